@@ -1,6 +1,6 @@
 import { type JSX, render } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { StateView } from '../src/serve/console/shapes.js';
+import type { StateView } from '../src/server/console/shapes.js';
 import { ask, useLoaded } from './api.js';
 import { Empty, Problem } from './parts.js';
 import { Activity } from './views/activity.js';

@@ -1,6 +1,6 @@
 import type { JSX, TargetedSubmitEvent } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { ToolView } from '../src/serve/console/shapes.js';
+import type { ToolView } from '../src/server/console/shapes.js';
 import { ask, messageOf } from './api.js';
 import { Badge, Text } from './parts.js';
 

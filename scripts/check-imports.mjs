@@ -6,12 +6,14 @@ import { dirname, join, normalize, sep } from 'node:path';
 const LAYERS = [
   ['index.ts'],
   ['cli', 'library'],
-  ['serve', 'learn'],
-  ['clients'],
-  ['runtime'],
+  ['server'],
+  ['app'],
   ['gateway', 'sources'],
+  ['client-apps', 'learn'],
+  ['mcp'],
+  ['credentials'],
   ['config'],
-  ['host'],
+  ['system'],
   ['core'],
 ];
 

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { expect } from 'vitest';
-import { clientsWith } from '../test/control/support.js';
+import { clientsWith } from '../test/policy/support.js';
 import { inProject } from '../test/support/box.js';
 import { serveHttp } from '../test/support/clients.js';
 import { freePort } from '../test/support/processes.js';

@@ -1,7 +1,7 @@
 // Needs Debian's chromium. With SCREENSHOTS set to a folder, each view is saved there.
 import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect } from 'vitest';
-import { approvalIn } from '../test/control/support.js';
+import { approvalIn } from '../test/policy/support.js';
 import { overHttp, serveHttp } from '../test/support/clients.js';
 import { test } from '../test/support/scratch.js';
 import { everything, listing } from '../test/support/servers.js';

@@ -1,7 +1,7 @@
 // Needs Debian's redis-server and nginx.
 import { expect } from 'vitest';
-import { approvalIn, as, restCall } from '../test/control/support.js';
-import { UPSTREAM } from '../test/serve/wire.js';
+import { approvalIn, as, restCall } from '../test/policy/support.js';
+import { UPSTREAM } from '../test/server/wire.js';
 import { overHttp } from '../test/support/clients.js';
 import { test } from '../test/support/scratch.js';
 import { loggingCalls } from '../test/support/servers.js';

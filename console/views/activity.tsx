@@ -1,6 +1,6 @@
 import type { JSX, TargetedEvent } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import type { ActivityView } from '../../src/serve/console/shapes.js';
+import type { ActivityView } from '../../src/server/console/shapes.js';
 import { ask, useLoaded } from '../api.js';
 import { Columns } from '../charts.js';
 import { Badge, Empty } from '../parts.js';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { SourceView, StateView } from '../../src/serve/console/shapes.js';
+import type { SourceView, StateView } from '../../src/server/console/shapes.js';
 import { ask } from '../api.js';
 import { Action, Badge, counted, Empty, Problem, Text } from '../parts.js';
 

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { StateView, ToolView } from '../../src/serve/console/shapes.js';
+import type { StateView, ToolView } from '../../src/server/console/shapes.js';
 import { ask, useLoaded } from '../api.js';
 import { Bars } from '../charts.js';
 import { Badge, counted, Empty, Problem } from '../parts.js';

@@ -3,10 +3,10 @@
 import { type Caller, LOCAL_CALLER } from '../core/caller.js';
 import { messageOf } from '../core/errors.js';
 import type { Gateway } from '../gateway/gateway.js';
-import { log } from '../host/log.js';
-import type { HttpServer } from '../serve/http.js';
+import type { HttpServer } from '../server/http.js';
+import { log } from './log.js';
 
-const REST_CALLER: Caller = { name: LOCAL_CALLER, via: 'rest' };
+const REST_CALLER: Caller = { name: LOCAL_CALLER, via: 'rest', workspace: { folder: process.cwd() } };
 
 const FIRST_CALLS = [
   { name: 'list_directory', arguments: { path: '.' } },

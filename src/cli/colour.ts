@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import { harmless } from '../host/log.js';
+import { withoutControlCharacters } from '../system/log.js';
 
 type Format = Parameters<typeof styleText>[0];
 
@@ -10,5 +10,7 @@ export function painted(format: Format, text: string): string {
 }
 
 export function paintedDifference(difference: string): string {
-  return harmless(difference).replace(/^[+-].*/gm, (line) => painted(line.startsWith('+') ? 'green' : 'red', line));
+  return withoutControlCharacters(difference).replace(/^[+-].*/gm, (line) =>
+    painted(line.startsWith('+') ? 'green' : 'red', line),
+  );
 }

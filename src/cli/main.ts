@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { messageOf, UsageError } from '../core/errors.js';
-import { log } from '../host/log.js';
+import { log } from './log.js';
 import { createProgram, withCommandFirst } from './program.js';
 
 // A reader such as `head` may close the pipe early.

@@ -1,21 +1,22 @@
 // What `import` and `connect` do and say.
 
 import { existsSync } from 'node:fs';
-import type { Client, Startup } from '../clients/clients.js';
-import { CLIENTS, clientNamed, clientOfFile, noSuchClient, ownFileOf } from '../clients/clients.js';
-import type { ClientEdit } from '../clients/connect.js';
-import { backupOf, planConnect, planUndo } from '../clients/connect.js';
-import { ConfigFile, snippetOf } from '../clients/files/config-file.js';
-import { configuredEntry, serversIn, stillUntranslated } from '../clients/found.js';
-import { planImport } from '../clients/import.js';
-import { startupOf } from '../clients/startup.js';
+import type { Client, Startup } from '../client-apps/client-apps.js';
+import { CLIENTS, clientNamed, clientOfFile, noSuchClient, ownFileOf } from '../client-apps/client-apps.js';
+import type { ClientEdit } from '../client-apps/connect.js';
+import { backupOf, planConnect, planUndo } from '../client-apps/connect.js';
+import { ConfigFile, snippetOf } from '../client-apps/files/config-file.js';
+import { configuredEntry, serversIn, stillUntranslated } from '../client-apps/found.js';
+import { planImport } from '../client-apps/import.js';
+import { startupOf } from '../client-apps/startup.js';
 import { configPath } from '../config/load.js';
 import { messageOf, UsageError } from '../core/errors.js';
-import { commandLine, ownCommand } from '../host/command-line.js';
-import { absolutePath } from '../host/folders.js';
-import { harmless, log } from '../host/log.js';
+import { commandLine, ownCommand } from '../system/command-line.js';
+import { withoutControlCharacters } from '../system/log.js';
+import { absolutePath } from '../system/paths/folders.js';
 import { painted, paintedDifference } from './colour.js';
 import { confirm } from './confirm.js';
+import { log } from './log.js';
 import type { CommonOptions } from './options.js';
 
 export interface MovingFlags extends CommonOptions {
@@ -53,10 +54,10 @@ export async function importServers(names: readonly string[], flags: MovingFlags
     say(`${painted('bold', owner.title)}  ${painted('dim', path)}${servers.length === 0 ? '  no servers' : ''}`);
     const width = Math.max(...servers.map(({ name }) => name.length));
     for (const server of servers) {
-      say(harmless(`  ${server.name.padEnd(width)}  ${fates.get(server)}`));
+      say(withoutControlCharacters(`  ${server.name.padEnd(width)}  ${fates.get(server)}`));
       const mend = server.entry ? '. Put its value, or a ${VARIABLE}, in the config' : '';
       for (const what of stillUntranslated(server, configuredEntry(server, current)))
-        say(painted('yellow', harmless(`  ${''.padEnd(width)}  cannot translate: ${what}${mend}`)));
+        say(painted('yellow', withoutControlCharacters(`  ${''.padEnd(width)}  cannot translate: ${what}${mend}`)));
     }
   }
   if (files.length === 0)
@@ -124,7 +125,7 @@ export async function connectClient(name: string, flags: MovingFlags): Promise<v
 
 function movesOf({ moved, left = [], needProject = [] }: ClientEdit, { title }: Client, isUndo = false): string[] {
   const line = (what: string, names: string[], mend = ''): string[] =>
-    names.length > 0 ? [`${what}: ${harmless(names.join(', '))}${mend}`] : [];
+    names.length > 0 ? [`${what}: ${withoutControlCharacters(names.join(', '))}${mend}`] : [];
   return [
     ...line(isUndo ? 'Put back' : "Taken out, as toolpier's config has them", moved),
     ...line("Left in, as toolpier's config lacks them, has them off or has a value to fill in", left),

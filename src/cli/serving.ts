@@ -1,12 +1,12 @@
 // What the four commands that serve have in common.
 
+import { Runtime } from '../app/app.js';
+import { Reloader } from '../app/reloader.js';
 import { readSettings } from '../config/load.js';
 import { emptySettings, type HttpSettings, type Settings } from '../config/settings.js';
 import type { Gateway } from '../gateway/gateway.js';
-import { log, setLogFormat, setVerbose } from '../host/log.js';
-import { Reloader } from '../runtime/reloader.js';
-import { Runtime } from '../runtime/runtime.js';
 import { announceHttp, announceStdio } from './announce.js';
+import { log } from './log.js';
 import type { ServingOptions } from './options.js';
 import { stopSignal } from './stop-signal.js';
 
@@ -14,13 +14,13 @@ import { stopSignal } from './stop-signal.js';
 const STAND_IN_OUTPUT_CHARS = 1_000_000;
 
 export async function serve(read: () => Settings, options: ServingOptions, outputChars?: number): Promise<void> {
-  setVerbose(options.verbose === true);
+  log.isVerbose = options.verbose === true;
   // Ctrl-C is a person who wants it to stop now.
   const stopped = stopSignal(['SIGTERM', 'SIGINT']).then((signal) =>
     signal === 'SIGTERM' ? (runtime.settings ?? settings).drainMs : 0,
   );
   const settings = read();
-  setLogFormat(settings.logFormat);
+  log.format = settings.logFormat;
   const runtime = new Runtime({ readOnly: options.readOnly, profile: options.profile, outputChars });
   const gateway = await runtime.apply(settings);
   const reloader = new Reloader(runtime, settings, read);
@@ -60,7 +60,7 @@ async function overHttp(
   settings: HttpSettings,
   stopped: Promise<number>,
 ): Promise<void> {
-  const { serveHttp } = await import('../serve/http.js');
+  const { serveHttp } = await import('../server/http.js');
   const server = await serveHttp(gateway, settings, current);
   // Under steady load V8 would double its young generation again and again, for 100 MB more and no more speed.
   (await import('node:v8')).setFlagsFromString('--semi-space-growth-factor=1');
@@ -76,7 +76,7 @@ async function overHttp(
 
 async function overStdio(gateway: Gateway, stopped: Promise<number>): Promise<void> {
   void gateway.registry.start();
-  const { serveStdio } = await import('../serve/stdio.js');
+  const { serveStdio } = await import('../server/stdio.js');
   const server = serveStdio(gateway);
   announceStdio(gateway);
   await Promise.race([server.closed, stopped.then(server.drain)]);

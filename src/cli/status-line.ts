@@ -1,4 +1,4 @@
-import { log } from '../host/log.js';
+import { log } from './log.js';
 
 const PLAIN_INTERVAL_MS = 2000;
 

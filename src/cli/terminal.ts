@@ -1,24 +1,25 @@
 // What the commands that use tools from a terminal have in common.
 
+import { createGateway } from '../app/app.js';
 import { loadSettings } from '../config/load.js';
 import type { Settings } from '../config/settings.js';
 import { type Caller, LOCAL_CALLER } from '../core/caller.js';
+import { waitAtMost } from '../core/cancellation.js';
 import type { Gateway } from '../gateway/gateway.js';
-import { harmless, setVerbose } from '../host/log.js';
-import { createGateway } from '../runtime/runtime.js';
-import { waitAtMost } from '../serve/interruption.js';
+import { withoutControlCharacters } from '../system/log.js';
+import { log } from './log.js';
 import type { CommonOptions } from './options.js';
 import { StatusLine } from './status-line.js';
 import { stopSignal } from './stop-signal.js';
 
-export const TERMINAL_CALLER: Caller = { name: LOCAL_CALLER, via: 'terminal' };
+export const TERMINAL_CALLER: Caller = { name: LOCAL_CALLER, via: 'terminal', workspace: { folder: process.cwd() } };
 
 export async function withGateway(
   options: CommonOptions,
   use: (gateway: Gateway) => Promise<void>,
   adjust = (settings: Settings): Settings => settings,
 ): Promise<void> {
-  setVerbose(options.verbose === true);
+  log.isVerbose = options.verbose === true;
   const interrupted = stopSignal().then(() => Promise.reject(new Error('Interrupted.')));
   const gateway = await createGateway(
     adjust(loadSettings({ file: options.config, roots: options.root ?? [] })),
@@ -47,5 +48,5 @@ export async function awaitSources(gateway: Gateway, longestMs: number): Promise
 
 /** A pipe gets the text unchanged. */
 export function print(text: string): void {
-  process.stdout.write(process.stdout.isTTY ? harmless(text) : text);
+  process.stdout.write(process.stdout.isTTY ? withoutControlCharacters(text) : text);
 }

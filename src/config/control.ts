@@ -1,8 +1,8 @@
 // The keys that decide who may do what, read into settings.
 
 import { didYouMean } from '../core/nearest.js';
-import { log } from '../host/log.js';
-import { addSecret } from '../host/secrets.js';
+import { log } from '../system/log.js';
+import { addSecret } from '../system/redactor.js';
 import type { Document, Fault, KeyPath } from './document.js';
 import { faultsError } from './document.js';
 import { pathOf } from './entries.js';

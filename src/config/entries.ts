@@ -2,8 +2,8 @@
 
 import { parseEnv } from 'node:util';
 import { messageOf } from '../core/errors.js';
-import { absolutePath } from '../host/folders.js';
-import { addSecret } from '../host/secrets.js';
+import { absolutePath } from '../system/paths/folders.js';
+import { addSecret } from '../system/redactor.js';
 import { remoteTransport } from './remote.js';
 import type { CheckedConfig, CommandEntry, ServerEntry } from './schema.js';
 import { hideInArguments, hideInUrl, hideVariable } from './secret-values.js';

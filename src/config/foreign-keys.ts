@@ -3,7 +3,7 @@
 
 import { isJsonObject, type JsonObject } from '../core/json.js';
 import { nearest } from '../core/nearest.js';
-import { log } from '../host/log.js';
+import { log } from '../system/log.js';
 import { type Document, type Fault, type KeyPath, spellPath } from './document.js';
 import { isReserved, type Level, refusalOf } from './reserved-keys.js';
 import { configSchema, serverSchema, upstreamOAuthSchema } from './schema.js';

@@ -1,8 +1,10 @@
 // The ways to get settings. Each throws a UsageError that says what is wrong and where.
+
 import { existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { UsageError } from '../core/errors.js';
-import { absolutePath, userConfigFile } from '../host/folders.js';
+import { absolutePath, userConfigFile } from '../system/paths/folders.js';
+import type { Diagnostics } from '../system/services.js';
 import { readDocument } from './document.js';
 import { ownSettings } from './own-format.js';
 import { isRestFormat, REST_CONFIG_NAME, restSettings } from './rest-format.js';
@@ -27,19 +29,22 @@ export function configPath(file: string | undefined): string {
 }
 
 /** Chooses the config file and reads it; with none, gives the defaults. */
-export function loadSettings(options: LoadOptions): Settings {
+export function loadSettings(options: LoadOptions, _diagnostics?: Diagnostics): Settings {
   return settingsReader(options)();
 }
 
 /** Chooses the config file once, and gives a function that reads it anew each time. */
-export function settingsReader({ file, lookForRestConfig = false, roots = [] }: LoadOptions): () => Settings {
+export function settingsReader(
+  { file, lookForRestConfig = false, roots = [] }: LoadOptions,
+  _diagnostics?: Diagnostics,
+): () => Settings {
   const named = file ?? (process.env.TOOLPIER_CONFIG || undefined);
   const read = named === undefined ? findSettings(lookForRestConfig) : () => readSettings(named);
   return roots.length > 0 ? () => ({ ...read(), roots: roots.map(rootOf) }) : read;
 }
 
 /** Reads the file that the user named, in either format. */
-export function readSettings(file: string): Settings {
+export function readSettings(file: string, _diagnostics?: Diagnostics): Settings {
   if (file === '') throw new UsageError('--config is empty. Give the path of a file.');
   const path = absolutePath(file, process.cwd());
   const document = readDocument(path);
@@ -48,7 +53,7 @@ export function readSettings(file: string): Settings {
 }
 
 /** Settings from a config given in code. Its relative paths start at `base`. */
-export function settingsFrom(config: Config, base: string): Settings {
+export function settingsFrom(config: Config, base: string, _diagnostics?: Diagnostics): Settings {
   return ownSettings({ name: 'config', value: config }, resolve(base));
 }
 

@@ -1,7 +1,8 @@
 // toolpier's own config, and so also a client's, read into settings.
 
 import { UsageError } from '../core/errors.js';
-import { addSecret } from '../host/secrets.js';
+import { addSecret } from '../system/redactor.js';
+import type { Diagnostics } from '../system/services.js';
 import { controlSettings } from './control.js';
 import { type Document, type Fault, faultsError, type KeyPath, readDocument } from './document.js';
 import { commandSettings, type Origin, ownFile, pathOf, searchSettings, serverSettings, urlOf } from './entries.js';
@@ -73,7 +74,7 @@ export function ownSettings(document: Document, base: string): Settings {
   return { ...settings, servers: settings.servers.map((server) => ({ ...server, redis: settings.redis })) };
 }
 
-export function readToolsFile(path: string): CommandTool[] {
+export function readToolsFile(path: string, _diagnostics?: Diagnostics): CommandTool[] {
   const document = readDocument(path);
   const ignored: KeyPath[] = [];
   const { tools } = validate(toolsFileSchema, { ...document, value: siftToolsFile(document.value, ignored) });

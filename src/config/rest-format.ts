@@ -3,8 +3,8 @@
 import * as z from 'zod';
 import { isJsonObject } from '../core/json.js';
 import { didYouMean } from '../core/nearest.js';
-import { log } from '../host/log.js';
-import { addSecret } from '../host/secrets.js';
+import { log } from '../system/log.js';
+import { addSecret } from '../system/redactor.js';
 import { type Document, describeFault, type Fault, type KeyPath, parseDocument } from './document.js';
 import { remoteTransport } from './remote.js';
 import { isReserved, type Level, refusalOf } from './reserved-keys.js';

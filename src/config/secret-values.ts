@@ -1,7 +1,7 @@
 // Which configured values are secrets. Hiding a plain one, such as a path, would garble every message that has it.
 import { existsSync } from 'node:fs';
 import { unescape as percentDecode } from 'node:querystring';
-import { addSecret } from '../host/secrets.js';
+import { addSecret } from '../system/redactor.js';
 
 const SECRET_NAME = /key|token|secret|passw|pass$|auth(?!or(?!iz))|credential|cookie|signature|^sig$|webhook|_pat$/i;
 const SECRET_OPTION = /(key|token|secret|password)$/i;

@@ -1,7 +1,7 @@
 // What every config format is read into: variables filled in, paths absolute, defaults applied.
 import { join } from 'node:path';
-import { stateFolder } from '../host/folders.js';
-import type { Openings } from '../host/sandbox/bubblewrap.js';
+import { stateFolder } from '../system/paths/folders.js';
+import type { SandboxGrants } from '../system/sandbox/bubblewrap.js';
 import type { ProfileEntry } from './control-schema.js';
 import type { CommandTool } from './tools-file.js';
 
@@ -121,7 +121,7 @@ export interface CommandSettings {
   sandbox: SandboxSettings | undefined;
 }
 
-export interface SandboxSettings extends Openings {
+export interface SandboxSettings extends SandboxGrants {
   /** Goes before the program's command line, in place of bubblewrap. */
   wrapper: string[] | undefined;
 }

@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { holdsHome } from '../host/folders.js';
+import { holdsHome } from '../system/paths/folders.js';
 import { hideVariable } from './secret-values.js';
 
 /** What keeps one entry from being used, while the others still serve. */

@@ -1,21 +1,22 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import { invalidArguments, unknownArguments } from './arguments.js';
+import type { CallContext } from './call-context.js';
 import { isJsonObject, type JsonObject } from './json.js';
 import type { ToolOutput } from './result.js';
-import type { Effect, Tool, ToolContext, ToolTraits } from './tool.js';
+import type { Effect, Tool, ToolTraits } from './tool.js';
 
 /** A schema that checks values and can describe itself as JSON Schema, as those of zod 4.2 and later do. */
 export type InputSchema<Args> = StandardSchemaV1<unknown, Args> & StandardJSONSchemaV1<unknown, Args>;
 
-export interface ToolDefinition<Args> extends Omit<ToolTraits, 'effect'> {
+export interface ToolOptions<Args> extends Omit<ToolTraits, 'effect'> {
   /** By default `destructive`, so that a read-only server never runs a tool by oversight. */
   effect?: Effect;
   input?: InputSchema<Args>;
-  run(args: Args, context: ToolContext): ToolOutput | Promise<ToolOutput>;
+  run(args: Args, context: CallContext): ToolOutput | Promise<ToolOutput>;
 }
 
 /** Makes a tool. An optional argument given as `null` counts as left out, and an unknown one is refused. */
-export function defineTool<Args = Record<string, never>>(definition: ToolDefinition<Args>): Tool {
+export function defineTool<Args = Record<string, never>>(definition: ToolOptions<Args>): Tool {
   const { input, run, effect = 'destructive', ...traits } = definition;
   const inputSchema = describe(input);
   const required = new Set<unknown>(Array.isArray(inputSchema.required) ? inputSchema.required : []);

@@ -1,13 +1,12 @@
-import type { RequestOrigin } from './caller.js';
+import type { CallContext } from './call-context.js';
 import type { JsonObject } from './json.js';
-import type { ToolResult } from './result.js';
 
 /** What a change notification can be about. Resource templates count as resources. */
 export type ListKind = 'tools' | 'prompts' | 'resources';
 
 export type RelayedMethod = 'prompts/get' | 'resources/read' | 'completion/complete';
 
-export interface Offerings {
+export interface Inventory {
   /** As the server declared them. */
   readonly capabilities: JsonObject;
   readonly instructions: string | undefined;
@@ -16,7 +15,7 @@ export interface Offerings {
   readonly resourceTemplates: readonly (JsonObject & { uriTemplate: string })[];
 }
 
-export const NO_OFFERINGS: Offerings = {
+export const EMPTY_INVENTORY: Inventory = {
   capabilities: {},
   instructions: undefined,
   prompts: [],
@@ -24,19 +23,14 @@ export const NO_OFFERINGS: Offerings = {
   resourceTemplates: [],
 };
 
-export interface RelayContext extends RequestOrigin {
-  /** Calls a tool for the same caller, under the same rules as any call. */
-  callTool(name: string, args: JsonObject): Promise<ToolResult>;
-}
-
 /** What a source has besides tools. Names and URIs are its own; the gateway makes them public. */
 export interface Relay {
   /** As last seen, all pages. The same object until something in it changes. */
-  offerings(): Offerings;
+  inventory(): Inventory;
   /** Throws as `Tool.run` does. */
-  request(method: RelayedMethod, params: JsonObject, context: RelayContext): Promise<JsonObject>;
+  request(method: RelayedMethod, params: JsonObject, context: CallContext): Promise<JsonObject>;
   /** Gives `listener` the params of each update, across restarts, until the returned function is called. */
-  subscribe?(uri: string, origin: RequestOrigin, listener: (update: JsonObject) => void): Promise<() => void>;
+  subscribe?(uri: string, origin: CallContext, listener: (update: JsonObject) => void): Promise<() => void>;
   /** A client's roots changed, or the sole client has just come. */
   rootsChanged?(session: string): void;
 }

@@ -1,4 +1,4 @@
-import type { ClientSession } from './caller.js';
+import type { ClientSession } from './client.js';
 import type { JsonObject } from './json.js';
 import type { ListKind, Relay } from './relay.js';
 import type { Tool } from './tool.js';

@@ -1,7 +1,7 @@
-import type { RequestOrigin } from './caller.js';
+import type { CallContext } from './call-context.js';
 import type { JsonObject } from './json.js';
 import type { ToolOutput } from './result.js';
-import type { PathAccess, Roots } from './roots.js';
+import type { PathAccess } from './roots.js';
 
 /** `write` only adds; `destructive` can lose something that was there. */
 export type Effect = 'read' | 'write' | 'destructive';
@@ -12,16 +12,6 @@ export interface PathArgument {
   orRoot?: boolean;
   /** An earlier path argument: the folder that a relative path starts at, if it is given. */
   from?: string | undefined;
-}
-
-export interface ToolContext extends RequestOrigin {
-  readonly signal: AbortSignal;
-  /** The real path of an argument declared in `paths`, already confined. */
-  path(argument: string): string;
-  /** The same for a list of paths. Empty for an argument that was left out. */
-  paths(argument: string): readonly string[];
-  /** For paths that only show while the tool runs. */
-  roots(): Promise<Roots>;
 }
 
 export interface ToolTraits {
@@ -51,5 +41,5 @@ export interface Tool extends ToolTraits {
   /** Gives the arguments with their defaults, or throws an `invalid` ToolError. */
   validate(args: JsonObject): JsonObject | Promise<JsonObject>;
   /** Must end soon after `context.signal` aborts. */
-  run(args: JsonObject, context: ToolContext): ToolOutput | Promise<ToolOutput>;
+  run(args: JsonObject, context: CallContext): ToolOutput | Promise<ToolOutput>;
 }

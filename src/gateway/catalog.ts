@@ -1,8 +1,8 @@
+import type { ToolDefinition } from '../core/endpoint.js';
 import type { Source } from '../core/source.js';
 import type { Tool } from '../core/tool.js';
-import type { ToolListing } from './endpoint.js';
-import { listingOf } from './listing.js';
 import { carriesPrefix, configuredName, portableCharacters, portableName, withDigest } from './names.js';
+import { listingOf } from './tool-definition.js';
 
 export interface CatalogEntry {
   /** The public name, as MCP lists it. */
@@ -10,7 +10,7 @@ export interface CatalogEntry {
   readonly restName: string;
   readonly tool: Tool;
   readonly source: Source;
-  readonly listing: ToolListing;
+  readonly listing: ToolDefinition;
   /** Every name of the tool and of its aliases. A rule on one binds them all. */
   readonly names: string[];
 }

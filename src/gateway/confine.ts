@@ -1,8 +1,8 @@
-import type { RequestOrigin } from '../core/caller.js';
+import type { CallContext, CallOrigin } from '../core/call-context.js';
 import { ToolError } from '../core/errors.js';
 import type { JsonObject } from '../core/json.js';
 import type { Roots } from '../core/roots.js';
-import type { PathArgument, ToolContext } from '../core/tool.js';
+import type { PathArgument } from '../core/tool.js';
 
 /** The real paths of a call's path arguments, each checked against the roots. */
 export async function confineArguments(
@@ -31,16 +31,28 @@ function onlyRoot({ folders }: Roots, argument: string): string {
 }
 
 export function contextOf(
-  { caller, client, meta, progress }: RequestOrigin,
+  { caller, client, meta, progress }: CallOrigin,
   signal: AbortSignal,
   roots: () => Promise<Roots>,
   confined: Map<string, readonly string[]> | undefined,
-): ToolContext {
+): CallContext {
   const paths = (argument: string): readonly string[] => confined?.get(argument) ?? [];
   const path = (argument: string): string => {
     const [real] = paths(argument);
     if (real === undefined) throw new Error(`"${argument}" was not given, or is not declared in the tool's paths.`);
     return real;
   };
-  return { signal, caller, client, meta, progress, roots, path, paths };
+  return {
+    signal,
+    caller,
+    client,
+    meta,
+    progress,
+    roots,
+    path,
+    paths,
+    canReturnInputRequired: Boolean(client?.round),
+    inputRound: client?.round,
+    callTool: () => Promise.reject(new Error('Not available.')),
+  };
 }

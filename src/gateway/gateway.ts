@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Caller } from '../core/caller.js';
+import type { CallRequest, Endpoint, ToolDefinition } from '../core/endpoint.js';
 import { ToolError, UnknownToolError } from '../core/errors.js';
 import type { JsonObject } from '../core/json.js';
 import { didYouMean } from '../core/nearest.js';
@@ -12,27 +13,26 @@ import { AuditLog } from './audit/log.js';
 import type { CallObserver, CallRecord } from './audit/recorder.js';
 import { Recorder } from './audit/recorder.js';
 import type { CatalogEntry } from './catalog.js';
+import { CatalogView } from './catalog-view.js';
+import type { GatewayConfig } from './config.js';
+import { profileOf } from './config.js';
 import { confineArguments, contextOf } from './confine.js';
-import { approve } from './control/approve.js';
-import type { Decision, Profile } from './control/profile.js';
-import { RateLimits } from './control/rate-limits.js';
-import { Directory } from './directory.js';
-import type { CallRequest, Endpoint, ToolListing } from './endpoint.js';
 import { couldBelongTo } from './names.js';
-import { readOutputTool } from './output/read-output.js';
-import { OutputStore } from './output/store.js';
-import { Registry } from './registry.js';
+import { approve } from './policy/approve.js';
+import type { Decision, Profile } from './policy/profile.js';
+import { RateLimits } from './policy/rate-limits.js';
 import { RelayRouter } from './relay/router.js';
+import { readOutputTool } from './results/read-output.js';
+import { OutputStore } from './results/store.js';
 import { RunningCalls } from './running-calls.js';
 import { CALL_TOOL, callTool, searchTool } from './search/tools.js';
-import type { Setup } from './setup.js';
-import { profileOf } from './setup.js';
+import { SourceManager } from './source-manager.js';
 
 /** Every way in calls tools through here. */
 export class Gateway implements Endpoint {
   readonly audit = new AuditLog();
-  readonly registry = new Registry((event, details) => this.audit.event(event, details));
-  readonly directory = new Directory(this.registry, (caller) => profileOf(this.setup, caller));
+  readonly registry = new SourceManager((event, details) => this.audit.event(event, details));
+  readonly directory = new CatalogView(this.registry, (caller) => profileOf(this.setup, caller));
   readonly running = new RunningCalls();
   readonly #recorder = new Recorder(this.audit);
   readonly #rateLimits = new RateLimits();
@@ -49,15 +49,15 @@ export class Gateway implements Endpoint {
   );
   readonly #searchTools = [searchTool((query, caller) => this.directory.search(query, caller)), callTool];
   readonly #own: Source = { name: 'toolpier', isGatewaysOwn: true, tools: () => this.#ownTools() };
-  setup: Setup;
+  setup: GatewayConfig;
 
-  constructor(setup: Setup) {
+  constructor(setup: GatewayConfig) {
     this.setup = setup;
     this.apply(setup);
   }
 
   /** Sources that stay keep running. One that goes is closed when its calls have ended. */
-  apply(setup: Setup): void {
+  apply(setup: GatewayConfig): void {
     this.setup = setup;
     this.audit.configure(setup.audit);
     this.registry.join(setup.shared.cluster);
@@ -114,12 +114,12 @@ export class Gateway implements Endpoint {
     }
   }
 
-  async list(caller: Caller): Promise<ToolListing[]> {
+  async list(caller: Caller): Promise<ToolDefinition[]> {
     await this.registry.awaitStartup();
     return this.directory.listed(caller).map((entry) => this.directory.listingOf(entry, caller));
   }
 
-  async find(name: string, caller: Caller): Promise<ToolListing | undefined> {
+  async find(name: string, caller: Caller): Promise<ToolDefinition | undefined> {
     const entry = this.registry.catalog.get(name) ?? (await this.registry.awaitTool(name));
     return entry && profileOf(this.setup, caller).permits(entry) ? entry.listing : undefined;
   }

@@ -2,11 +2,11 @@
 
 import { basename } from 'node:path';
 import { STRICT_SANDBOX } from '../config/settings.js';
-import { minimalEnvironment } from '../host/environment.js';
-import { findProgram } from '../host/find-program.js';
-import { stateFolder } from '../host/folders.js';
-import { runProcess } from '../host/run-process.js';
-import { bubblewrapLine } from '../host/sandbox/bubblewrap.js';
+import { minimalEnvironment } from '../system/launcher/environment.js';
+import { findProgram } from '../system/launcher/find-program.js';
+import { runProcess } from '../system/launcher/run-process.js';
+import { stateFolder } from '../system/paths/folders.js';
+import { bubblewrapLine } from '../system/sandbox/bubblewrap.js';
 import type { Help } from './parse/help.js';
 import { MAX_HELP_CHARS, parseHelp } from './parse/help.js';
 import { isSpecialForm } from './parse/usage.js';

@@ -3,7 +3,7 @@ import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { UsageError } from '../core/errors.js';
-import { findProgram } from '../host/find-program.js';
+import { findProgram } from '../system/launcher/find-program.js';
 import type { Answer } from './ask.js';
 import { Asker } from './ask.js';
 import type { Help } from './parse/help.js';

@@ -1,10 +1,10 @@
 // Typed shorthands for `call`. Those that give plain values throw when the call fails.
 import type { Caller } from '../core/caller.js';
+import type { ToolDefinition } from '../core/endpoint.js';
 import { ToolError, UsageError } from '../core/errors.js';
 import type { JsonObject } from '../core/json.js';
 import { didYouMean } from '../core/nearest.js';
 import { type ToolResult, textOf } from '../core/result.js';
-import type { ToolListing } from '../gateway/endpoint.js';
 import type { Gateway } from '../gateway/gateway.js';
 import { configuredName } from '../gateway/names.js';
 import type { CallOptions } from './toolpier.js';
@@ -23,7 +23,7 @@ export interface FileHelpers {
 export type SearchHelper = (query: string, options?: { num?: number; start?: number }) => Promise<string>;
 
 export interface ServerHelpers {
-  list(): Promise<ToolListing[]>;
+  list(): Promise<ToolDefinition[]>;
   call: Call;
 }
 

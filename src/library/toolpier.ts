@@ -1,12 +1,13 @@
+import { createGateway } from '../app/app.js';
 import { readSettings, settingsFrom } from '../config/load.js';
 import type { Config } from '../config/schema.js';
-import { type Caller, LOCAL_CALLER, type Progress } from '../core/caller.js';
+import type { Progress } from '../core/call-context.js';
+import { type Caller, LOCAL_CALLER } from '../core/caller.js';
+import type { ToolDefinition } from '../core/endpoint.js';
 import { ToolError } from '../core/errors.js';
 import type { JsonObject } from '../core/json.js';
 import { type ToolResult, textResult } from '../core/result.js';
 import type { Tool } from '../core/tool.js';
-import type { ToolListing } from '../gateway/endpoint.js';
-import { createGateway } from '../runtime/runtime.js';
 import {
   type FileHelpers,
   fileHelpers,
@@ -32,7 +33,7 @@ export interface CallOptions {
 
 export interface Toolpier {
   /** Every tool, once each upstream has started or failed to. */
-  list(): Promise<ToolListing[]>;
+  list(): Promise<ToolDefinition[]>;
   /** A failed call gives a result with `isError`. An unknown tool and an upstream's JSON-RPC error reject. */
   call(name: string, args?: JsonObject, options?: CallOptions): Promise<ToolResult>;
   files: FileHelpers;
@@ -47,7 +48,7 @@ export interface Toolpier {
   close(): Promise<void>;
 }
 
-const CALLER: Caller = { name: LOCAL_CALLER, via: 'library' };
+const CALLER: Caller = { name: LOCAL_CALLER, via: 'library', workspace: { folder: process.cwd() } };
 
 export async function createToolpier({
   config = {},
@@ -82,13 +83,13 @@ export async function createToolpier({
     },
     async serveStdio() {
       void gateway.registry.start();
-      const server = (await import('../serve/stdio.js')).serveStdio(gateway);
+      const server = (await import('../server/stdio.js')).serveStdio(gateway);
       servers.push(server);
       await server.closed;
       await close();
     },
     async serveHttp({ host = settings.http.host, port = settings.http.port } = {}) {
-      const server = await (await import('../serve/http.js')).serveHttp(
+      const server = await (await import('../server/http.js')).serveHttp(
         gateway,
         { ...settings.http, host, port },
         () => settings,

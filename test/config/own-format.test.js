@@ -3,7 +3,7 @@ import { expect, vi } from 'vitest';
 import * as z from 'zod';
 import { settingsFrom } from '../../src/config/load.js';
 import { configSchema } from '../../src/config/schema.js';
-import { redact } from '../../src/host/secrets.js';
+import { redact } from '../../src/system/redactor.js';
 import { errorOf, setEnv, test } from './support.js';
 
 const url = 'http://127.0.0.1:1/mcp';

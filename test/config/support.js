@@ -1,7 +1,7 @@
 import { expect, vi } from 'vitest';
 import { readSettings } from '../../src/config/load.js';
 import { UsageError } from '../../src/core/errors.js';
-import * as folders from '../../src/host/folders.js';
+import * as folders from '../../src/system/paths/folders.js';
 import { test as boxTest } from '../support/scratch.js';
 
 const OUTSIDE = /^(TOOLPIER_CONFIG$|MCP_|GOOGLE_PSE_|CLOUDFLARE_)/;

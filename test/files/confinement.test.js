@@ -11,9 +11,9 @@ import {
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, expect, vi } from 'vitest';
-import { stateFolder } from '../../src/host/folders.ts';
-import { ProtectedPaths } from '../../src/host/protected-paths.ts';
-import { createRoots } from '../../src/host/roots.ts';
+import { stateFolder } from '../../src/system/paths/folders.ts';
+import { ProtectedPaths } from '../../src/system/paths/protected-paths.ts';
+import { createRoots } from '../../src/system/paths/roots.ts';
 import { test } from '../support/scratch.js';
 
 afterEach(() => vi.unstubAllEnvs());

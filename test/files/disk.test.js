@@ -11,7 +11,6 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { expect, vi } from 'vitest';
-import { Spool } from '../../src/host/spool.ts';
 import { entriesOf, makeFolder } from '../../src/sources/files/disk/folder.ts';
 import { withFile } from '../../src/sources/files/disk/open-file.ts';
 import { atEntry } from '../../src/sources/files/disk/pin.ts';
@@ -19,6 +18,7 @@ import { remove } from '../../src/sources/files/disk/remove.ts';
 import { replaceContent } from '../../src/sources/files/disk/replace.ts';
 import { appendText, writeContent } from '../../src/sources/files/disk/write.ts';
 import { readText } from '../../src/sources/files/text/read-text.ts';
+import { Spool } from '../../src/system/spool.ts';
 import { test } from '../support/scratch.js';
 
 const { signal } = new AbortController();

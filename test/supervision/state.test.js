@@ -1,7 +1,7 @@
 import { readdirSync, statSync, utimesSync } from 'node:fs';
 import { expect } from 'vitest';
 import { runnable } from '../../scripts/runnable.mjs';
-import { stateStore } from '../../src/host/state.js';
+import { stateStore } from '../../src/system/state/file-store.js';
 import { test } from '../support/scratch.js';
 
 const KIND = { name: 'counts', version: 2 };
@@ -28,7 +28,7 @@ test.for([
 
 test('processes that meet at a stale lock lose no update', async ({ box }) => {
   utimesSync(box.write('counts/n.json.lock/gone', ''), 0, 0);
-  const contents = `import { stateStore } from '${await runnable('src/host/state.ts')}';
+  const contents = `import { stateStore } from '${await runnable('src/system/state/file-store.ts')}';
     for (let i = 0; i < 20; i++) await stateStore(${JSON.stringify(KIND)}, '.').update('n', (n = 0) => n + 1);`;
   const script = box.write('count.mjs', contents);
   expect(await Promise.all([1, 2, 3].map(() => box.node([script]).exited))).toEqual([0, 0, 0]);
@@ -36,7 +36,7 @@ test('processes that meet at a stale lock lose no update', async ({ box }) => {
 });
 
 test('a process that exits during an update leaves no lock to wait out', async ({ box }) => {
-  const contents = `import { stateStore } from '${await runnable('src/host/state.ts')}';
+  const contents = `import { stateStore } from '${await runnable('src/system/state/file-store.ts')}';
     await stateStore(${JSON.stringify(KIND)}, '.').update('n', () => process.exit(7));`;
   expect(await box.node([box.write('exit.mjs', contents)]).exited).toBe(7);
   expect(readdirSync(box.path('counts'), { recursive: true })).toEqual(['n.json.lock']);

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { lineReader } from '../../src/host/line-reader.js';
 import { upstreamSource } from '../../src/sources/upstream/source.js';
+import { lineReader } from '../../src/system/line-reader.js';
 import { test } from '../support/scratch.js';
 import { sendJson } from './support.js';
 

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { loadSettings } from '../../config/load.js';
 import { recordOnce } from '../../gateway/audit/log.js';
-import { Approvals } from '../../gateway/control/approvals.js';
-import { log } from '../../host/log.js';
+import { Approvals } from '../../gateway/policy/approvals.js';
 import { confirm } from '../confirm.js';
+import { log } from '../log.js';
 import type { CommonOptions } from '../options.js';
 import { withConfigOption, withExamples } from '../options.js';
 import { print } from '../terminal.js';

@@ -6,9 +6,9 @@ import { loadSettings } from '../../config/load.js';
 import { UsageError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/json.js';
 import { AuditReader } from '../../gateway/audit/reader.js';
-import { globList } from '../../gateway/control/globs.js';
-import { log } from '../../host/log.js';
+import { globList } from '../../gateway/policy/globs.js';
 import { painted } from '../colour.js';
+import { log } from '../log.js';
 import type { CommonOptions } from '../options.js';
 import { withConfigOption, withExamples } from '../options.js';
 

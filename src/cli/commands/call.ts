@@ -1,10 +1,10 @@
 import { text as readAll } from 'node:stream/consumers';
 import type { Command } from 'commander';
-import type { Progress } from '../../core/caller.js';
+import type { Progress } from '../../core/call-context.js';
 import { messageOf, UnknownToolError, UsageError } from '../../core/errors.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import type { ContentBlock } from '../../core/result.js';
-import { log } from '../../host/log.js';
+import { log } from '../log.js';
 import { type CommonOptions, withCommonOptions, withExamples, withRootOption } from '../options.js';
 import { print, TERMINAL_CALLER, withGateway } from '../terminal.js';
 

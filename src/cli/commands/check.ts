@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { harmless } from '../../host/log.js';
-import type { Report } from '../../runtime/report.js';
+import type { Report } from '../../app/report.js';
+import { withoutControlCharacters } from '../../system/log.js';
 import { painted } from '../colour.js';
 import type { CommonOptions } from '../options.js';
 import { withCommonOptions, withExamples, withRootOption } from '../options.js';
@@ -20,7 +20,7 @@ export function addCheck(program: Command): void {
       options,
       async (gateway) => {
         await awaitSources(gateway, LONGEST_WAIT_MS);
-        const report = await (await import('../../runtime/report.js')).reportOn(gateway, TERMINAL_CALLER);
+        const report = await (await import('../../app/report.js')).reportOn(gateway, TERMINAL_CALLER);
         for (const source of report.sources)
           if (source.state === 'starting')
             source.faults.push(
@@ -40,7 +40,7 @@ export function addCheck(program: Command): void {
 
 function textOfReport({ sources, listedTokens, faults, notes }: Report): string {
   const cells = sources.map(({ name, state, protocol, tools, startMs, tokens }) => [
-    harmless(name),
+    withoutControlCharacters(name),
     state,
     protocol ?? '',
     String(tools),
@@ -60,7 +60,7 @@ function textOfReport({ sources, listedTokens, faults, notes }: Report): string 
   );
   const remarks = [...sources, { name: 'config', faults, notes }].flatMap(({ name, faults, notes }) => {
     const remark = (label: string, text: string): string =>
-      `${label} ${harmless(`${name}: ${text}`).replaceAll('\n', '\n      ')}`;
+      `${label} ${withoutControlCharacters(`${name}: ${text}`).replaceAll('\n', '\n      ')}`;
     return [
       ...faults.map((fault) => remark(painted('red', 'fault'), fault)),
       ...notes.map((note) => remark(painted('yellow', 'note '), note)),

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { type RootSettings, WORKSPACE_FOLDER } from '../../config/settings.js';
-import { absolutePath } from '../../host/folders.js';
+import { absolutePath } from '../../system/paths/folders.js';
 import { repeated, type ServingOptions, withExamples, withServingOptions } from '../options.js';
 import { serveStandIn } from '../serving.js';
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { Option } from 'commander';
-import { CLIENTS } from '../../clients/clients.js';
+import { CLIENTS } from '../../client-apps/client-apps.js';
 import type { MovingFlags } from '../moving.js';
 import { withConfigOption, withExamples } from '../options.js';
 

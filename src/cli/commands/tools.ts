@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { signatureOf } from '../../core/arguments.js';
-import type { ToolListing } from '../../gateway/endpoint.js';
-import { log } from '../../host/log.js';
+import type { ToolDefinition } from '../../core/endpoint.js';
+import { log } from '../log.js';
 import { type CommonOptions, withCommonOptions, withExamples, withRootOption } from '../options.js';
 import { awaitSources, print, TERMINAL_CALLER, withGateway } from '../terminal.js';
 
@@ -30,7 +30,7 @@ export function addTools(program: Command): void {
   );
 }
 
-function summaryOf({ name, description = '', inputSchema }: ToolListing): string {
+function summaryOf({ name, description = '', inputSchema }: ToolDefinition): string {
   const [firstLine] = description.trim().split('\n');
   return `${name} ${signatureOf(inputSchema)}\n${firstLine && `    ${firstLine}\n`}`;
 }

@@ -1,13 +1,15 @@
 import type { Command } from 'commander';
+import { createGateway } from '../../app/app.js';
+import { openServices } from '../../app/services.js';
 import { loadSettings } from '../../config/load.js';
 import type { ServerSettings, Settings } from '../../config/settings.js';
 import { emptySettings } from '../../config/settings.js';
 import { UsageError } from '../../core/errors.js';
 import { recordOnce } from '../../gateway/audit/log.js';
-import { harmless, log } from '../../host/log.js';
-import { createGateway } from '../../runtime/runtime.js';
+import { withoutControlCharacters } from '../../system/log.js';
 import { painted, paintedDifference } from '../colour.js';
 import { confirm } from '../confirm.js';
+import { log, redactor } from '../log.js';
 import { serverNamed } from '../named-server.js';
 import type { CommonOptions } from '../options.js';
 import { withConfigOption, withExamples } from '../options.js';
@@ -27,13 +29,18 @@ export function addTrust(program: Command): void {
       throw new UsageError(
         `"${name}" is not pinned, so none of its tools is withheld. To pin it, add "pin": true to its entry.`,
       );
-    const pins = new (await import('../../sources/upstream/lists/pins.js')).Pins(server);
+    const pins = new (await import('../../sources/upstream/lists/pins.js')).Pins(
+      server,
+      await openServices(settings.redis, { log, redactor }),
+    );
     // What a running toolpier has seen comes first: a new process of the server may list something else.
     if ((await pins.pending()).length === 0) await lookAt(server, settings);
     const changes = await pins.pending();
     if (changes.length === 0) return log.info(`The tools of "${name}" are as they were accepted.`);
     for (const { tool, difference } of changes)
-      process.stdout.write(`${painted('bold', harmless(JSON.stringify(tool)))}\n${paintedDifference(difference)}\n`);
+      process.stdout.write(
+        `${painted('bold', withoutControlCharacters(JSON.stringify(tool)))}\n${paintedDifference(difference)}\n`,
+      );
     await confirm(`Accept ${changes.length === 1 ? 'this tool' : `these ${changes.length} tools`}?`, options.yes);
     const count = await pins.settle(
       changes.map(({ digest }) => digest),

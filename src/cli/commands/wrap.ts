@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import type { Command } from 'commander';
 import { readToolsFile } from '../../config/load.js';
 import { type CommandSettings, STRICT_SANDBOX, WORKSPACE_FOLDER } from '../../config/settings.js';
-import { absolutePath } from '../../host/folders.js';
+import { absolutePath } from '../../system/paths/folders.js';
 import { type ServingOptions, withExamples, withRootOption, withServingOptions } from '../options.js';
 import { serveStandIn } from '../serving.js';
 

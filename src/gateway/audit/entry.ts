@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../core/json.js';
-import { redact } from '../../host/secrets.js';
+import { redact } from '../../system/redactor.js';
 
 const TEXT_CHARS = 300;
 const ARGUMENT_VALUES = 50;

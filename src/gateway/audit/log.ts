@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import type { AuditSettings } from '../../config/settings.js';
 import { codeOf, messageOf } from '../../core/errors.js';
 import type { JsonObject } from '../../core/json.js';
-import { log } from '../../host/log.js';
+import { log } from '../../system/log.js';
 import type { AuditEntry } from './entry.js';
 import { briefText, briefValue } from './entry.js';
 

@@ -4,7 +4,7 @@ import type { AuditSettings } from '../../config/settings.js';
 import { codeOf } from '../../core/errors.js';
 import type { JsonObject } from '../../core/json.js';
 import { parseJsonObject } from '../../core/json.js';
-import { lineReader } from '../../host/line-reader.js';
+import { lineReader } from '../../system/line-reader.js';
 import { auditFiles } from './log.js';
 
 const CHUNK_BYTES = 1 << 18;

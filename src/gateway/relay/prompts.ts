@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../core/json.js';
 import type { Source } from '../../core/source.js';
-import { log } from '../../host/log.js';
+import { log } from '../../system/log.js';
 import { configuredName, portableName, withDigest } from '../names.js';
 
 export interface PromptEntry {
@@ -13,7 +13,7 @@ export interface PromptEntry {
 export function promptCatalog(sources: readonly Source[]): Map<string, PromptEntry> {
   const entries = new Map<string, PromptEntry>();
   for (const source of sources) {
-    for (const prompt of source.relay?.offerings().prompts ?? []) {
+    for (const prompt of source.relay?.inventory().prompts ?? []) {
       const wanted = portableName(configuredName(prompt.name, source.prefix), source.prefix);
       const holder = entries.get(wanted);
       const name = holder ? withDigest(wanted, `${source.name}/${prompt.name}`) : wanted;

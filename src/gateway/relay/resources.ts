@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
-import { NO_OFFERINGS, type Offerings } from '../../core/relay.js';
+import { EMPTY_INVENTORY, type Inventory } from '../../core/relay.js';
 import type { Source } from '../../core/source.js';
 import { fitsTemplate, isListed, isMountedBare, publicUri, untagged } from './uris.js';
 
@@ -83,5 +83,5 @@ export class Resources {
   }
 }
 
-const offeringsOf = (source: Source): Offerings => source.relay?.offerings() ?? NO_OFFERINGS;
+const offeringsOf = (source: Source): Inventory => source.relay?.inventory() ?? EMPTY_INVENTORY;
 const hasResources = (source: Source): boolean => offeringsOf(source).capabilities.resources !== undefined;

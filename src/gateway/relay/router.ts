@@ -1,17 +1,19 @@
-import type { Caller, ClientSession, RequestOrigin } from '../../core/caller.js';
+import type { CallContext, CallOrigin } from '../../core/call-context.js';
+import type { Caller } from '../../core/caller.js';
+import type { ClientSession } from '../../core/client.js';
+import type { Endpoint, RelayEndpoint } from '../../core/endpoint.js';
 import { INVALID_PARAMS, messageOf, RpcError, ToolError } from '../../core/errors.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { didYouMean } from '../../core/nearest.js';
-import type { RelayContext, RelayedMethod } from '../../core/relay.js';
+import type { RelayedMethod } from '../../core/relay.js';
 import type { Source } from '../../core/source.js';
-import { log } from '../../host/log.js';
+import { log } from '../../system/log.js';
 import type { Recorder } from '../audit/recorder.js';
-import type { Profile } from '../control/profile.js';
-import type { Endpoint, RelayEndpoint } from '../endpoint.js';
 import { couldBelongTo } from '../names.js';
+import type { Profile } from '../policy/profile.js';
 import { presentable } from '../presentable.js';
-import type { Registry } from '../registry.js';
 import type { RunningCalls } from '../running-calls.js';
+import type { SourceManager } from '../source-manager.js';
 import { type PromptEntry, promptCatalog } from './prompts.js';
 import { type Located, Resources } from './resources.js';
 import { publicUri } from './uris.js';
@@ -32,7 +34,7 @@ export class RelayRouter implements RelayEndpoint {
   #promptCache: Map<string, PromptEntry> | undefined;
 
   constructor(
-    private readonly registry: Registry,
+    private readonly registry: SourceManager,
     private readonly running: RunningCalls,
     private readonly rules: Rules,
   ) {
@@ -47,7 +49,7 @@ export class RelayRouter implements RelayEndpoint {
     const sections = this.registry.sources
       .filter((source) => profile.reaches(this.registry.catalog.entriesOf(source)))
       .flatMap(({ name, prefix, relay }) => {
-        const text = relay?.offerings().instructions;
+        const text = relay?.inventory().instructions;
         if (!text) return [];
         return prefix?.text
           ? `# ${name} (the names of its tools and prompts start with ${prefix.text})\n\n${text}`
@@ -69,7 +71,7 @@ export class RelayRouter implements RelayEndpoint {
     );
   }
 
-  async request(method: RelayedMethod, params: JsonObject, origin: RequestOrigin): Promise<JsonObject> {
+  async request(method: RelayedMethod, params: JsonObject, origin: CallOrigin): Promise<JsonObject> {
     const { caller } = origin;
     const { recorder, profileOf, count, call } = this.rules;
     // A completion comes with each key that is typed, and is neither counted nor recorded.
@@ -78,14 +80,16 @@ export class RelayRouter implements RelayEndpoint {
       const { source, ownParams } = await this.#route(method, params, caller);
       if (record) record.source = source.name;
       if (record) await count(profileOf(caller), caller);
-      const callTool: RelayContext['callTool'] = (name, args) => call({ ...origin, name, arguments: args });
+      const callTool: CallContext['callTool'] = (name, args = {}) => call({ ...origin, name, arguments: args });
       const run = async (signal: AbortSignal) =>
         (await source.relay?.request(method, ownParams, {
           ...origin,
           meta: record?.meta ?? origin.meta,
           signal,
           callTool,
-        })) ?? {};
+          canReturnInputRequired: Boolean(origin.client?.round),
+          inputRound: origin.client?.round,
+        } as CallContext)) ?? {};
       const result = await this.running.run(source, caller, run, origin.signal);
       if (record) recorder.end(record, result);
       return this.withPublicUris(source, result);
@@ -94,15 +98,17 @@ export class RelayRouter implements RelayEndpoint {
     }
   }
 
-  async subscribe(uri: string, origin: RequestOrigin, listener: (update: JsonObject) => void): Promise<() => void> {
+  async subscribe(uri: string, origin: CallOrigin, listener: (update: JsonObject) => void): Promise<() => void> {
     let located = await this.#resource(uri);
     this.#admit('resources', located.source, publicUri(located.source, located.ownUri), origin.caller, asRpcError);
     let ended = false;
-    const subscribeAt = async ({ source, ownUri }: Located, from: RequestOrigin): Promise<() => void> => {
+    const subscribeAt = async ({ source, ownUri }: Located, from: CallOrigin): Promise<() => void> => {
       if (!source.relay?.subscribe) throw new RpcError(INVALID_PARAMS, `${uri} cannot be subscribed to.`);
       // An update may name a part of the resource.
       const updatedUri = (own: unknown): string => (own === ownUri ? uri : publicUri(source, String(own)));
-      return source.relay.subscribe(ownUri, from, (update) => listener({ ...update, uri: updatedUri(update.uri) }));
+      return source.relay.subscribe(ownUri, from as CallContext, (update) =>
+        listener({ ...update, uri: updatedUri(update.uri) }),
+      );
     };
     let unsubscribe = await subscribeAt(located, origin).catch((error) => Promise.reject(presentable(error)));
 

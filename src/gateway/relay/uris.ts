@@ -1,7 +1,7 @@
 // A server's `demo://a` is served as `<server>+demo://a`. That is still a URI, a template stays a template, and the
 // way back needs no memory, so a link that no list has can be read.
 import { createHash } from 'node:crypto';
-import type { Offerings } from '../../core/relay.js';
+import type { Inventory } from '../../core/relay.js';
 import type { Source } from '../../core/source.js';
 
 /** Clients fetch web links themselves, and find an app's page by a `ui:` URI in `_meta`. */
@@ -21,7 +21,7 @@ export function isMountedBare(source: Source): boolean {
   return !source.prefix?.text;
 }
 
-export function isListed({ resources, resourceTemplates }: Offerings, uri: string): boolean {
+export function isListed({ resources, resourceTemplates }: Inventory, uri: string): boolean {
   return (
     resources.some((resource) => resource.uri === uri) ||
     resourceTemplates.some(({ uriTemplate }) => uriTemplate === uri)
@@ -29,7 +29,7 @@ export function isListed({ resources, resourceTemplates }: Offerings, uri: strin
 }
 
 /** By the fixed text before a template's first variable, which is enough to tell servers apart. */
-export function fitsTemplate({ resourceTemplates }: Offerings, uri: string): boolean {
+export function fitsTemplate({ resourceTemplates }: Inventory, uri: string): boolean {
   return resourceTemplates.some(({ uriTemplate }) => uri.startsWith(uriTemplate.split('{', 1)[0] ?? ''));
 }
 

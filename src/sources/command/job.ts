@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { messageOf } from '../../core/errors.js';
-import { Spool } from '../../host/spool.js';
+import { Spool } from '../../system/spool.js';
 import type { Launch } from './launch.js';
 import type { Ending } from './run.js';
 import { execute } from './run.js';

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
+import type { CallContext } from '../../core/call-context.js';
 import type { Caller } from '../../core/caller.js';
 import { defineTool } from '../../core/define-tool.js';
 import { ToolError } from '../../core/errors.js';
 import type { Source } from '../../core/source.js';
-import type { Tool, ToolContext } from '../../core/tool.js';
+import type { Tool } from '../../core/tool.js';
 import type { Invocation } from './invocation.js';
 import type { JobRequest } from './job.js';
 import { Job } from './job.js';
@@ -71,7 +72,7 @@ export class JobSource implements Source {
     return this.#tools;
   }
 
-  async run(request: JobRequest, program: Program, invocation: Invocation, context: ToolContext): Promise<string> {
+  async run(request: JobRequest, program: Program, invocation: Invocation, context: CallContext): Promise<string> {
     const problem = whyCannotRun(program);
     if (problem) throw new ToolError(problem, 'unavailable');
     const launch = await prepareLaunch(program, invocation, context);

@@ -1,13 +1,13 @@
+import type { CallContext } from '../../core/call-context.js';
 import { ToolError } from '../../core/errors.js';
-import type { ToolContext } from '../../core/tool.js';
-import type { Environment } from '../../host/environment.js';
-import { minimalEnvironment } from '../../host/environment.js';
-import { findProgram } from '../../host/find-program.js';
-import { stateFolder } from '../../host/folders.js';
-import { routeIfAny } from '../../host/protected-paths.js';
-import { isWithin } from '../../host/real-path.js';
-import { bubblewrapLine } from '../../host/sandbox/bubblewrap.js';
-import { guardProtected } from '../../host/sandbox/guard.js';
+import type { Environment } from '../../system/launcher/environment.js';
+import { minimalEnvironment } from '../../system/launcher/environment.js';
+import { findProgram } from '../../system/launcher/find-program.js';
+import { stateFolder } from '../../system/paths/folders.js';
+import { routeIfAny } from '../../system/paths/protected-paths.js';
+import { isWithin } from '../../system/paths/real-path.js';
+import { bubblewrapLine } from '../../system/sandbox/bubblewrap.js';
+import { guardProtected } from '../../system/sandbox/guard.js';
 import type { Invocation } from './invocation.js';
 import type { Program } from './source.js';
 
@@ -25,7 +25,7 @@ export interface Launch {
 export async function prepareLaunch(
   program: Program,
   { args, input, cwd: chosen }: Invocation,
-  context: ToolContext,
+  context: CallContext,
 ): Promise<Launch> {
   const { command, sandbox } = program;
   const cwd = chosen ?? program.cwd;

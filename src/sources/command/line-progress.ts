@@ -1,4 +1,4 @@
-import type { Progress } from '../../core/caller.js';
+import type { Progress } from '../../core/call-context.js';
 
 const INTERVAL_MS = 100;
 const MESSAGE_CHARS = 2000;

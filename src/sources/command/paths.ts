@@ -1,6 +1,7 @@
 import type { Parameter } from '../../config/tool-parameter.js';
+import type { CallContext } from '../../core/call-context.js';
 import type { PathAccess } from '../../core/roots.js';
-import type { Effect, PathArgument, ToolContext } from '../../core/tool.js';
+import type { Effect, PathArgument } from '../../core/tool.js';
 import type { Values } from './invocation.js';
 
 type PathArguments = Record<string, PathArgument>;
@@ -17,7 +18,7 @@ export function pathArguments(
 }
 
 /** Puts the path that was checked in place of the one that was typed, which the program might resolve otherwise. */
-export async function withConfinedPaths(values: Values, paths: PathArguments, context: ToolContext): Promise<Values> {
+export async function withConfinedPaths(values: Values, paths: PathArguments, context: CallContext): Promise<Values> {
   const confined = { ...values };
   for (const [name, { access }] of Object.entries(paths)) {
     if (values[name] === undefined) continue;

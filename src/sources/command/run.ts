@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
 import pLimit from 'p-limit';
+import type { CallContext } from '../../core/call-context.js';
 import { messageOf, ToolError } from '../../core/errors.js';
 import type { TextOutput } from '../../core/result.js';
-import type { ToolContext } from '../../core/tool.js';
-import { describeExit } from '../../host/process.js';
-import { runProcess } from '../../host/run-process.js';
-import { Spool } from '../../host/spool.js';
+import { describeExit } from '../../system/launcher/process.js';
+import { runProcess } from '../../system/launcher/run-process.js';
+import { Spool } from '../../system/spool.js';
 import type { Invocation } from './invocation.js';
 import type { Launch } from './launch.js';
 import { prepareLaunch } from './launch.js';
@@ -28,7 +28,7 @@ export interface Ending {
 export function runCommand(
   program: Program,
   invocation: Invocation,
-  context: ToolContext,
+  context: CallContext,
   successCodes?: readonly number[],
 ): Promise<TextOutput> {
   const { signal, progress } = context;

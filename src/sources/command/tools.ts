@@ -2,10 +2,11 @@ import { basename } from 'node:path';
 import * as z from 'zod';
 import { type Parameter, type ParameterValue, valueSchema } from '../../config/tool-parameter.js';
 import type { CommandTool } from '../../config/tools-file.js';
+import type { CallContext } from '../../core/call-context.js';
 import { defineTool } from '../../core/define-tool.js';
 import { ToolError } from '../../core/errors.js';
-import type { Effect, PathArgument, Tool, ToolContext } from '../../core/tool.js';
-import { entryAt } from '../../host/real-path.js';
+import type { Effect, PathArgument, Tool } from '../../core/tool.js';
+import { entryAt } from '../../system/paths/real-path.js';
 import type { Values } from './invocation.js';
 import { invocationOf } from './invocation.js';
 import { pathArguments, withConfinedPaths } from './paths.js';
@@ -73,7 +74,7 @@ export function rawTool(program: Program): Tool {
 interface FolderArgument {
   shape: { cwd?: z.ZodType<string | undefined> };
   paths: Record<string, PathArgument>;
-  chosenIn(context: ToolContext): string | undefined;
+  chosenIn(context: CallContext): string | undefined;
 }
 
 function folderArgument({ cwdArgument, hasRoots }: Program, effect: Effect, isTaken: boolean): FolderArgument {

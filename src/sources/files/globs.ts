@@ -1,6 +1,6 @@
 import picomatch from 'picomatch';
 import * as z from 'zod';
-import { boundedMatcher } from '../../host/bounded-match.js';
+import { boundedMatcher } from '../../system/bounded-match.js';
 
 export const MAX_GLOBS = 100;
 /** With fewer stars and no groups, a glob cannot backtrack far, and needs no time limit. */

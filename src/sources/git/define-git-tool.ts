@@ -1,8 +1,9 @@
 import * as z from 'zod';
+import type { CallContext } from '../../core/call-context.js';
 import { defineTool } from '../../core/define-tool.js';
 import { ToolError } from '../../core/errors.js';
 import type { ToolOutput } from '../../core/result.js';
-import type { Tool, ToolContext, ToolTraits } from '../../core/tool.js';
+import type { Tool, ToolTraits } from '../../core/tool.js';
 import type { Repositories, Scope } from './open/repositories.js';
 import type { Repository } from './repository.js';
 
@@ -17,7 +18,7 @@ interface GitToolDefinition<Shape extends z.ZodRawShape> extends Omit<ToolTraits
   scope?: Scope;
   /** The arguments besides `repo_path`. */
   input: Shape;
-  run(args: z.output<z.ZodObject<Shape>>, repository: Repository, context: ToolContext): Promise<ToolOutput>;
+  run(args: z.output<z.ZodObject<Shape>>, repository: Repository, context: CallContext): Promise<ToolOutput>;
 }
 
 /** Makes a tool that runs in the repository at `repo_path`, once that is confined and, for a write, free. */

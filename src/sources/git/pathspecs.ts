@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { isWithin } from '../../host/real-path.js';
+import { isWithin } from '../../system/paths/real-path.js';
 import { from, hasEntry } from './open/disk.js';
 import type { Repository } from './repository.js';
 

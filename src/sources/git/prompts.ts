@@ -1,8 +1,8 @@
 import { INVALID_PARAMS, RpcError, ToolError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/json.js';
 import { isJsonObject } from '../../core/json.js';
-import type { Offerings, Relay } from '../../core/relay.js';
-import { NO_OFFERINGS } from '../../core/relay.js';
+import type { Inventory, Relay } from '../../core/relay.js';
+import { EMPTY_INVENTORY } from '../../core/relay.js';
 import { textOf } from '../../core/result.js';
 
 const REPO_PATH = { name: 'repo_path', description: 'A folder in the repository; by default the root' };
@@ -36,14 +36,14 @@ const PROMPTS = [
   },
 ];
 
-const OFFERINGS: Offerings = {
-  ...NO_OFFERINGS,
+const OFFERINGS: Inventory = {
+  ...EMPTY_INVENTORY,
   capabilities: { prompts: {} },
   prompts: PROMPTS.map(({ text: _text, ...listing }) => listing),
 };
 
 export const gitPrompts: Relay = {
-  offerings: () => OFFERINGS,
+  inventory: () => OFFERINGS,
   async request(method, params, { callTool }) {
     const prompt = PROMPTS.find(({ name }) => name === params.name);
     if (method !== 'prompts/get' || !prompt) return { completion: { values: [] } };

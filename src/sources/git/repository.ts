@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { ToolError } from '../../core/errors.js';
 import type { Roots } from '../../core/roots.js';
-import type { Environment } from '../../host/environment.js';
-import { isWithin } from '../../host/real-path.js';
+import type { Environment } from '../../system/launcher/environment.js';
+import { isWithin } from '../../system/paths/real-path.js';
 import { hasEntry, smallFile } from './open/disk.js';
 import type { Scope } from './open/repositories.js';
 import type { Survey } from './open/survey.js';

@@ -1,6 +1,6 @@
 import type { GitSettings } from '../../config/settings.js';
 import type { Source, SourceStatus } from '../../core/source.js';
-import { findProgram } from '../../host/find-program.js';
+import { findProgram } from '../../system/launcher/find-program.js';
 import { Repositories } from './open/repositories.js';
 import { gitPrompts } from './prompts.js';
 import { apply } from './tools/apply.js';

@@ -2,8 +2,8 @@
 
 import { basename, dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import type { CallContext } from '../../core/call-context.js';
 import { ToolError } from '../../core/errors.js';
-import type { ToolContext } from '../../core/tool.js';
 import { from, realPathOf } from './open/disk.js';
 import { findTop } from './open/locate.js';
 import type { Setting } from './process/environment.js';
@@ -33,7 +33,7 @@ export interface Far {
 }
 
 /** The arguments and options for a command that talks to `urls`. `near` are the settings that git gets here. */
-export async function transportTo(far: Far, near: readonly Setting[], context: ToolContext): Promise<Transport> {
+export async function transportTo(far: Far, near: readonly Setting[], context: CallContext): Promise<Transport> {
   const access = far.direction === 'push' ? 'write' : 'read';
   const protocols = new Set<string>();
   const restraints: Setting[] = [];
@@ -89,7 +89,7 @@ export function protocolOf(url: string): 'https' | 'ssh' | 'file' {
 }
 
 /** Git tries several endings on a path. Only one that names a repository as it stands is taken. */
-async function folderOf(url: string, base: string, access: 'read' | 'write', { roots }: ToolContext): Promise<string> {
+async function folderOf(url: string, base: string, access: 'read' | 'write', { roots }: CallContext): Promise<string> {
   const path = from(base, url.startsWith('file://') ? fileURLToPath(url) : url);
   const real = realPathOf(path);
   const folder = real && basename(real) === '.git' ? dirname(real) : real;
@@ -99,7 +99,7 @@ async function folderOf(url: string, base: string, access: 'read' | 'write', { r
 }
 
 /** Git counts each phase from 0, and progress must only rise, so this counts the reports. */
-function progressReporter({ progress }: ToolContext): CommandOptions['onStderr'] {
+function progressReporter({ progress }: CallContext): CommandOptions['onStderr'] {
   let [count, last] = [0, 0];
   return (chunk) => {
     const message = String(chunk)

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { ToolError } from '../../core/errors.js';
 import type { Roots } from '../../core/roots.js';
-import { isWithin } from '../../host/real-path.js';
+import { isWithin } from '../../system/paths/real-path.js';
 import { rootOf } from './open/confine.js';
 import { statOf } from './open/disk.js';
 import { baseOf } from './pathspecs.js';

@@ -1,16 +1,16 @@
 import type { RemoteTransportSettings, ServerSettings } from '../../config/settings.js';
 import { messageOf } from '../../core/errors.js';
-import { type Connection, type ConnectOptions, LoginRequiredError, unavailable } from './connection.js';
-import { HttpStatusError, UnreachableError } from './link/http-errors.js';
-import type { Fetch } from './link/http-fetch.js';
-import { httpFetch } from './link/http-fetch.js';
-import { sseLink, streamableLink } from './link/http-links.js';
-import { connectMcp } from './link/mcp-connection.js';
-import { checkRemote } from './link/remote-settings.js';
-import { connectRest } from './link/rest-connection.js';
-import { stdioLink } from './link/stdio-link.js';
-import { accountFor } from './oauth/account.js';
-import { authorizedFetch } from './oauth/authorized-fetch.js';
+import { accountFor } from '../../credentials/oauth/account.js';
+import { authorizedFetch } from '../../credentials/oauth/authorized-fetch.js';
+import { type Connection, type ConnectOptions, LoginRequiredError, unavailable } from '../../mcp/client/connection.js';
+import { HttpStatusError, UnreachableError } from '../../mcp/client/http-errors.js';
+import type { Fetch } from '../../mcp/client/http-fetch.js';
+import { httpFetch } from '../../mcp/client/http-fetch.js';
+import { sseLink, streamableLink } from '../../mcp/client/http-transports.js';
+import { connectMcp } from '../../mcp/client/mcp-connection.js';
+import { checkRemote } from '../../mcp/client/remote-settings.js';
+import { connectRest } from '../../mcp/client/rest-connection.js';
+import { stdioLink } from '../../mcp/client/stdio-transport.js';
 
 /** Opens a connection by whatever way the settings name, or throws an error that gives the cause. */
 export async function connect(server: ServerSettings, options: ConnectOptions): Promise<Connection> {

@@ -1,12 +1,12 @@
 import type { ServerSettings } from '../../config/settings.js';
-import type { RequestOrigin } from '../../core/caller.js';
+import type { CallContext } from '../../core/call-context.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import type { ContentBlock, ToolResult } from '../../core/result.js';
 import type { Effect, Tool } from '../../core/tool.js';
-import type { Definition } from './lists/listings.js';
-import { parameterHeaders } from './parameter-headers.js';
+import { parameterHeaders } from '../../mcp/wire/parameter-headers.js';
+import type { Definition } from './lists/inventory.js';
 
-type CallTool = (params: JsonObject, origin: RequestOrigin, headers?: Record<string, string>) => Promise<JsonObject>;
+type CallTool = (params: JsonObject, origin: CallContext, headers?: Record<string, string>) => Promise<JsonObject>;
 
 /** A tool that its server runs, and whose arguments its server checks. */
 export function relayedTool(definition: Definition, server: ServerSettings, call: CallTool): Tool {

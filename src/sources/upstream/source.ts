@@ -1,11 +1,12 @@
 import type { ServerSettings } from '../../config/settings.js';
-import { NO_OFFERINGS } from '../../core/relay.js';
+import { EMPTY_INVENTORY } from '../../core/relay.js';
 import type { Source } from '../../core/source.js';
+import type { Services } from '../../system/services.js';
 import { serverUnavailable } from './supervision/supervisor.js';
 import { Upstream } from './upstream.js';
 
 /** Another MCP server. Until it runs, neither the server nor the SDK's client costs anything. */
-export function upstreamSource(settings: ServerSettings): Source {
+export function upstreamSource(settings: ServerSettings, _services?: Services): Source {
   let upstream: Upstream | undefined;
   let closed = false;
   const started = (): Upstream => {
@@ -17,7 +18,7 @@ export function upstreamSource(settings: ServerSettings): Source {
     prefix: { text: settings.prefix ?? `${settings.name}_`, explicit: settings.prefix !== undefined },
     tools: () => upstream?.tools ?? [],
     relay: {
-      offerings: () => upstream?.offerings ?? NO_OFFERINGS,
+      inventory: () => upstream?.inventory ?? EMPTY_INVENTORY,
       request: async (method, params, origin) => started().request(method, params, origin),
       subscribe: async (uri, origin, listener) => started().subscribe(uri, origin, listener),
       rootsChanged: (session) => upstream?.rootsChanged(session),

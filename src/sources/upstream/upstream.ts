@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ServerSettings } from '../../config/settings.js';
-import type { RequestOrigin } from '../../core/caller.js';
+import type { CallContext } from '../../core/call-context.js';
 import type { JsonObject } from '../../core/json.js';
-import { type ListKind, NO_OFFERINGS, type Offerings } from '../../core/relay.js';
+import { EMPTY_INVENTORY, type Inventory, type ListKind } from '../../core/relay.js';
 import type { SourceHost, SourceStatus } from '../../core/source.js';
 import type { Tool } from '../../core/tool.js';
-import { redact } from '../../host/secrets.js';
-import { LISTS, type Listings, type ListName, NO_LISTINGS } from './lists/listings.js';
-import { StoredCatalog } from './lists/stored-catalog.js';
+import { redact } from '../../system/redactor.js';
+import { LISTS, type ListName, NO_LISTINGS, type ServerInventory } from './lists/inventory.js';
+import { InventoryCache } from './lists/inventory-cache.js';
 import { ToolWatch } from './lists/tool-watch.js';
 import { relayedTool } from './relayed-tool.js';
 import { Pool } from './supervision/pool.js';
@@ -18,9 +18,9 @@ const STDERR_CHARS = 8000;
 export class Upstream {
   /** Kept while the server is down, so that a call is told why it fails. */
   tools: readonly Tool[] = [];
-  offerings: Offerings = NO_OFFERINGS;
+  inventory: Inventory = EMPTY_INVENTORY;
   readonly #pool: Pool;
-  readonly #stored: StoredCatalog | undefined;
+  readonly #stored: InventoryCache | undefined;
   readonly #watch: ToolWatch;
   #listings = NO_LISTINGS;
   #hasListedTools = false;
@@ -32,7 +32,7 @@ export class Upstream {
     private readonly settings: ServerSettings,
     private readonly host: SourceHost,
   ) {
-    this.#stored = settings.lazy ? new StoredCatalog(settings) : undefined;
+    this.#stored = settings.lazy ? new InventoryCache(settings) : undefined;
     this.#watch = new ToolWatch(settings, host, () => this.#publish(['tools']));
     this.#pool = new Pool(settings, host, {
       listed: (part) => this.#adopt(part),
@@ -74,7 +74,7 @@ export class Upstream {
   async request(
     method: string,
     params: JsonObject,
-    origin: RequestOrigin,
+    origin: CallContext,
     headers?: Record<string, string>,
   ): Promise<JsonObject> {
     const { instance, release } = this.#pool.lease(origin);
@@ -85,7 +85,7 @@ export class Upstream {
     }
   }
 
-  async subscribe(uri: string, origin: RequestOrigin, listener: (update: JsonObject) => void): Promise<() => void> {
+  async subscribe(uri: string, origin: CallContext, listener: (update: JsonObject) => void): Promise<() => void> {
     const { instance, release } = this.#pool.lease(origin);
     try {
       const endings = [await instance.subscribe({ uri, listener }, origin), release];
@@ -118,8 +118,8 @@ export class Upstream {
     await Promise.all([this.#stored?.close(), this.#watch.close()]);
   }
 
-  #adopt(part: Partial<Listings>): void {
-    const fields = Object.keys(part) as (keyof Listings)[];
+  #adopt(part: Partial<ServerInventory>): void {
+    const fields = Object.keys(part) as (keyof ServerInventory)[];
     const changed = fields.filter((field) => !isDeepStrictEqual(part[field], this.#listings[field]));
     if (part.tools && (changed.includes('tools') || !this.#hasListedTools)) this.#watch.see(part.tools);
     this.#hasListedTools ||= part.tools !== undefined;
@@ -129,8 +129,8 @@ export class Upstream {
   }
 
   #publish(kinds: readonly ListKind[]): void {
-    const { tools, ...offerings } = this.#listings;
-    if (!isDeepStrictEqual(offerings, this.offerings)) this.offerings = offerings;
+    const { tools, ...inventory } = this.#listings;
+    if (!isDeepStrictEqual(inventory, this.inventory)) this.inventory = inventory;
     if (kinds.includes('tools')) {
       const call = this.request.bind(this, 'tools/call');
       const { includeTools, excludeTools } = this.settings;

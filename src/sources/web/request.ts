@@ -3,7 +3,7 @@ import type { SearchSettings } from '../../config/settings.js';
 import { codeOf, messageOf, ToolError, type ToolErrorKind } from '../../core/errors.js';
 import { identity } from '../../core/identity.js';
 import { isJsonObject } from '../../core/json.js';
-import { redact } from '../../host/secrets.js';
+import { redact } from '../../system/redactor.js';
 import type { Ask, Provider } from './provider.js';
 
 const MAX_REPLY_BYTES = 4 << 20;

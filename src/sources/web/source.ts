@@ -3,7 +3,8 @@ import type { SearchSettings } from '../../config/settings.js';
 import { defineTool } from '../../core/define-tool.js';
 import { ToolError } from '../../core/errors.js';
 import type { Source } from '../../core/source.js';
-import { addSecret } from '../../host/secrets.js';
+import { addSecret } from '../../system/redactor.js';
+import type { Services } from '../../system/services.js';
 import { brave } from './brave.js';
 import { google } from './google.js';
 import type { Found, Provider, Search } from './provider.js';
@@ -17,7 +18,7 @@ const TIMEOUT_MS = 30_000;
 const MAX_QUERY_CHARS = 2000;
 const MAX_RESULTS = 10;
 
-export function webSource(settings: SearchSettings): Source {
+export function webSource(settings: SearchSettings, _services?: Services): Source {
   const provider = PROVIDERS[settings.provider];
   if (settings.apiKey) addSecret(settings.apiKey);
   const webSearch = defineTool({

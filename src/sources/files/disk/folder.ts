@@ -3,7 +3,7 @@ import { mkdir, readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { codeOf } from '../../../core/errors.js';
-import { entryAt } from '../../../host/real-path.js';
+import { entryAt } from '../../../system/paths/real-path.js';
 import { atEntry, inFolder } from './pin.js';
 
 export interface SizedEntry {

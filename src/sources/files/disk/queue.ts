@@ -1,5 +1,5 @@
-import { KeyedQueue } from '../../../host/keyed-queue.js';
-import { entryAt } from '../../../host/real-path.js';
+import { KeyedQueue } from '../../../system/keyed-queue.js';
+import { entryAt } from '../../../system/paths/real-path.js';
 
 // One queue for the process, so that it also holds across a reload of the config.
 const changes = new KeyedQueue();

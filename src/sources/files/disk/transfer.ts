@@ -16,7 +16,7 @@ import {
 } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
 import { codeOf } from '../../../core/errors.js';
-import { entryAt } from '../../../host/real-path.js';
+import { entryAt } from '../../../system/paths/real-path.js';
 import { PathProblem } from '../explain.js';
 import { makeParents } from './folder.js';
 import { chunksOf, withFile } from './open-file.js';

@@ -1,5 +1,5 @@
 import { constants } from 'node:fs';
-import { entryAt } from '../../../host/real-path.js';
+import { entryAt } from '../../../system/paths/real-path.js';
 import { encode, encodingOf } from '../text/encoding.js';
 import { makeParents } from './folder.js';
 import { withFile } from './open-file.js';

@@ -1,5 +1,5 @@
 import { constants } from 'node:fs';
-import type { Spool } from '../../../host/spool.js';
+import type { Spool } from '../../../system/spool.js';
 import { chunksOf, withFile } from '../disk/open-file.js';
 import { atEntry } from '../disk/pin.js';
 import { createDecoder } from './decoder.js';

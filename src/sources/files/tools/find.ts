@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import { spooling } from '../../../host/spool.js';
+import { spooling } from '../../../system/spool.js';
 import { printable } from '../disk/folder.js';
 import { walk } from '../disk/walk.js';
 import type { GlobTest } from '../globs.js';

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { defineTool } from '../../../core/define-tool.js';
 import { messageOf } from '../../../core/errors.js';
 import type { Tool } from '../../../core/tool.js';
-import { Spool, spooling } from '../../../host/spool.js';
+import { Spool, spooling } from '../../../system/spool.js';
 import { explain } from '../explain.js';
 import { readText } from '../text/read-text.js';
 import { definePathTool, path } from './path-tool.js';

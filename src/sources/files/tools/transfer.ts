@@ -1,9 +1,9 @@
 import { lstat } from 'node:fs/promises';
 import * as z from 'zod';
+import type { CallContext } from '../../../core/call-context.js';
 import { defineTool } from '../../../core/define-tool.js';
 import { ToolError } from '../../../core/errors.js';
-import type { ToolContext } from '../../../core/tool.js';
-import { entryAt, isWithin } from '../../../host/real-path.js';
+import { entryAt, isWithin } from '../../../system/paths/real-path.js';
 import type { Transfer } from '../disk/transfer.js';
 import { copy, move } from '../disk/transfer.js';
 import { explain } from '../explain.js';
@@ -33,7 +33,7 @@ async function carryOut(
   task: (transfer: Transfer) => Promise<void>,
   done: string,
   typed: z.output<typeof input>,
-  context: ToolContext,
+  context: CallContext,
 ): Promise<string> {
   const [source, destination] = [context.path('source'), context.path('destination')];
   await lstat(source).catch((error: unknown) => Promise.reject(explain(error, typed.source)));

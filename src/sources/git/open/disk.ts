@@ -2,7 +2,7 @@
 import { readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { isAbsolute, sep } from 'node:path';
 import { ToolError } from '../../../core/errors.js';
-import { entryAt } from '../../../host/real-path.js';
+import { entryAt } from '../../../system/paths/real-path.js';
 
 const MAX_SMALL_FILE_BYTES = 4 << 20;
 

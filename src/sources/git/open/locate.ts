@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import { ToolError } from '../../../core/errors.js';
-import { isGitFolder } from '../../../host/git-folder.js';
+import { isGitFolder } from '../../../system/paths/git-folder.js';
 import { from, hasEntry, realPathOf, smallFile, statOf } from './disk.js';
 
 /** Where a repository lies. All are real paths. */

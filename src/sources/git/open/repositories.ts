@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { WORKSPACE_FOLDER } from '../../../config/settings.js';
 import { ToolError } from '../../../core/errors.js';
 import type { Roots } from '../../../core/roots.js';
-import { KeyedQueue } from '../../../host/keyed-queue.js';
+import { KeyedQueue } from '../../../system/keyed-queue.js';
 import { gitEnvironment } from '../process/environment.js';
 import { Repository } from '../repository.js';
 import { Restraints } from '../trust/restraints.js';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { ToolError } from '../../../core/errors.js';
-import type { Environment } from '../../../host/environment.js';
+import type { Environment } from '../../../system/launcher/environment.js';
 import { outputOf, runGit } from '../process/run-git.js';
 import { type Config, lastValue, readConfig } from './config.js';
 import { realPathOf, requireDecoded, stampOf } from './disk.js';

@@ -1,5 +1,5 @@
 import { delimiter, isAbsolute } from 'node:path';
-import type { Environment } from '../../../host/environment.js';
+import type { Environment } from '../../../system/launcher/environment.js';
 
 export type Setting = readonly [key: string, value: string];
 

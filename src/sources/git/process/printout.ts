@@ -1,5 +1,5 @@
 import type { TextOutput } from '../../../core/result.js';
-import { Spool } from '../../../host/spool.js';
+import { Spool } from '../../../system/spool.js';
 
 const UNDECODABLE = 'Some bytes are not valid UTF-8, and are shown as \uFFFD.';
 

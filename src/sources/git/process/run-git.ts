@@ -1,7 +1,7 @@
 import { ToolError } from '../../../core/errors.js';
-import type { Environment } from '../../../host/environment.js';
-import { describeExit, type Exit } from '../../../host/process.js';
-import { runProcess } from '../../../host/run-process.js';
+import type { Environment } from '../../../system/launcher/environment.js';
+import { describeExit, type Exit } from '../../../system/launcher/process.js';
+import { runProcess } from '../../../system/launcher/run-process.js';
 import { gitEnvironment } from './environment.js';
 
 /** Older versions ignore the variables that switch a repository's programs off. */

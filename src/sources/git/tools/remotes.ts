@@ -1,5 +1,5 @@
+import type { CallContext } from '../../../core/call-context.js';
 import { ToolError } from '../../../core/errors.js';
-import type { ToolContext } from '../../../core/tool.js';
 import { requireNoOperation } from '../conflicts.js';
 import { defineGitTool, flag, revision } from '../define-git-tool.js';
 import type { Setting } from '../process/environment.js';
@@ -116,7 +116,7 @@ export const push = defineGitTool({
   },
 });
 
-async function download(repository: Repository, name: string, what: string[], context: ToolContext): Promise<string> {
+async function download(repository: Repository, name: string, what: string[], context: CallContext): Promise<string> {
   const { args, options } = await reach(repository, name, { direction: 'fetch' }, [], context);
   const result = await repository.attempt(['fetch', '--no-recurse-submodules', ...args, ...what], options);
   if (!result.ok) throw failed(repository, result);
@@ -128,7 +128,7 @@ async function reach(
   name: string,
   way: Pick<Far, 'direction' | 'skipHooks'>,
   settings: Setting[],
-  context: ToolContext,
+  context: CallContext,
 ): Promise<Transport> {
   requirePlainTransport(repository);
   const which = way.direction === 'push' ? ['--push', '--all'] : [];

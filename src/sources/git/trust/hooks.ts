@@ -1,6 +1,6 @@
 import { devNull } from 'node:os';
 import { join } from 'node:path';
-import { absolutePath } from '../../../host/folders.js';
+import { absolutePath } from '../../../system/paths/folders.js';
 import { lastValue } from '../open/config.js';
 import { statOf } from '../open/disk.js';
 import type { Survey } from '../open/survey.js';

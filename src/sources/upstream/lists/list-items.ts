@@ -1,10 +1,10 @@
 import { isSpecType, METHOD_NOT_FOUND } from '@modelcontextprotocol/client';
 import { RpcError } from '../../../core/errors.js';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
-import { log } from '../../../host/log.js';
-import type { Connection, RequestOptions } from '../connection.js';
-import { hasUsableHeaderMarks } from '../parameter-headers.js';
-import { LISTS, type ListName } from './listings.js';
+import type { Connection, RequestOptions } from '../../../mcp/client/connection.js';
+import { hasUsableHeaderMarks } from '../../../mcp/wire/parameter-headers.js';
+import { log } from '../../../system/log.js';
+import { LISTS, type ListName } from './inventory.js';
 
 const MAX_PAGES = 1000;
 const MAX_ITEMS = 20_000;

@@ -1,11 +1,12 @@
 import { diffLines } from 'diff';
 import type { ServerSettings } from '../../../config/settings.js';
 import { isJsonObject, visibleJson } from '../../../core/json.js';
-import { digestOf } from '../../../host/digest.js';
-import { routeIfAny } from '../../../host/protected-paths.js';
-import { sharedStore } from '../../../host/shared/shared-state.js';
-import type { StateStore } from '../../../host/state.js';
-import type { Definition } from './listings.js';
+import { digestOf } from '../../../system/digest.js';
+import { routeIfAny } from '../../../system/paths/protected-paths.js';
+import type { Services } from '../../../system/services.js';
+import type { StateStore } from '../../../system/state/file-store.js';
+import { sharedStore } from '../../../system/state/shared-state.js';
+import type { Definition } from './inventory.js';
 
 /** Replicas may run two versions of a server for a while, so a few that were accepted stay good. */
 const VERSIONS_KEPT = 5;
@@ -32,7 +33,7 @@ export class Pins {
   readonly #store: StateStore<Pin[]>;
   readonly #key: string;
 
-  constructor(server: ServerSettings) {
+  constructor(server: ServerSettings, _services?: Services) {
     this.#store = sharedStore({ name: 'pins', version: 1, isValid: isPins }, server.redis);
     this.#key = serverKey(server);
   }

@@ -1,11 +1,11 @@
 import type { ServerSettings } from '../../../config/settings.js';
 import { messageOf } from '../../../core/errors.js';
 import type { SourceHost } from '../../../core/source.js';
-import { ownCommand } from '../../../host/command-line.js';
-import { digestOf } from '../../../host/digest.js';
-import { log } from '../../../host/log.js';
-import { stateStore } from '../../../host/state.js';
-import type { Definition } from './listings.js';
+import { ownCommand } from '../../../system/command-line.js';
+import { digestOf } from '../../../system/digest.js';
+import { log } from '../../../system/log.js';
+import { stateStore } from '../../../system/state/file-store.js';
+import type { Definition } from './inventory.js';
 import { Pins, serverKey } from './pins.js';
 
 const POLL_MS = 1000;

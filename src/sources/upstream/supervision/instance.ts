@@ -1,11 +1,11 @@
 import type { ServerSettings } from '../../../config/settings.js';
-import type { ClientSession, RequestOrigin } from '../../../core/caller.js';
+import type { CallContext } from '../../../core/call-context.js';
+import type { ClientSession } from '../../../core/client.js';
 import { ToolError } from '../../../core/errors.js';
 import type { JsonObject } from '../../../core/json.js';
 import type { ListKind } from '../../../core/relay.js';
 import type { SourceStatus } from '../../../core/source.js';
-import { redact } from '../../../host/secrets.js';
-import type { ConnectOptions } from '../connection.js';
+import type { ConnectOptions } from '../../../mcp/client/connection.js';
 import {
   type Connection,
   LoginRequiredError,
@@ -14,8 +14,9 @@ import {
   RESOURCE_UPDATED,
   RESOURCES_CHANGED,
   TOOLS_CHANGED,
-} from '../connection.js';
-import { Lister, type ListerEvents } from '../lists/lister.js';
+} from '../../../mcp/client/connection.js';
+import { redact } from '../../../system/redactor.js';
+import { InventorySync, type ListerEvents } from '../lists/inventory-sync.js';
 import { pause } from './retry.js';
 import { type Subscription, Subscriptions } from './subscriptions.js';
 import { Supervisor, serverUnavailable } from './supervisor.js';
@@ -42,7 +43,7 @@ export interface InstanceOptions extends InstanceEvents {
 export class Instance {
   readonly #supervisor: Supervisor;
   readonly #subscriptions: Subscriptions;
-  #lister: Lister | undefined;
+  #lister: InventorySync | undefined;
   /** Why the last call was refused, if that was for want of a login. */
   #loginProblem: string | undefined;
 
@@ -58,7 +59,7 @@ export class Instance {
         onStderr: options.onStderr,
         onNotification: (method, params) => this.#notified(method, params),
         prepare: (connection) => {
-          this.#lister = new Lister(connection, settings, options);
+          this.#lister = new InventorySync(connection, settings, options);
           return Promise.race([this.#subscriptions.restore(connection), pause(RESTORE_WAIT_MS)]);
         },
         wentDown: options.attempted,
@@ -81,14 +82,14 @@ export class Instance {
   request(
     method: string,
     params: JsonObject,
-    { meta, signal, progress, client }: RequestOrigin,
+    { meta, signal, progress, client }: CallContext,
     headers?: Record<string, string>,
   ): Promise<JsonObject> {
     const options = { timeoutMs: this.settings.timeoutMs, signal, progress, client, headers };
     return this.#send((to) => to.request(method, meta ? { ...params, _meta: meta } : params, options), signal);
   }
 
-  async subscribe(subscription: Subscription, { signal, client }: RequestOrigin): Promise<() => void> {
+  async subscribe(subscription: Subscription, { signal, client }: CallContext): Promise<() => void> {
     const options = { timeoutMs: this.settings.timeoutMs, signal, client };
     const unsubscribe = (): void => this.#subscriptions.remove(subscription, this.#supervisor.connection);
     try {

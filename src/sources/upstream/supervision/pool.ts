@@ -1,7 +1,8 @@
 import type { ServerSettings } from '../../../config/settings.js';
-import type { ClientSession, RequestOrigin } from '../../../core/caller.js';
+import type { CallContext } from '../../../core/call-context.js';
+import type { ClientSession } from '../../../core/client.js';
 import type { SourceHost } from '../../../core/source.js';
-import { unavailable } from '../connection.js';
+import { unavailable } from '../../../mcp/client/connection.js';
 import type { InstanceEvents } from './instance.js';
 import { Instance } from './instance.js';
 import { serverUnavailable } from './supervisor.js';
@@ -46,7 +47,7 @@ export class Pool {
   }
 
   /** The instance for this client, which is not stopped for idleness until it is released. */
-  lease({ caller, client }: RequestOrigin): Lease {
+  lease({ caller, client }: CallContext): Lease {
     const session = this.settings.isolate ? client?.session : undefined;
     if (this.#closed) throw serverUnavailable(this.settings.name, 'It was stopped.');
     if (session?.closed.aborted) throw unavailable('The session has ended. Open a new one.');

@@ -1,8 +1,8 @@
 import { messageOf, ToolError } from '../../../core/errors.js';
 import type { JsonObject } from '../../../core/json.js';
-import { KeyedQueue } from '../../../host/keyed-queue.js';
-import { log } from '../../../host/log.js';
-import type { Connection, RequestOptions } from '../connection.js';
+import type { Connection, RequestOptions } from '../../../mcp/client/connection.js';
+import { KeyedQueue } from '../../../system/keyed-queue.js';
+import { log } from '../../../system/log.js';
 
 const MAX_URIS = 10_000;
 

@@ -1,9 +1,9 @@
 import { EventEmitter, once } from 'node:events';
 import type { ServerSettings } from '../../../config/settings.js';
 import { messageOf, type ToolError } from '../../../core/errors.js';
-import { log } from '../../../host/log.js';
-import { redact } from '../../../host/secrets.js';
-import { type Connection, type ConnectOptions, unavailable } from '../connection.js';
+import { type Connection, type ConnectOptions, unavailable } from '../../../mcp/client/connection.js';
+import { log } from '../../../system/log.js';
+import { redact } from '../../../system/redactor.js';
 import { backoffMs, pause, pauseAfter, startTimeoutMs } from './retry.js';
 
 /** A server that stayed up this long is not in a crash loop. */

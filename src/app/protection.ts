@@ -1,0 +1,16 @@
+import type { Settings } from '../config/settings.js';
+import type { Logger } from '../core/logger.js';
+import { auditFiles } from '../gateway/audit/log.js';
+import { stateFolder } from '../system/paths/folders.js';
+import { ProtectedPaths } from '../system/paths/protected-paths.js';
+import { isWithin } from '../system/paths/real-path.js';
+
+/** The paths that no tool may write under these settings. */
+export function protectionFor({ audit, ownFiles, files }: Settings, log: Logger): ProtectedPaths {
+  return new ProtectedPaths({
+    secretFiles: audit ? auditFiles(audit).filter((file) => !isWithin(file, stateFolder())) : [],
+    ownFiles,
+    unprotect: files ? files.unprotect : [],
+    log,
+  });
+}

@@ -1,0 +1,100 @@
+import { realpathSync, statSync } from 'node:fs';
+import { dirname, join, sep } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import type { Settings } from '../config/settings.js';
+import { messageOf } from '../core/errors.js';
+import { log } from '../system/log.js';
+import type { Runtime } from './app.js';
+
+// Polled, since a watch is lost when an editor or a deployment replaces the file or a link to it.
+const POLL_MS = 250;
+
+/** Applies the config anew when asked to, or when one of its files changes. */
+export class Reloader {
+  readonly #timer = setInterval(() => this.#poll(), POLL_MS).unref();
+  /** The version of each file as it was last read. */
+  #read = new Map<string, string>();
+  #lastPolled = '';
+  #lastHandled = '';
+  #turn = Promise.resolve();
+  #stopped = false;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private settings: Settings,
+    private readonly readSettings: () => Settings,
+  ) {
+    this.#noteVersions();
+  }
+
+  reload(): void {
+    this.#turn = this.#turn.then(() => this.#reload());
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    clearInterval(this.#timer);
+  }
+
+  async #reload(): Promise<void> {
+    if (this.#stopped) return;
+    try {
+      this.#noteVersions();
+      const settings = this.readSettings();
+      const gateway = await this.runtime.apply(settings);
+      if (!this.#stopped) void gateway.registry.start();
+      for (const key of ['http', 'tracing', 'logFormat'] as const)
+        if (!isDeepStrictEqual(settings[key], this.settings[key]))
+          log.warn(`A change to "${key}" takes effect at the next start.`);
+      this.settings = settings;
+      this.#read = new Map(settings.ownFiles.map((file) => [file, this.#read.get(file) ?? versionOf(file)]));
+      log.info('The config was reloaded.');
+    } catch (error) {
+      log.warn(`The config was not reloaded, and the old one still serves.\n${messageOf(error)}`);
+    }
+  }
+
+  #poll(): void {
+    const changed = [...this.#read].filter(([file, version]) => versionOf(file) !== version).map(([file]) => file);
+    const state = changed.map(versionOf).join();
+    // The same twice in a row, so that a file is not read half written.
+    const isSettled = state === this.#lastPolled;
+    this.#lastPolled = state;
+    if (changed.length === 0 || !isSettled || state === this.#lastHandled) return;
+    this.#lastHandled = state;
+    const exposed = changed.find((file) => this.#isInWritableFolder(file));
+    if (exposed === undefined) this.reload();
+    else
+      log.warn(
+        `${exposed} changed inside a writable root, where a checkout could have done it. If you meant it: kill -HUP ${process.pid}`,
+      );
+  }
+
+  #noteVersions(): void {
+    this.#read = new Map(this.settings.ownFiles.map((file) => [file, versionOf(file)]));
+  }
+
+  /** The file itself, or any folder on the way to it, since a link there can be pointed elsewhere. */
+  #isInWritableFolder(path: string): boolean {
+    const real = join(realPathOf(path), sep);
+    if ([...this.runtime.writableFolders].some((folder) => real.startsWith(join(folder, sep)))) return true;
+    return dirname(path) !== path && this.#isInWritableFolder(dirname(path));
+  }
+}
+
+function versionOf(file: string): string {
+  try {
+    const { ino, size, ctimeMs } = statSync(file);
+    return `${ino}:${size}:${ctimeMs}`;
+  } catch {
+    return 'unreadable';
+  }
+}
+
+function realPathOf(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return path;
+  }
+}

@@ -1,0 +1,117 @@
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { isOff } from '../config/schema.js';
+import { WORKSPACE_FOLDER } from '../config/settings.js';
+import { isJsonObject } from '../core/json.js';
+import { digestOf } from '../system/digest.js';
+import type { StateStore } from '../system/state/file-store.js';
+import { stateStore } from '../system/state/file-store.js';
+import type { Client, Startup } from './client-apps.js';
+import { ConfigFile } from './files/config-file.js';
+import type { FoundServer } from './found.js';
+import { configuredEntry, serversIn, stillUntranslated } from './found.js';
+import { isToolpier } from './translate.js';
+
+/** What `connect` did to a client's file. The file as it was is in the backup. */
+interface Connection {
+  existed: boolean;
+  /** Of the text that was written. */
+  digest: string;
+  /** The entries that were set or taken out. */
+  touched: string[][];
+}
+
+export interface ClientEdit {
+  before: ConfigFile;
+  after: ConfigFile;
+  /** The servers that are taken out, or put back. */
+  moved: string[];
+  /** Those that were to be taken out, but toolpier would not serve. */
+  left?: string[];
+  /** Those taken out that toolpier can serve only when it is started in the project. */
+  needProject?: string[];
+  carryOut(): Promise<void>;
+}
+
+const connections = (): StateStore<Connection> =>
+  stateStore({
+    name: 'connections',
+    version: 1,
+    isValid: (value): value is Connection => isJsonObject(value) && Array.isArray(value.touched),
+  });
+
+export const backupOf = (path: string): string => `${path}.before-toolpier`;
+
+/** `served` is toolpier's config, if the servers in it are to be taken out. */
+export async function planConnect(
+  client: Client,
+  path: string,
+  startup: Startup,
+  served: ConfigFile | undefined,
+): Promise<ClientEdit> {
+  const before = ConfigFile.read(path);
+  const own = [client.key, 'toolpier'];
+  const others = served
+    ? serversIn(before, client)
+        .filter(({ name, entry }) => !isToolpier(name, entry ?? {}))
+        .map((server) => ({ ...server, configured: configuredEntry(server, served) }))
+    : [];
+  const replaced = others.filter(isServed);
+  const after = replaced.reduce(
+    (file, { keys }) => file.with(keys, undefined),
+    before.with(own, client.local(startup)),
+  );
+  const earlier = await undone(before, client);
+  return {
+    before,
+    after,
+    moved: replaced.map(({ name }) => name),
+    left: others.filter((server) => !isServed(server)).map(({ name }) => name),
+    needProject: replaced
+      .filter(({ configured }) => JSON.stringify(configured).includes(WORKSPACE_FOLDER))
+      .map(({ name }) => name),
+    async carryOut() {
+      const existed = earlier?.existed ?? existsSync(path);
+      if (existed) await (earlier?.file ?? before).save(backupOf(path));
+      const touched = [own, ...(earlier?.touched.slice(1) ?? []), ...replaced.map(({ keys }) => keys)];
+      await connections().update(path, () => ({ existed, touched, digest: digestOf(after.text) }));
+      await after.save();
+    },
+  };
+}
+
+function isServed({ configured, ...server }: FoundServer & { configured: unknown }): boolean {
+  return isJsonObject(configured) && !isOff(configured) && stillUntranslated(server, configured).length === 0;
+}
+
+export async function planUndo(client: Client, path: string): Promise<ClientEdit> {
+  const before = ConfigFile.read(path);
+  const earlier = await undone(before, client);
+  const after = earlier?.file ?? before.with([client.key, 'toolpier'], undefined);
+  return {
+    before,
+    after,
+    moved: earlier?.touched.slice(1).map((keys) => keys.at(-1) ?? '') ?? [],
+    async carryOut() {
+      await (earlier?.existed === false ? rm(path, { force: true }) : after.save());
+      if (earlier) await rm(backupOf(path), { force: true });
+      await connections().update(path, () => undefined);
+    },
+  };
+}
+
+/** The file without what `connect` did: byte for byte, or if it has changed since, with those changes kept. */
+async function undone(current: ConfigFile, client: Client): Promise<(Connection & { file: ConfigFile }) | undefined> {
+  const connection = await connections().read(current.path);
+  if (!connection || (connection.existed && !existsSync(backupOf(current.path)))) return undefined;
+  const backup = connection.existed
+    ? ConfigFile.read(current.path, backupOf(current.path))
+    : ConfigFile.of(current.path, '');
+  if (connection.digest === digestOf(current.text)) return { ...connection, file: backup };
+  const isOwn = (keys: string[]): boolean => keys.join() === `${client.key},toolpier`;
+  const file = connection.touched.reduce(
+    (edited, keys) => (isOwn(keys) || edited.at(keys) === undefined ? edited.with(keys, backup.at(keys)) : edited),
+    current,
+  );
+  return { ...connection, existed: true, file };
+}

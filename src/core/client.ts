@@ -1,0 +1,27 @@
+import type { JsonObject } from './json.js';
+
+/** A way to reach an MCP client that hides its protocol version and transport. */
+export interface ClientChannel {
+  readonly capabilities: JsonObject;
+  /** Sends an input request (`roots/list`, `elicitation/create`, `sampling/createMessage`) and returns the response. */
+  requestInput(method: string, params: JsonObject, signal?: AbortSignal): Promise<JsonObject>;
+  /** Sends a notification. A log message below the client's level is dropped. */
+  notify(method: string, params: JsonObject): void;
+}
+
+/** A client between its requests: one stdio connection or one HTTP session. */
+export interface ClientSession extends ClientChannel {
+  readonly id: string;
+  readonly closed: AbortSignal;
+}
+
+/** The client behind one call. Whatever is sent through it belongs to that call. */
+export interface RequestChannel extends ClientChannel {
+  /** Undefined for a stateless client on HTTP, which has no session. */
+  readonly session: ClientSession | undefined;
+  /** The lowest level of log message that the client wants, or undefined if it wants none. */
+  readonly logLevel: string | undefined;
+  /** Whether the client's protocol version has no `initialize`, so that each request stands alone. */
+  readonly isStateless: boolean;
+  readonly round: { inputResponses?: unknown; requestState?: string } | undefined;
+}

@@ -1,0 +1,97 @@
+import type { OAuthClientInformationMixed, OAuthDiscoveryState, OAuthTokens } from '@modelcontextprotocol/client';
+import type { RemoteTransportSettings, ServerSettings, UpstreamOAuthSettings } from '../../config/settings.js';
+import { isJsonObject } from '../../core/json.js';
+import { digestOf } from '../../system/digest.js';
+import { addSecret, dropSecret } from '../../system/redactor.js';
+import type { StateStore } from '../../system/state/file-store.js';
+import { sharedStore } from '../../system/state/shared-state.js';
+
+/** What a server said when it last refused. A login asks for that. */
+export interface Challenge {
+  scope?: string | undefined;
+  resourceMetadataUrl?: string | undefined;
+}
+
+/** Tokens, with all that is needed to renew them at the server that issued them and at no other. */
+export interface Grant {
+  issuer: string;
+  discovery: OAuthDiscoveryState;
+  /** Undefined for a configured client, whose secret stays in the config. */
+  client?: OAuthClientInformationMixed | undefined;
+  resource?: string | undefined;
+  scope?: string | undefined;
+  tokens: OAuthTokens;
+  /** When to renew, in milliseconds since 1970. */
+  renewAt?: number | undefined;
+}
+
+export interface Credentials {
+  grant?: Grant | undefined;
+  challenge?: Challenge | undefined;
+}
+
+const RENEW_EARLY_MS = 60_000;
+
+export function accountFor(server: ServerSettings): Account | undefined {
+  const { transport, oauth } = server;
+  return oauth && transport.type !== 'stdio' ? new Account(server, transport, oauth) : undefined;
+}
+
+/** The user's standing with one server, which all toolpier processes share. */
+export class Account {
+  readonly #store: StateStore<Credentials>;
+  readonly #key: string;
+  #hidden: string[] = [];
+
+  constructor(
+    readonly server: ServerSettings,
+    readonly remote: RemoteTransportSettings,
+    readonly oauth: UpstreamOAuthSettings,
+  ) {
+    // With the URL in it, an entry that is pointed elsewhere does not take its token along.
+    this.#key = digestOf([server.name, remote.url, oauth.grant, oauth.clientId]);
+    this.#store = sharedStore({ name: 'oauth', version: 1, isValid: isCredentials }, server.redis);
+  }
+
+  get configuredClient(): OAuthClientInformationMixed | undefined {
+    const { clientId, clientSecret } = this.oauth;
+    return clientId ? { client_id: clientId, ...(clientSecret && { client_secret: clientSecret }) } : undefined;
+  }
+
+  async read(): Promise<Credentials> {
+    return this.#hide(await this.#store.read(this.#key));
+  }
+
+  /** One at a time in all processes, since a refresh token may be good for one use only. */
+  async update(change: (current: Credentials) => Credentials | Promise<Credentials>): Promise<Credentials> {
+    return this.#hide(await this.#store.update(this.#key, (current) => change(this.#hide(current))));
+  }
+
+  async forget(): Promise<void> {
+    await this.#store.update(this.#key, () => undefined);
+  }
+
+  #hide(credentials: Credentials = {}): Credentials {
+    const { tokens, client } = credentials.grant ?? {};
+    const secrets = [tokens?.access_token, tokens?.refresh_token, client?.client_secret].flatMap((one) => one ?? []);
+    const fresh = secrets.filter((secret) => !this.#hidden.includes(secret));
+    for (const secret of fresh) addSecret(secret);
+    this.#hidden.push(...fresh);
+    // The set before this one may still be quoted in the reply to a request in flight.
+    for (const old of this.#hidden.splice(0, this.#hidden.length - 6)) if (!secrets.includes(old)) dropSecret(old);
+    return credentials;
+  }
+}
+
+export function renewalTime({ expires_in }: OAuthTokens): number | undefined {
+  if (expires_in === undefined) return undefined;
+  const lifeMs = expires_in * 1000;
+  return Date.now() + lifeMs - Math.min(RENEW_EARLY_MS, lifeMs / 4);
+}
+
+function isCredentials(value: unknown): value is Credentials {
+  if (!isJsonObject(value)) return false;
+  const { grant } = value;
+  if (grant === undefined) return true;
+  return isJsonObject(grant) && isJsonObject(grant.discovery) && isJsonObject(grant.tokens);
+}

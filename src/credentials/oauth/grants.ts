@@ -1,0 +1,137 @@
+// Getting tokens from an authorization server. The SDK does discovery, registration, PKCE and the issuer checks.
+
+import {
+  AuthorizationServerMismatchError,
+  auth,
+  computeScopeUnion,
+  extractWWWAuthenticateParams,
+  type OAuthClientProvider,
+  OAuthError,
+  refreshAuthorization,
+} from '@modelcontextprotocol/client';
+import { messageOf, ToolError } from '../../core/errors.js';
+import { identity } from '../../core/identity.js';
+import { unavailable } from '../../mcp/client/connection.js';
+import { httpFetch } from '../../mcp/client/http-fetch.js';
+import { log } from '../../system/log.js';
+import { redact } from '../../system/redactor.js';
+import type { Challenge, Credentials, Grant } from './account.js';
+import { type Account, renewalTime } from './account.js';
+
+const REQUEST_TIMEOUT_MS = 20_000;
+const CAUSE_SHOWN_CHARS = 300;
+const REFUSALS = ['invalid_grant', 'invalid_client', 'unauthorized_client'];
+
+/** The part of a login that a person does. */
+export interface Consent {
+  redirectUrl: string;
+  state: string;
+  /** Sends the user to `page`, and gives the query that they came back with. */
+  obtain(page: URL): Promise<URLSearchParams>;
+}
+
+/** Undefined unless the response asks for a token, or for one with more scopes. */
+export function challengeIn(response: Response): Challenge | undefined {
+  if (response.status !== 401 && response.status !== 403) return undefined;
+  const { scope, resourceMetadataUrl, error } = extractWWWAuthenticateParams(response);
+  if (response.status === 403 && error !== 'insufficient_scope') return undefined;
+  return { scope, resourceMetadataUrl: resourceMetadataUrl?.href };
+}
+
+/** A new grant: by the user's consent or, without, by the client's own credentials. */
+export async function obtainGrant(account: Account, known: Credentials, consent?: Consent): Promise<Grant> {
+  const { oauth, remote, configuredClient } = account;
+  const { challenge } = known;
+  const scope = computeScopeUnion(oauth.scope, challenge?.scope && known.grant?.scope, challenge?.scope);
+  // A configured secret goes only where it went the first time, whatever the server names later.
+  const boundIssuer = oauth.issuer ?? (configuredClient && known.grant?.issuer);
+  const draft: Partial<Grant> = { scope };
+  const visit: { page?: URL; verifier?: string } = {};
+  const provider: OAuthClientProvider = {
+    redirectUrl: consent?.redirectUrl,
+    clientMetadataUrl: oauth.clientMetadataUrl,
+    clientMetadata: {
+      client_name: identity.name,
+      redirect_uris: consent ? [consent.redirectUrl] : [],
+      grant_types: consent ? ['authorization_code', 'refresh_token'] : ['client_credentials'],
+      response_types: ['code'],
+      token_endpoint_auth_method: 'none',
+    },
+    state: () => consent?.state ?? '',
+    saveAuthorizationServerUrl(issuer) {
+      if (boundIssuer && withoutSlash(boundIssuer) !== withoutSlash(issuer))
+        throw new AuthorizationServerMismatchError(boundIssuer, issuer);
+      draft.issuer = issuer;
+    },
+    clientInformation: () => (configuredClient ? { ...configuredClient, issuer: draft.issuer } : draft.client),
+    saveClientInformation: (client) => void Object.assign(draft, { client }),
+    discoveryState: () => draft.discovery,
+    saveDiscoveryState: (discovery) => void Object.assign(draft, { discovery }),
+    saveResourceUrl: (resource) => void Object.assign(draft, { resource }),
+    tokens: () => undefined,
+    saveTokens: (tokens) => void Object.assign(draft, { tokens, renewAt: renewalTime(tokens) }),
+    codeVerifier: () => visit.verifier ?? '',
+    saveCodeVerifier: (verifier) => void Object.assign(visit, { verifier }),
+    redirectToAuthorization: (page) => void Object.assign(visit, { page }),
+    prepareTokenRequest: (wanted) =>
+      consent ? undefined : new URLSearchParams({ grant_type: 'client_credentials', ...(wanted && { scope: wanted }) }),
+    sdkLogger: { warn: (message) => log.debug(String(message)) },
+  };
+  const resourceMetadataUrl = challenge?.resourceMetadataUrl ? new URL(challenge.resourceMetadataUrl) : undefined;
+  const options = { serverUrl: remote.url, scope, resourceMetadataUrl, fetchFn: formFetch };
+  try {
+    await auth(provider, options);
+    if (consent && visit.page) {
+      draft.scope = visit.page.searchParams.get('scope') ?? undefined;
+      const query = await consent.obtain(visit.page);
+      await auth(provider, { ...options, authorizationCode: codeIn(query), iss: query.get('iss') ?? undefined });
+    }
+  } catch (error) {
+    throw explained(error, account);
+  }
+  return draft as Grant;
+}
+
+/** Undefined when the authorization server will not renew this grant. Throws if it may, another time. */
+export async function refreshGrant(account: Account, grant: Grant): Promise<Grant | undefined> {
+  const clientInformation = account.configuredClient ?? grant.client;
+  const refreshToken = grant.tokens.refresh_token;
+  if (!clientInformation || !refreshToken) return undefined;
+  const { authorizationServerUrl, authorizationServerMetadata: metadata } = grant.discovery;
+  const request = { metadata, clientInformation, refreshToken, resource: grant.resource, fetchFn: formFetch };
+  try {
+    const tokens = await refreshAuthorization(authorizationServerUrl, request);
+    return { ...grant, tokens, renewAt: renewalTime(tokens) };
+  } catch (error) {
+    if (error instanceof OAuthError && REFUSALS.includes(error.code)) return undefined;
+    throw explained(error, account);
+  }
+}
+
+function codeIn(query: URLSearchParams): string {
+  const code = query.get('code');
+  if (code) return code;
+  // Only the code is shown: its description may come from anybody who can open the address.
+  throw new Error(`The login was not granted (${/^\w{1,40}/.exec(query.get('error') ?? '')?.[0] ?? 'no code'}).`);
+}
+
+function formFetch(url: string | URL, init: RequestInit = {}): Promise<Response> {
+  return httpFetch(url, { ...init, body: init.body?.toString(), signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+}
+
+function explained(error: unknown, { oauth }: Account): ToolError {
+  if (error instanceof ToolError) return error;
+  const code = error instanceof OAuthError ? `${error.code}: ` : '';
+  const cause = redact(code + messageOf(error))
+    .replace(/\s*Raw body:.*/s, '')
+    .slice(0, CAUSE_SHOWN_CHARS);
+  const mend =
+    error instanceof AuthorizationServerMismatchError
+      ? ' If that move is right, set "oauth.issuer" to the new address.'
+      : !oauth.clientId && /registration/i.test(cause)
+        ? ' Register a client with the service, and set "oauth.clientId".'
+        : '';
+  return unavailable(`OAuth failed. ${cause}${mend}`);
+}
+
+const withoutSlash = (url: string): string => url.replace(/\/$/, '');

@@ -1,0 +1,107 @@
+import { randomBytes } from 'node:crypto';
+import { EventEmitter, once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { ServerSettings } from '../../config/settings.js';
+import { codeOf, UsageError } from '../../core/errors.js';
+import { httpFetch } from '../../mcp/client/http-fetch.js';
+import type { Services } from '../../system/services.js';
+import type { Credentials } from './account.js';
+import { type Account, accountFor } from './account.js';
+import { challengeIn, obtainGrant } from './grants.js';
+
+const PROBE_TIMEOUT_MS = 20_000;
+const LOGIN_MINUTES = 10;
+const DEFAULT_REDIRECT = 'http://127.0.0.1:0/callback';
+
+export interface Login {
+  /** Settles when the tokens are stored. */
+  done: Promise<void>;
+  /** Takes the address that a browser on another machine was sent back to. False if it is not this login's. */
+  finishWith(address: string): boolean;
+}
+
+/** Logs in to a server. `show` gets the page that the user has to visit, if there is one. */
+export function logIn(server: ServerSettings, show: (page: URL) => void, _services?: Services): Login {
+  const account = requireAccount(server);
+  const state = randomBytes(24).toString('base64url');
+  const returns = new EventEmitter();
+  const finishWith = (address: string): boolean => {
+    const query = new URLSearchParams(address.trim().split('?')[1]);
+    return query.get('state') === state && returns.emit('query', query);
+  };
+
+  async function obtain(page: URL): Promise<URLSearchParams> {
+    if (!/^https?:$/.test(page.protocol)) throw new Error('Its login page is not a web address.');
+    const returned = once(returns, 'query', { signal: AbortSignal.timeout(LOGIN_MINUTES * 60_000) });
+    show(page);
+    const [query] = await returned.catch(() =>
+      Promise.reject(new Error(`Nobody logged in within ${LOGIN_MINUTES} minutes.`)),
+    );
+    return query;
+  }
+
+  async function run(): Promise<void> {
+    const known = await withChallenge(account);
+    const listener = account.oauth.grant === 'authorization_code' ? await listen(account, finishWith) : undefined;
+    try {
+      const grant = await obtainGrant(account, known, listener && { redirectUrl: listener.url, state, obtain });
+      await account.update(() => ({ grant, challenge: known.challenge }));
+    } finally {
+      listener?.close();
+    }
+  }
+
+  return { done: run(), finishWith };
+}
+
+export function logOut(server: ServerSettings, _services?: Services): Promise<void> {
+  return requireAccount(server).forget();
+}
+
+function requireAccount(server: ServerSettings): Account {
+  const account = accountFor(server);
+  if (account) return account;
+  const cause =
+    server.transport.type === 'stdio'
+      ? 'it is a program, which takes its credentials in "env"'
+      : 'its entry has an Authorization header or "oauth": false, or stands in mcp-config.json';
+  throw new UsageError(`There is no login for "${server.name}": ${cause}.`);
+}
+
+/** What a running toolpier was told counts first, since a server may ask only when a tool is called. */
+async function withChallenge(account: Account): Promise<Credentials> {
+  const known = await account.read();
+  const { url, type, headers } = account.remote;
+  const post = { method: 'POST', body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/list' }) };
+  const response = await httpFetch(url, {
+    ...(type !== 'sse' && post),
+    headers: { ...headers, 'content-type': 'application/json', accept: 'application/json, text/event-stream' },
+    signal: AbortSignal.timeout(PROBE_TIMEOUT_MS),
+  });
+  await response.body?.cancel();
+  const asked = challengeIn(response);
+  const challenge = {
+    scope: known.challenge?.scope ?? asked?.scope,
+    resourceMetadataUrl: asked?.resourceMetadataUrl ?? known.challenge?.resourceMetadataUrl,
+  };
+  return { ...known, challenge };
+}
+
+async function listen({ oauth }: Account, finishWith: Login['finishWith']): Promise<{ url: string; close(): void }> {
+  const url = new URL(oauth.redirectUri ?? DEFAULT_REDIRECT);
+  if (url.protocol !== 'http:' || !['127.0.0.1', 'localhost'].includes(url.hostname))
+    throw new UsageError('"oauth.redirectUri" must start with http://localhost or http://127.0.0.1.');
+  const server = createServer((request, response) => {
+    const isOurs = finishWith(request.url ?? '');
+    response.writeHead(isOurs ? 200 : 400, { 'content-type': 'text/plain; charset=utf-8', connection: 'close' });
+    response.end(isOurs ? 'toolpier has the answer. You can close this page.\n' : 'No login waits for this.\n');
+  });
+  await once(server.listen(Number(url.port || 80), '127.0.0.1'), 'listening').catch((error: unknown) => {
+    throw new Error(
+      `The login needs port ${url.port}, and cannot have it (${codeOf(error)}). Stop what listens there.`,
+    );
+  });
+  url.port = String((server.address() as AddressInfo).port);
+  return { url: url.href, close: () => server.close() };
+}

@@ -1,0 +1,86 @@
+import { isJsonObject, parseJsonObject } from '../../core/json.js';
+import type { ContentBlock, LongText, TextOutput, ToolOutput, ToolResult } from '../../core/result.js';
+import { textResult } from '../../core/result.js';
+import { Spool } from '../../system/spool.js';
+import { overflowNotice, pageOf } from './page.js';
+
+type Part = string | LongText;
+/** Stores a text and gives its id. */
+type Keep = (text: LongText) => string;
+
+/** Makes a result whose text fits `limit`, apart from the notices. What is cut off goes to `keep`. */
+export function cutOutput(output: ToolOutput, limit: number, keep: Keep): ToolResult {
+  if (typeof output === 'string') return textResult(cutParts([output], limit, keep).join(''));
+  if (isTextOutput(output)) {
+    const result = textResult(cutParts(output.parts, limit, keep).join(''), output.isError);
+    if (output.note) result.content.push({ type: 'text', text: output.note });
+    return result;
+  }
+  if (limit === Infinity || !Array.isArray(output.content)) return output;
+  const { content, ...fields } = withinStructure(output, limit);
+  const texts = cutParts(content.map(textIn), limit, keep);
+  return {
+    ...fields,
+    content: content.map((block, at) => (textIn(block) === '' ? block : withText(block, texts[at] ?? ''))),
+  };
+}
+
+/** Some clients show a model the structured content in place of the text, so when it is too long it becomes text. */
+function withinStructure(result: ToolResult, limit: number): ToolResult {
+  const { structuredContent, ...plain } = result;
+  const json = JSON.stringify(structuredContent) ?? '';
+  if (json.length <= limit) return result;
+  const isRepeated = plain.content.some(
+    ({ text }) => typeof text === 'string' && JSON.stringify(parseJsonObject(text)) === json,
+  );
+  return isRepeated ? plain : { ...plain, content: [...plain.content, { type: 'text', text: json }] };
+}
+
+function textIn({ text, resource }: ContentBlock): string {
+  const found = isJsonObject(resource) ? resource.text : text;
+  return typeof found === 'string' ? found : '';
+}
+
+function withText(block: ContentBlock, text: string): ContentBlock {
+  return isJsonObject(block.resource) ? { ...block, resource: { ...block.resource, text } } : { ...block, text };
+}
+
+function isTextOutput(output: TextOutput | ToolResult): output is TextOutput {
+  return !('content' in output) && Array.isArray(output.parts);
+}
+
+function cutParts(parts: readonly Part[], limit: number, keep: Keep): string[] {
+  const share = fairShare(
+    parts.map((part) => part.length),
+    limit,
+  );
+  return parts.map((part) => {
+    if (part.length <= share) return wholeOf(part);
+    const text = typeof part === 'string' ? spooled(part) : part;
+    return pageOf(text, keep(text), 0, share);
+  });
+}
+
+/** The length to cut at, such that short parts stay whole and the long ones share what is left. */
+function fairShare(lengths: number[], limit: number): number {
+  let left = limit;
+  for (const [index, length] of lengths.sort((a, b) => a - b).entries()) {
+    const share = Math.floor(left / (lengths.length - index));
+    if (length > share) return share;
+    left -= length;
+  }
+  return Infinity;
+}
+
+function wholeOf(part: Part): string {
+  if (typeof part === 'string') return part;
+  const text = part.read(0, part.length) + overflowNotice(part);
+  part.dispose();
+  return text;
+}
+
+function spooled(text: string): Spool {
+  const spool = new Spool();
+  spool.write(text);
+  return spool;
+}

@@ -1,0 +1,67 @@
+import type { JsonObject } from '../../core/json.js';
+import { type RequestOptions, timedOut } from './connection.js';
+
+/** One request to a server, from its sending until it is answered or given up. */
+export class Call {
+  /** `sending`: the transport may yet say that it never arrived. `abandoned`: cancelled or timed out. */
+  state: 'sending' | 'sent' | 'ended' | 'abandoned' = 'sending';
+  readonly result: Promise<JsonObject>;
+  #resolve!: (result: JsonObject) => void;
+  #reject!: (reason: unknown) => void;
+  #questions: Set<() => void> | undefined;
+  readonly #timer: NodeJS.Timeout;
+
+  constructor(
+    readonly method: string,
+    readonly options: RequestOptions,
+    private readonly onEnd: () => void,
+  ) {
+    this.result = new Promise((resolve, reject) => {
+      this.#resolve = resolve;
+      this.#reject = reject;
+    });
+    this.#timer = setTimeout(() => {
+      if (!this.#questions?.size) this.#end('abandoned', timedOut(options.timeoutMs));
+    }, options.timeoutMs);
+    options.signal?.addEventListener('abort', this.#cancel);
+  }
+
+  get isOpen(): boolean {
+    return this.state === 'sending' || this.state === 'sent';
+  }
+
+  succeed(result: JsonObject): void {
+    this.#resolve(result);
+    this.#end('ended');
+  }
+
+  fail(reason: unknown): void {
+    this.#end('ended', reason);
+  }
+
+  restartClock(): void {
+    if (this.isOpen) this.#timer.refresh();
+  }
+
+  /** Stops the clock until the returned function is called. `onAbandoned` hears if the call is given up meanwhile. */
+  awaitAnswer(onAbandoned: () => void): () => void {
+    this.#questions ??= new Set();
+    this.#questions.add(onAbandoned);
+    return () => {
+      this.#questions?.delete(onAbandoned);
+      this.restartClock();
+    };
+  }
+
+  readonly #cancel = (): void => this.#end('abandoned', this.options.signal?.reason);
+
+  #end(state: 'ended' | 'abandoned', reason?: unknown): void {
+    if (!this.isOpen) return;
+    this.state = state;
+    clearTimeout(this.#timer);
+    this.options.signal?.removeEventListener('abort', this.#cancel);
+    if (reason !== undefined) this.#reject(reason);
+    this.onEnd();
+    if (state === 'abandoned') for (const onAbandoned of this.#questions ?? []) onAbandoned();
+  }
+}

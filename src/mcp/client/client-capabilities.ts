@@ -1,0 +1,22 @@
+import { isJsonObject, type JsonObject } from '../../core/json.js';
+
+export const QUESTION_METHODS = new Set(['elicitation/create', 'sampling/createMessage', 'roots/list']);
+
+const TASKS_EXTENSION = 'io.modelcontextprotocol/tasks';
+
+/**
+ * Declared while the clients are not known. Servers register tools by what `initialize` declares, so less would hide
+ * tools from a client that can use them; a question that its client cannot take is refused when it comes.
+ */
+export const ANY_CLIENT: JsonObject = {
+  elicitation: { form: {}, url: {} },
+  sampling: { tools: {} },
+  roots: { listChanged: true },
+};
+
+/** A client's capabilities without tasks, whose methods are not relayed. */
+export function relayable({ tasks: _, extensions, ...capabilities }: JsonObject): JsonObject {
+  if (!isJsonObject(extensions)) return capabilities;
+  const { [TASKS_EXTENSION]: _tasks, ...others } = extensions;
+  return { ...capabilities, extensions: others };
+}

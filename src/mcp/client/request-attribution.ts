@@ -1,0 +1,63 @@
+// Whose is a question or a log message? Only a request's own HTTP stream says so. Elsewhere it is deduced, never guessed.
+import type { ClientChannel, ClientSession, RequestChannel } from '../../core/client.js';
+import type { Call } from './call.js';
+
+/** Any other request, such as a list, is toolpier's own. */
+export const CLIENT_METHODS = new Set(['tools/call', 'prompts/get', 'resources/read', 'completion/complete']);
+
+const ISOLATE = 'Set "isolate": true for this server in the config of toolpier, so that each client has its own.';
+const SEVERAL = `Several clients share this server, and toolpier cannot tell which of them is meant. ${ISOLATE}`;
+const SHARED_ROOTS = `Clients share this server, so it is not given the roots of one to keep. ${ISOLATE}`;
+const NOBODY = 'No client is there to answer.';
+
+/** A client, with the calls of which one caused the message; or why there is none. */
+export type Recipient = { client: ClientChannel; calls: Call[] } | { refusal: string };
+
+export class RequestAttribution {
+  #soleUser: ClientSession | 'none' | 'several' = 'none';
+  #keepsRoots = false;
+
+  constructor(
+    private readonly owner: () => ClientSession | undefined,
+    private readonly calls: { all(): Call[]; readonly hasAnswered: boolean },
+  ) {}
+
+  noteUse(client: RequestChannel | undefined): void {
+    const user = client?.session ?? 'several';
+    this.#soleUser = this.#soleUser === 'none' || this.#soleUser === user ? user : 'several';
+  }
+
+  /** `stream` is the call on whose stream the message came. */
+  recipient(stream: Call | undefined): Recipient {
+    if (stream && isForClient(stream)) return behind([stream]);
+    const owner = this.owner();
+    const calls = this.calls.all().filter(isForClient);
+    if (owner) return calls.some((call) => call.isOpen) ? behind(calls) : { client: owner, calls: [] };
+    if (new Set(calls.map(clientOf)).size > 1) return { refusal: SEVERAL };
+    if (calls.length > 0) return behind(calls);
+    if (this.#soleUser === 'several') return { refusal: SEVERAL };
+    return this.#soleUser === 'none' ? { refusal: NOBODY } : { client: this.#soleUser, calls: [] };
+  }
+
+  /** A server that asks for roots as it starts, or between calls, keeps them, and would use them for every client. */
+  rootsRecipient(stream: Call | undefined): Recipient {
+    if (this.owner() || (stream && isForClient(stream))) return this.recipient(stream);
+    this.#keepsRoots ||= !this.calls.hasAnswered || !this.calls.all().some(isForClient);
+    return this.#keepsRoots ? { refusal: SHARED_ROOTS } : this.recipient(stream);
+  }
+}
+
+function isForClient(call: Call): boolean {
+  return CLIENT_METHODS.has(call.method);
+}
+
+/** Without a session, nothing shows that two requests come from one client. */
+function clientOf(call: Call): object {
+  return call.options.client?.session ?? call.options.client ?? call;
+}
+
+function behind(calls: Call[]): Recipient {
+  const open = calls.filter((call) => call.isOpen);
+  const client = open.at(-1)?.options.client;
+  return client ? { client, calls: open } : { refusal: NOBODY };
+}

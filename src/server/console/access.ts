@@ -1,0 +1,56 @@
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+import type { Settings } from '../../config/settings.js';
+import type { Gateway } from '../../gateway/gateway.js';
+import { bearerOf, tokenDigest } from '../auth/identify.js';
+import type { Routes } from '../http/exchange.js';
+import { type Exchange, HttpError, queryOf } from '../http/exchange.js';
+import type { ConsoleApi } from './api.js';
+
+const API_PATH = '/console/';
+const READS = ['state', 'tools', 'activity', 'connect'];
+const ACTIONS = ['call', 'restart', 'login', 'approval', 'pin'];
+
+/** The console's routes. Each needs the console's own credential, which no caller's token is. */
+export function consoleAt(
+  base: string,
+  configured: string | undefined,
+  gateway: Gateway,
+  current: () => Settings,
+): { url: string; routes: Routes } {
+  const token = configured ?? randomBytes(24).toString('base64url');
+  const digest = tokenDigest(token);
+  let loading: Promise<ConsoleApi> | undefined;
+  const api = (): Promise<ConsoleApi> => {
+    loading ??= import('./api.js').then(({ ConsoleApi }) => new ConsoleApi(gateway, current, base));
+    return loading;
+  };
+
+  function admit(exchange: Exchange, given: string | null | undefined): void {
+    exchange.response
+      .setHeader('cache-control', 'no-store')
+      .setHeader('referrer-policy', 'no-referrer')
+      .setHeader('x-content-type-options', 'nosniff');
+    if (timingSafeEqual(tokenDigest(given ?? ''), digest)) return;
+    throw new HttpError(
+      401,
+      'The console needs its own credential. Open the address that toolpier printed when it started. MCP is at /mcp.',
+    );
+  }
+
+  async function page(exchange: Exchange): Promise<void> {
+    admit(exchange, queryOf(exchange).get('token'));
+    const { html, policy } = (await import('./page.js')).consolePage();
+    exchange.response.setHeader('content-security-policy', policy);
+    exchange.html(html);
+  }
+
+  const answering = (name: string) => async (exchange: Exchange) => {
+    admit(exchange, bearerOf(exchange));
+    exchange.json(200, JSON.stringify(await (await api()).answer(name, exchange)));
+  };
+
+  const routes: Routes = new Map([['', { GET: page }]]);
+  for (const name of READS) routes.set(API_PATH + name, { GET: answering(name) });
+  for (const name of ACTIONS) routes.set(API_PATH + name, { POST: answering(name) });
+  return { url: `${base}/?token=${configured ? 'YOUR_TOKEN' : token}`, routes };
+}

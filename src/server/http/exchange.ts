@@ -1,0 +1,191 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { Readable } from 'node:stream';
+import type { Caller } from '../../core/caller.js';
+import { Cancellation } from '../../core/cancellation.js';
+import { parseJson, TooLargeError } from '../../mcp/wire/json-input.js';
+import { isDispensable, MAX_UNREAD_BYTES } from '../../mcp/wire/messages.js';
+import { MAX_MESSAGE_BYTES } from '../../system/line-reader.js';
+import { redact } from '../../system/redactor.js';
+import type { Identity } from '../auth/identify.js';
+import { type Backlog, MAX_HELD_BYTES } from './backlog.js';
+
+/** Keeps proxies and clients from taking a quiet event stream for a dead one. */
+const HEARTBEAT_MS = 15_000;
+
+/** A client that takes nothing of a reply for this long is cut off. */
+const STALLED_MS = 60_000;
+/** The system's buffer takes a smaller message at once, so it is not counted. */
+const UNCOUNTED_BYTES = 16 << 10;
+/** A longer reply goes out in slices, as writing it whole would copy it twice. */
+const SLICE_CHARS = 1 << 16;
+const NO_ROOM = `Your requests and unread replies hold ${MAX_HELD_BYTES >> 20} MiB.`;
+
+/** From a path to its handlers, by HTTP method. */
+export type Routes = Map<string, Record<string, (exchange: Exchange) => void | Promise<void>>>;
+
+export class HttpError extends Error {
+  override name = 'HttpError';
+
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** One HTTP request and its response, which is JSON, text or an event stream. */
+export class Exchange {
+  /** Set before any route runs that is not open to all. */
+  identity: Identity | undefined;
+  /** It stays open until a side ends it, so a drain does not wait for it. */
+  isEndless = false;
+  #heldBytes = 0;
+  #interruption: Error | undefined;
+  #onInterrupt: ((reason: Error) => void) | undefined;
+
+  constructor(
+    readonly request: IncomingMessage,
+    readonly response: ServerResponse,
+    private readonly backlog: Backlog,
+  ) {}
+
+  caller(via: 'mcp' | 'rest'): Caller {
+    if (!this.identity) throw new Error('This route does not know its caller.');
+    return { name: this.identity.name, profile: this.identity.profile, via, workspace: { folder: process.cwd() } };
+  }
+
+  header(name: string): string | undefined {
+    return this.request.headers[name]?.toString();
+  }
+
+  /** The client went away, or the server is stopping. */
+  interrupt(reason: Error): void {
+    this.#interruption ??= reason;
+    this.#onInterrupt?.(reason);
+  }
+
+  /** Call it when the response has closed. */
+  release(bytes = this.#heldBytes): void {
+    const held = Math.min(bytes, this.#heldBytes);
+    if (held > 0) this.backlog.release(this.identity?.name ?? '', held);
+    this.#heldBytes -= held;
+  }
+
+  onInterrupt(listener: (reason: Error) => void): void {
+    this.#onInterrupt = listener;
+    if (this.#interruption) listener(this.#interruption);
+  }
+
+  /** Throws an RpcError for a body that is too large or not JSON. */
+  async readJson(): Promise<unknown> {
+    const { request } = this;
+    if (Number(request.headers['content-length']) > MAX_MESSAGE_BYTES) throw new TooLargeError();
+    const chunks: Buffer[] = [];
+    let [size, isRefused] = [0, false];
+    await new Promise((resolve, reject) => {
+      request.on('end', resolve).on('error', () => reject(new Cancellation()));
+      request.on('data', (chunk: Buffer) => {
+        size += chunk.length;
+        // After a refusal the rest is read and dropped: a client that is cut off in mid-send never sees the reply.
+        if (isRefused) return;
+        isRefused = size > MAX_MESSAGE_BYTES || (size > UNCOUNTED_BYTES && !this.#hold(chunk.length));
+        if (!isRefused) chunks.push(chunk);
+        else {
+          chunks.length = 0;
+          this.release();
+          reject(
+            size > MAX_MESSAGE_BYTES
+              ? new TooLargeError()
+              : new HttpError(429, `${NO_ROOM} Send this one when some have ended.`),
+          );
+        }
+      });
+    });
+    return parseJson(Buffer.concat(chunks.splice(0)));
+  }
+
+  html(html: string): void {
+    this.#end(200, 'text/html; charset=utf-8', html);
+  }
+
+  json(status: number, json: string): void {
+    this.#end(status, 'application/json', json);
+  }
+
+  text(status: number, text: string): void {
+    this.response.setHeader('x-content-type-options', 'nosniff');
+    this.#end(status, 'text/plain; charset=utf-8', `${redact(text)}\n`);
+  }
+
+  empty(status: number): void {
+    this.response.statusCode = status;
+    this.response.end();
+  }
+
+  get acceptsEvents(): boolean {
+    return /text\/(event-stream|\*)|\*\/\*/i.test(this.request.headers.accept ?? '*/*');
+  }
+
+  requireEvents(): void {
+    this.isEndless = true;
+    if (!this.acceptsEvents) throw new HttpError(406, 'A GET needs the header "Accept: text/event-stream".');
+  }
+
+  openEvents(): void {
+    const { response } = this;
+    if (response.headersSent || response.destroyed) return;
+    response.writeHead(200, {
+      'content-type': 'text/event-stream',
+      'cache-control': 'no-cache, no-transform',
+      'x-accel-buffering': 'no',
+    });
+    response.flushHeaders();
+    const heartbeat = setInterval(() => this.#write(':\n\n'), HEARTBEAT_MS);
+    response.on('close', () => clearInterval(heartbeat));
+  }
+
+  /** Sends one event, making the response a stream if it is not yet one. False if it cannot be sent. */
+  event(data: string, type = 'message'): boolean {
+    if (!this.acceptsEvents) return false;
+    this.openEvents();
+    if (this.response.writableLength > MAX_UNREAD_BYTES && isDispensable(data)) return true;
+    return this.#write(`event: ${type}\ndata: ${data}\n\n`);
+  }
+
+  #write(text: string): boolean {
+    if (this.response.writableEnded || this.response.destroyed) return false;
+    const { length } = text;
+    if (this.#hold(length)) this.response.write(text, () => this.release(length));
+    else this.response.destroy();
+    return !this.response.destroyed;
+  }
+
+  #end(status: number, type: string, body: string): void {
+    const length = Buffer.byteLength(body);
+    if (length <= UNCOUNTED_BYTES || this.#hold(length)) {
+      this.response.writeHead(status, { 'content-type': type, 'content-length': length });
+      if (length > UNCOUNTED_BYTES) this.response.setTimeout(STALLED_MS);
+      if (length > SLICE_CHARS) Readable.from(slicesOf(body)).pipe(this.response);
+      else this.response.end(body);
+    } else this.text(507, `${NO_ROOM} This request has run, but its reply was dropped. Read the others first.`);
+  }
+
+  #hold(bytes: number): boolean {
+    if (this.response.destroyed) return true;
+    const hasRoom = this.backlog.hold(this.identity?.name ?? '', bytes);
+    if (hasRoom) this.#heldBytes += bytes;
+    return hasRoom;
+  }
+}
+
+function* slicesOf(text: string): Generator<string> {
+  for (let start = 0, end = 0; start < text.length; start = end) {
+    end = start + SLICE_CHARS;
+    // Not between the halves of a surrogate pair.
+    if ((text.codePointAt(end - 1) ?? 0) > 0xffff) end++;
+    yield text.slice(start, end);
+  }
+}
+
+export const queryOf = ({ request }: Exchange): URLSearchParams => new URLSearchParams(request.url?.split('?')[1]);

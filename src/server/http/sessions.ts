@@ -1,0 +1,147 @@
+// The sessions of HTTP clients that begin with `initialize`.
+import { randomUUID } from 'node:crypto';
+import type { Caller } from '../../core/caller.js';
+import { stopping } from '../../core/cancellation.js';
+import type { Endpoint } from '../../core/endpoint.js';
+import { ToolError } from '../../core/errors.js';
+import { Tally } from '../../core/tally.js';
+import { Connection } from '../../mcp/server/connection.js';
+import type { Outlet } from '../../mcp/server/session.js';
+import type { SuspendedCalls } from '../../mcp/server/suspended-calls.js';
+import type { Inbound, Reply } from '../../mcp/wire/messages.js';
+import { type Exchange, HttpError } from './exchange.js';
+
+export const MAX_SESSIONS = 10_000;
+/** Lower, so that a flood from one caller ends only its own. */
+export const MAX_SESSIONS_OF_ONE_CALLER = 5000;
+/** Long, because most clients do not start a new session by themselves. */
+export const SESSION_IDLE_MS = 24 * 60 * 60 * 1000;
+/** How many different changes wait for a session's stream to open. */
+export const MAX_UNHEARD_CHANGES = 2000;
+const SWEEP_MS = 60_000;
+
+export class Sessions {
+  /** The one used longest ago comes first. */
+  readonly #byId = new Map<string, Session>();
+  readonly #counts = new Tally();
+  readonly #sweeper = setInterval(() => this.#expire(), SWEEP_MS).unref();
+
+  constructor(
+    private readonly endpoint: Endpoint,
+    private readonly parked: SuspendedCalls,
+  ) {}
+
+  get size(): number {
+    return this.#byId.size;
+  }
+
+  open(caller: Caller): Session {
+    if (this.#counts.of(caller.name) === MAX_SESSIONS_OF_ONE_CALLER) this.#makeRoom(caller.name);
+    else if (this.#byId.size >= MAX_SESSIONS) this.#makeRoom();
+    this.#counts.add(caller.name, 1);
+    const session = new Session(this.endpoint, this.parked, caller);
+    this.#byId.set(session.id, session);
+    return session;
+  }
+
+  /** To any other caller, a session does not exist. */
+  find(id: string, caller: Caller): Session {
+    const session = this.#byId.get(id);
+    const owner = session?.connection.caller;
+    if (!session || owner?.name !== caller.name || owner.profile !== caller.profile) {
+      throw new HttpError(404, 'Session not found: it ended, or toolpier restarted. Send "initialize" again.');
+    }
+    this.#byId.delete(id);
+    this.#byId.set(id, session);
+    return session;
+  }
+
+  end(session: Session, reason = new ToolError('The session ended before the call did.')): void {
+    if (this.#byId.delete(session.id)) this.#counts.add(session.connection.caller.name, -1);
+    session.close(reason);
+  }
+
+  close(): void {
+    clearInterval(this.#sweeper);
+    for (const session of this.#byId.values()) this.end(session, stopping());
+  }
+
+  /** Few clients end their sessions, so the abandoned must not lock out the new. */
+  #makeRoom(owner?: string): void {
+    for (const session of this.#byId.values()) {
+      const { name } = session.connection.caller;
+      if (name !== (owner ?? name) || session.idleMs === undefined) continue;
+      this.end(session);
+      return;
+    }
+    const all = owner === undefined ? MAX_SESSIONS : `${MAX_SESSIONS_OF_ONE_CALLER} of your`;
+    throw new HttpError(503, `All ${all} sessions are in use. Try again when a client has left.`);
+  }
+
+  #expire(): void {
+    for (const session of this.#byId.values()) if ((session.idleMs ?? 0) >= SESSION_IDLE_MS) this.end(session);
+  }
+}
+
+export class Session implements Outlet {
+  readonly id = randomUUID();
+  readonly connection: Connection;
+  /** The GET stream, for messages that belong to no open request. */
+  #stream: Exchange | undefined;
+  readonly #unheard = new Set<string>();
+  /** Settle when the replies that are due on the stream have been sent. */
+  readonly #replying = new Set<Promise<void>>();
+  #requests = 0;
+  #lastUsed = Date.now();
+  readonly send = (json: string): boolean => this.#stream?.event(json) ?? false;
+
+  constructor(endpoint: Endpoint, parked: SuspendedCalls, caller: Caller) {
+    this.connection = new Connection(endpoint, parked, caller, this);
+  }
+
+  /** Undefined while a request runs or the stream is open. */
+  get idleMs(): number | undefined {
+    return this.#requests > 0 || this.#stream ? undefined : Date.now() - this.#lastUsed;
+  }
+
+  /** In this era a dropped request is not a cancelled one: the call goes on. */
+  async receive(inbound: Inbound, exchange: Exchange): Promise<Reply | undefined> {
+    this.#requests++;
+    const reply = await this.connection.receive(inbound, (json) => exchange.event(json) || this.send(json));
+    this.#requests--;
+    this.#lastUsed = Date.now();
+    return reply;
+  }
+
+  /** In 2024-11-05 the reply goes on the stream too. */
+  receiveForStream(inbound: Inbound): void {
+    const replied = this.connection.receive(inbound, this.send).then((reply) => {
+      if (reply) this.send(reply.json);
+      this.#replying.delete(replied);
+    });
+    this.#replying.add(replied);
+  }
+
+  /** A new stream replaces the old, which the client may have lost without our knowing. */
+  listen(exchange: Exchange): void {
+    this.#stream?.response.end();
+    this.#stream = exchange;
+    exchange.openEvents();
+    exchange.response.on('close', () => {
+      if (this.#stream === exchange) this.#stream = undefined;
+      this.#lastUsed = Date.now();
+    });
+    for (const json of [...this.#unheard]) this.announce(json);
+  }
+
+  /** Tells of a change now, or when the client opens its stream. */
+  announce(json: string): void {
+    if (this.send(json)) this.#unheard.delete(json);
+    else if (this.#unheard.size < MAX_UNHEARD_CHANGES) this.#unheard.add(json);
+  }
+
+  close(reason: Error): void {
+    this.connection.close(reason);
+    void Promise.all(this.#replying).then(() => this.#stream?.response.end());
+  }
+}

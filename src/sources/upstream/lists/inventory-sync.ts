@@ -1,0 +1,92 @@
+import type { ServerSettings } from '../../../config/settings.js';
+import { messageOf } from '../../../core/errors.js';
+import type { JsonObject } from '../../../core/json.js';
+import type { ListKind } from '../../../core/relay.js';
+import type { Connection } from '../../../mcp/client/connection.js';
+import { log } from '../../../system/log.js';
+import { backoffMs, pause, pauseAfter, startTimeoutMs } from '../supervision/retry.js';
+import { LIST_NAMES, LISTS, type ListName, type ServerInventory } from './inventory.js';
+
+const RELIST_PAUSE_MS = 100;
+/** How long the first list of tools waits for the other lists. */
+const STRAGGLER_MS = 500;
+
+export interface ListerEvents {
+  listed(part: Partial<ServerInventory>): void;
+  /** The tools are listed, or have failed to be, and the other lists have had a moment. */
+  attempted(): void;
+  /** The tools are listed, and each other list has come or failed. */
+  learnt(): void;
+}
+
+/** Keeps the lists of one connection current. Each goes its own way, so that one that fails harms no other. */
+export class InventorySync {
+  hasTools = false;
+  /** When the tools first came. */
+  listedAt: number | undefined;
+  /** Why there are no tools yet. */
+  problem: string | undefined;
+  readonly #stale = new Set<ListName>();
+  readonly #busy = new Set<ListName>();
+  readonly #awaited = new Set(LIST_NAMES);
+  readonly #ended = new AbortController();
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly settings: ServerSettings,
+    private readonly events: ListerEvents,
+  ) {
+    void connection.closed.then(() => this.#ended.abort());
+    events.listed(connection.server);
+    for (const list of LIST_NAMES) void this.#follow(list);
+  }
+
+  changed(kind: ListKind): void {
+    for (const list of LIST_NAMES) if (LISTS[list].kind === kind) void this.#follow(list);
+  }
+
+  /** One request at a time, so that a flood of notices costs little and an old list never replaces a newer one. */
+  async #follow(list: ListName): Promise<void> {
+    this.#stale.add(list);
+    if (this.#busy.has(list)) return;
+    this.#busy.add(list);
+    const { signal } = this.#ended;
+    for (let failures = 0; !signal.aborted && this.#stale.delete(list); ) {
+      let cause: unknown;
+      try {
+        this.events.listed({ [list]: await this.#fetch(list) });
+        if (list === 'tools')
+          [this.hasTools, this.problem, this.listedAt] = [true, undefined, this.listedAt ?? performance.now()];
+        failures = 0;
+      } catch (error) {
+        if (signal.aborted) return;
+        cause = error;
+        this.#failed(list, error, ++failures);
+      }
+      this.#settled(list);
+      await pauseAfter(cause, Math.max(RELIST_PAUSE_MS, backoffMs(failures)), signal);
+    }
+    this.#busy.delete(list);
+  }
+
+  async #fetch(list: ListName): Promise<JsonObject[]> {
+    // Servers forget to declare their tools, but may not survive another method that they did not declare.
+    if (list !== 'tools' && !this.connection.server.capabilities[LISTS[list].kind]) return [];
+    const { listItems } = await import('./list-items.js');
+    return listItems(this.connection, list, this.settings.name, { timeoutMs: startTimeoutMs(this.settings) });
+  }
+
+  #failed(list: ListName, error: unknown, failures: number): void {
+    const problem = `It did not list its ${list}. ${messageOf(error)}`;
+    if (list === 'tools' && !this.hasTools) this.problem = problem;
+    if (failures === 1) log.warn(`Server "${this.settings.name}": ${problem}`);
+    this.#stale.add(list);
+  }
+
+  #settled(list: ListName): void {
+    if (this.#awaited.delete(list) && list === 'tools') void pause(STRAGGLER_MS).then(this.events.attempted);
+    if (this.#awaited.size > 0) return;
+    this.events.attempted();
+    if (this.hasTools) this.events.learnt();
+  }
+}

@@ -1,0 +1,168 @@
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { ToolError } from '../../core/errors.js';
+import type { Logger } from '../../core/logger.js';
+import { didYouMean } from '../../core/nearest.js';
+import { type PathAccess, removes } from '../../core/roots.js';
+import { log } from '../log.js';
+import { isGitFolder } from './git-folder.js';
+import { PROTECTED_NAMES, type ProtectedPlace, protectedPlaces } from './protected-list.js';
+import { entryAt, foldPath, isWithin, namesIn, type Route, routeOf } from './real-path.js';
+
+export interface PathUse {
+  /** As the caller wrote it. */
+  readonly typed: string;
+  readonly absolute: string;
+  readonly route: Route;
+  readonly access: PathAccess;
+}
+
+/** Decides whether a use of a path would change, or show, something on the protected list. */
+export class ProtectedPaths {
+  readonly #names: readonly { name: string; parts: RegExp[] }[];
+  readonly #places: readonly ProtectedPlace[];
+
+  constructor({
+    ownFiles,
+    secretFiles = [],
+    unprotect,
+  }: { ownFiles: readonly string[]; secretFiles?: readonly string[]; unprotect: readonly string[]; log: Logger }) {
+    const secrets = secretFiles.slice(0, 1).map((name) => ({ name, paths: secretFiles, secret: true }));
+    const places = [...protectedPlaces(ownFiles), ...secrets].map((place) => ({
+      ...place,
+      name: shortName(place.name),
+    }));
+    const lifted = new Set(unprotect.map(shortName));
+    warnOfUnknown(lifted, [...PROTECTED_NAMES, ...places.map((place) => place.name)]);
+    this.#places = places.filter((place) => !lifted.has(place.name));
+    this.#names = PROTECTED_NAMES.filter((name) => !lifted.has(name)).map((name) => ({ name, parts: partsOf(name) }));
+  }
+
+  /** Throws a `denied` ToolError that names the entry. */
+  check(use: PathUse, roots: readonly string[]): void {
+    const entry = use.access === 'read' ? this.#secretShown(use) : this.#entryChanged(use, roots);
+    if (entry === undefined) return;
+    if (use.access === 'clear' && roots.includes(use.route.real)) {
+      throw new ToolError(
+        `Access denied - ${use.typed} holds the protected ${entry}, which this program could remove. Name what is inside it. The user can move that out of the root or, if the program only reads, give its tool "effect": "read".`,
+        'denied',
+      );
+    }
+    const reason =
+      use.access === 'read'
+        ? "it is toolpier's state, which holds credentials and what callers sent"
+        : 'changing it could make a program run later';
+    throw new ToolError(
+      `Access denied - ${use.typed} is protected: ${reason}. The user can do this by hand, or add ${JSON.stringify(entry)} to files.unprotect in toolpier's config.`,
+      'denied',
+    );
+  }
+
+  /** The list as concrete paths: the fixed ones, which need not exist, and the names that are begun in `folders`. */
+  #placesIn(folders: readonly string[]): ProtectedPlace[] {
+    const named = this.#names.map(({ name }) => {
+      const spellings = spellingsOf(name);
+      const [first = name] = name.split('/');
+      const holders = folders.filter((folder) => entryAt(join(folder, first)));
+      return { name, paths: holders.flatMap((folder) => spellings.map((spelling) => join(folder, spelling))) };
+    });
+    return [...this.#places, ...named];
+  }
+
+  pathsIn(folders: readonly string[]): { fixed: string[]; named: string[] } {
+    const names = this.#names.flatMap(({ name }) => spellingsOf(name));
+    return {
+      fixed: this.#places.flatMap(({ paths }) => paths),
+      named: folders.flatMap((folder) => names.map((name) => join(folder, name))),
+    };
+  }
+
+  secretPaths(): string[] {
+    return this.#places.flatMap(({ secret, paths }) => (secret ? paths.map((path) => routeIfAny(path).real) : []));
+  }
+
+  #secretShown(use: PathUse): string | undefined {
+    return this.#places.find((place) => place.secret && place.paths.some(reachedBy(use)))?.name;
+  }
+
+  #entryChanged(use: PathUse, roots: readonly string[]): string | undefined {
+    const { absolute, route, access } = use;
+    const named = this.#names.find(
+      ({ parts }) =>
+        [absolute, route.real].some((path) => hasParts(path, parts, access)) ||
+        route.links.some((link) => hasParts(link, parts, 'write')),
+    );
+    if (named) return named.name;
+    const above = foldersAbove(route.real, roots);
+    // A bare repository is a `.git` by another name.
+    if (this.#names.some(({ name }) => name === '.git') && above.some(isGitFolder)) return '.git';
+    // A protected name in one of these folders may be a link to the path under another name.
+    // A program that works in a root is let at the names in it, as it is in any other folder.
+    const otherRoots = access === 'clear' ? roots.filter((root) => !isWithin(root, route.real)) : roots;
+    const folders = new Set([homedir(), ...otherRoots, ...above]);
+    const reached = reachedBy(use);
+    return this.#placesIn([...folders]).find((place) => place.paths.some(reached))?.name;
+  }
+}
+
+/** Tests whether a use reaches what a protected path leads to or, by replacing it, any step of the way there. */
+function reachedBy({ route, access }: PathUse): (path: string) => boolean {
+  const target = foldPath(route.real);
+  const stats = access === 'write' ? entryAt(route.real) : undefined;
+  const hardLinked = stats?.isFile() && stats.nlink > 1 ? stats : undefined;
+  return (path) => {
+    const { real, links } = routeIfAny(path);
+    if (isWithin(target, foldPath(real))) return true;
+    if (removes(access)) return [...links, real].some((step) => isWithin(foldPath(step), target));
+    const other = hardLinked && entryAt(real);
+    return other !== undefined && other.ino === hardLinked?.ino && other.dev === hardLinked.dev;
+  };
+}
+
+/** A protected name that is a loop of links leads nowhere, and must not stop every other write. */
+export function routeIfAny(path: string): Route {
+  try {
+    return routeOf(path);
+  } catch (error) {
+    if (error instanceof ToolError) return { real: path, links: [] };
+    throw error;
+  }
+}
+
+/** A folder moved to `.cursor` brings its `mcp.json` along, so for `replace` a path may end within the parts. */
+function hasParts(path: string, parts: readonly RegExp[], access: PathAccess): boolean {
+  const names = namesIn(foldPath(path));
+  return names.some((_, start) =>
+    parts.every((part, index) => {
+      const name = names[start + index];
+      return name === undefined ? removes(access) : part.test(name);
+    }),
+  );
+}
+
+/** Claude Code reads these two of the names that its pattern covers. */
+function spellingsOf(name: string): string[] {
+  return name.includes('*') ? [name.replace('*', ''), name.replace('*', '.local')] : [name];
+}
+
+function partsOf(name: string): RegExp[] {
+  return name.split('/').map((part) => new RegExp(`^${part.replaceAll('.', '\\.').replace('*', '.*')}$`, 's'));
+}
+
+function foldersAbove(path: string, roots: readonly string[]): string[] {
+  const parent = dirname(path);
+  const inside = parent !== path && roots.some((root) => isWithin(parent, root)) && !roots.includes(path);
+  if (!inside) return [];
+  return entryAt(parent) ? [parent, ...foldersAbove(parent, roots)] : foldersAbove(parent, roots);
+}
+
+function shortName(path: string): string {
+  return homedir().length > 1 && isWithin(path, homedir()) ? `~${path.slice(homedir().length)}` : path;
+}
+
+function warnOfUnknown(lifted: Iterable<string>, names: readonly string[]): void {
+  for (const name of lifted) {
+    if (names.includes(name)) continue;
+    log.warn(`files.unprotect: "${name}" lifts nothing; use the name that a refusal gives.${didYouMean(name, names)}`);
+  }
+}

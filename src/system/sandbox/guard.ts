@@ -1,0 +1,126 @@
+// Keeps a sandboxed program off the protected paths inside its writable roots. A mount can only cover what exists, so
+// a missing one gets an empty folder in its place for as long as the program runs.
+
+import { randomBytes } from 'node:crypto';
+import type { Dirent } from 'node:fs';
+import { mkdirSync, readdirSync, readlinkSync, renameSync, rmdirSync } from 'node:fs';
+import { dirname, join, relative, sep } from 'node:path';
+import type { Roots } from '../../core/roots.js';
+import { routeIfAny } from '../paths/protected-paths.js';
+import { entryAt, namesIn } from '../paths/real-path.js';
+import { innermostRoot } from '../paths/roots.js';
+
+const SEARCH_DEPTH = 3;
+const MAX_FOLDERS_SEARCHED = 5000;
+
+/** How many running programs rely on each empty folder. Removing one would undo its mounts. */
+const placeholders = new Map<string, number>();
+
+export interface Guard {
+  mounts: string[];
+  /** Clears up. Gives the protected paths that the program made after all, and that have been renamed. */
+  release(): string[];
+}
+
+export function guardProtected(roots: Roots): Guard {
+  const writable = roots.folders.filter(({ readOnly }) => !readOnly).map(({ path }) => path);
+  const { fixed, named } = roots.protectedIn(writable);
+  const isNamed = new Set(roots.protectedIn(['/']).named.map((path) => namesIn(path)[0]));
+  const nested = roots
+    .protectedIn(foldersBelow(writable, (name) => isNamed.has(name)))
+    .named.filter((path) => entryAt(path));
+  const [pinned, covered, held] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const watched = new Map<string, string | undefined>();
+  const writableRootOf = (path: string): string | undefined => {
+    const root = innermostRoot(path, roots.folders);
+    return root?.readOnly ? undefined : root?.path;
+  };
+
+  const paths = new Set([...fixed, ...named]);
+  for (const path of paths) {
+    let step = writableRootOf(path);
+    paths.add(routeIfAny(path).real);
+    for (const name of step === undefined ? [] : relative(step, path).split(sep)) {
+      step = join(step ?? '', name);
+      const stats = entryAt(step);
+      if (stats?.isDirectory() && step !== path && !placeholders.has(step)) {
+        // A mount point cannot be renamed to make room for a new folder.
+        pinned.add(step);
+        continue;
+      }
+      // A link cannot be covered, and a placeholder without a dot would show in every listing.
+      if (
+        stats?.isSymbolicLink() ||
+        (!stats && !name.startsWith('.') && named.includes(step) && dirname(step) === writableRootOf(step))
+      )
+        watched.set(step, identityOf(step));
+      else covered.add(step);
+      break;
+    }
+  }
+  for (const path of covered) if (hold(path)) held.add(path);
+  for (const path of nested.map((one) => routeIfAny(one).real)) if (writableRootOf(path)) covered.add(path);
+
+  return {
+    mounts: [
+      ...[...pinned].flatMap((path) => ['--bind', path, path]),
+      ...[...covered].flatMap((path) => ['--ro-bind-try', path, path]),
+    ],
+    release() {
+      for (const path of held) letGo(path);
+      const made = [...watched]
+        .filter(([path, before]) => ![before, undefined].includes(identityOf(path)))
+        .map(([path]) => path);
+      for (const path of made) renameSync(path, `${path}.refused-${randomBytes(3).toString('hex')}`);
+      return made;
+    },
+  };
+}
+
+function hold(path: string): boolean {
+  const users = placeholders.get(path) ?? 0;
+  if (users === 0 && (entryAt(path) || !succeeds(() => mkdirSync(path)))) return false;
+  placeholders.set(path, users + 1);
+  return true;
+}
+
+function letGo(path: string): void {
+  const users = (placeholders.get(path) ?? 1) - 1;
+  if (users > 0) return void placeholders.set(path, users);
+  placeholders.delete(path);
+  // Fails if the user has put something in it meanwhile.
+  succeeds(() => rmdirSync(path));
+}
+
+/** The folders a few levels below the roots that have an entry which `isSought`. */
+function foldersBelow(tops: readonly string[], isSought: (name: string) => boolean): string[] {
+  const queue = tops.map((folder) => ({ folder, depth: 0 }));
+  const found: string[] = [];
+  for (const { folder, depth } of queue) {
+    let entries: Dirent[] = [];
+    succeeds(() => {
+      entries = readdirSync(folder, { withFileTypes: true });
+    });
+    if (depth > 0 && entries.some(({ name }) => isSought(name))) found.push(folder);
+    for (const entry of depth < SEARCH_DEPTH ? entries : []) {
+      const isWorthIt = entry.isDirectory() && entry.name !== 'node_modules' && !isSought(entry.name);
+      if (isWorthIt && queue.length < MAX_FOLDERS_SEARCHED)
+        queue.push({ folder: join(folder, entry.name), depth: depth + 1 });
+    }
+  }
+  return found;
+}
+
+function identityOf(path: string): string | undefined {
+  const stats = entryAt(path);
+  return stats && (stats.isSymbolicLink() ? `link ${readlinkSync(path)}` : 'entry');
+}
+
+function succeeds(task: () => void): boolean {
+  try {
+    task();
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,19 @@
+import type { Logger } from '../core/logger.js';
+import type { HttpClient } from './http-client.js';
+import type { Redactor } from './redactor.js';
+import type { SharedState } from './state/shared-state.js';
+
+/** An instance's log and its secrets. They exist before its config is read, which warns and declares secrets. */
+export interface Diagnostics {
+  readonly log: Logger;
+  readonly redactor: Redactor;
+}
+
+/** What one toolpier instance owns and hands to its parts, so that two instances in a process share nothing. */
+export interface Services extends Diagnostics {
+  readonly http: HttpClient;
+  /** The state folder, or Redis if the config names one. */
+  readonly state: SharedState;
+  /** The folder that toolpier was started in. */
+  readonly workingFolder: string;
+}

@@ -1,0 +1,138 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Redis } from 'ioredis';
+import { RateLimiterMemory, RateLimiterRedis } from 'rate-limiter-flexible';
+import { messageOf } from '../../core/errors.js';
+import type { JsonObject } from '../../core/json.js';
+import { parseJsonObject } from '../../core/json.js';
+import { KeyedQueue } from '../keyed-queue.js';
+import { log } from '../log.js';
+import type { StateKind, StateStore } from './file-store.js';
+import { documentOf, parseStored, StateError, stateStore } from './file-store.js';
+import { connected } from './redis-connection.js';
+import type { Cluster, SharedState } from './shared-state.js';
+import { waitAfter } from './shared-state.js';
+
+const PREFIX = 'toolpier:';
+const CHANNEL = `${PREFIX}changes`;
+const LOCK_MS = 10_000;
+const LOCK_POLL_MS = 20;
+const LONGEST_LOCK_WAIT_MS = 120_000;
+const TEXT_PART_CHARS = 1 << 19;
+
+// Each acts only for the holder of the lock in KEYS[1].
+const IF_HELD = "if redis.call('get', KEYS[1]) ~= ARGV[1] then return 0 end ";
+const RENEW = `${IF_HELD} return redis.call('pexpire', KEYS[1], ARGV[2])`;
+const RELEASE = `${IF_HELD} return redis.call('del', KEYS[1])`;
+const WRITE = `${IF_HELD} if ARGV[2] == '' then redis.call('del', KEYS[2]) else redis.call('set', KEYS[2], ARGV[2]) end return 1`;
+
+export async function redisState(url: string): Promise<SharedState> {
+  const redis = await connected(url, true);
+  return {
+    store: (kind) => redisStore(redis, kind),
+    localStore: (kind) => stateStore(kind),
+    async close() {},
+    limiter(name, points, duration) {
+      // While Redis is down, each replica counts for itself.
+      const insuranceLimiter = new RateLimiterMemory({ points, duration });
+      const limiter = new RateLimiterRedis({
+        storeClient: redis,
+        keyPrefix: `${PREFIX}rate:${name}`,
+        points,
+        duration,
+        insuranceLimiter,
+      });
+      return (key) => waitAfter(limiter.consume(key));
+    },
+    cluster: cluster(redis, url),
+  };
+}
+
+function redisStore<Value>(redis: Redis, kind: StateKind<Value>): StateStore<Value> {
+  const turns = new KeyedQueue();
+  const nameOf = (key: string): string => `${PREFIX}${kind.name}:${key}`;
+  const read = async (key: string): Promise<Value | undefined> =>
+    parseStored((await redis.get(nameOf(key)).catch(unreachable)) ?? undefined, `The Redis key ${nameOf(key)}`, kind);
+
+  async function locked(key: string, change: Parameters<StateStore<Value>['update']>[1]): Promise<Value | undefined> {
+    const [lock, holder] = [`${nameOf(key)}:lock`, randomUUID()];
+    for (
+      const deadline = Date.now() + LONGEST_LOCK_WAIT_MS;
+      !(await redis.set(lock, holder, 'PX', LOCK_MS, 'NX').catch(unreachable));
+      await sleep(LOCK_POLL_MS)
+    )
+      if (Date.now() > deadline) throw new StateError(`Another replica has held ${lock} for too long. Stop that one.`);
+    const renewal = setInterval(() => redis.eval(RENEW, 1, lock, holder, LOCK_MS).catch(() => {}), LOCK_MS / 4);
+    try {
+      const value = await change(await read(key));
+      const isWritten = await redis
+        .eval(WRITE, 2, lock, nameOf(key), holder, value === undefined ? '' : documentOf(value, kind))
+        .catch(unreachable);
+      if (!isWritten) throw new StateError(`The lock on ${nameOf(key)} ran out. Try again.`);
+      return value;
+    } finally {
+      clearInterval(renewal);
+      await redis.eval(RELEASE, 1, lock, holder).catch(() => {});
+    }
+  }
+
+  return { read, update: (key, change) => turns.run(key, () => locked(key, change)) };
+}
+
+function cluster(redis: Redis, url: string): Cluster {
+  const self = randomUUID();
+  // Channels ignore the database number.
+  const channel = `${CHANNEL}:${redis.options.db}`;
+  const listeners = new Set<(message: JsonObject) => void>();
+  let isListening = false;
+  async function listen(): Promise<void> {
+    const subscriber = await connected(url, false);
+    const subscribe = (): void => void subscriber.subscribe(channel).catch(() => {});
+    subscriber.on('ready', subscribe).on('message', (_, text: string) => {
+      const message = parseJsonObject(text);
+      if (message && message.from !== self) for (const listener of listeners) listener(message);
+    });
+    subscribe();
+  }
+
+  return {
+    publish: (message) => void redis.publish(channel, JSON.stringify({ ...message, from: self })).catch(() => {}),
+    subscribe(listener) {
+      if (!isListening) void listen();
+      isListening = true;
+      listeners.add(listener);
+      return () => listeners.delete(listener);
+    },
+    async keepText(key, owner, text, ttlMs) {
+      const name = `${PREFIX}output:${key}`;
+      for (let at = 0; at < text.length; at += TEXT_PART_CHARS) {
+        // UTF-16, since a part may end inside a character.
+        const part = Buffer.from(text.read(at, TEXT_PART_CHARS), 'utf16le');
+        await redis.multi().hset(name, String(at), part).pexpire(name, ttlMs).exec();
+      }
+      await redis.hset(name, 'about', JSON.stringify({ owner, length: text.length, overflowed: text.overflowed }));
+    },
+    async fetchText(key, owner, sink) {
+      const name = `${PREFIX}output:${key}`;
+      const about = parseJsonObject((await redis.hget(name, 'about').catch(unreachable)) ?? '');
+      if (about?.owner !== owner) return false;
+      for (let at = 0; at < Number(about.length); at += TEXT_PART_CHARS) {
+        const part = await redis.hgetBuffer(name, String(at)).catch(unreachable);
+        if (!part) return false;
+        sink.write(part.toString('utf16le'));
+      }
+      sink.overflowed ||= about.overflowed === true;
+      return true;
+    },
+    problem: () =>
+      redis.ping().then(
+        () => undefined,
+        () => 'Redis cannot be reached, so calls that need an approval are refused.',
+      ),
+  };
+}
+
+function unreachable(error: unknown): never {
+  log.debug(`Redis: ${messageOf(error)}`);
+  throw new StateError('Redis cannot be reached.');
+}

@@ -1,0 +1,167 @@
+import { existsSync, lstatSync, readdirSync, statSync, symlinkSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import fc from 'fast-check';
+import { parse } from 'jsonc-parser';
+import { parse as parseToml } from 'smol-toml';
+import { expect } from 'vitest';
+import { withJsonKey, withoutJsonKey } from '../../src/client-apps/files/jsonc-edit.js';
+import { test } from '../support/scratch.js';
+import { processId } from '../support/servers.js';
+import { SAMPLES } from './samples.js';
+
+const CONFIG = '../toolpier.json';
+const install = (box, id) => box.write(`../home/${SAMPLES[id].file}`, SAMPLES[id].text);
+
+async function run(box, ...args) {
+  const { status, stdout, stderr } = await box.run([...args, '--config', box.path(CONFIG)]);
+  expect(status, stderr).toBe(0);
+  return stdout;
+}
+
+test('import takes all nine, merges, translates, and can be run twice', async ({ box }) => {
+  for (const id of Object.keys(SAMPLES)) install(box, id);
+  box.write('.mcp.json', { mcpServers: { unvetted: { command: './run.sh' } } });
+  expect(await run(box, 'import', '--dry-run')).toContain('would add 10 servers');
+  expect(existsSync(box.path(CONFIG))).toBe(false);
+
+  const said = await run(box, 'import');
+  expect(said).toMatch(
+    /mem +merged into "memory"[\s\S]*cannot translate: \$\{input:key\}[\s\S]*extension +skipped[\s\S]*pier +skipped: it is toolpier/,
+  );
+  expect(said).not.toContain('ECRET');
+  const written = box.read(CONFIG);
+  const mcpServers = Object.assign(
+    { memory: { command: 'npx', args: ['-y', 'server-memory'] } },
+    ...Object.values(SAMPLES).map(({ own }) => own),
+  );
+  expect(parse(written)).toEqual({ roots: ['${workspaceFolder}'], mcpServers });
+  expect(statSync(box.path(CONFIG)).mode & 0o777).toBe(0o600);
+  expect([await run(box, 'import'), box.read(CONFIG)]).toEqual([expect.stringContaining('Nothing to add'), written]);
+  await run(box, 'call', 'list_allowed_directories');
+
+  await run(box, 'import', '.mcp.json');
+  expect(parse(box.read(CONFIG)).mcpServers.unvetted).toEqual({ command: box.path('run.sh') });
+});
+
+test('import keeps the comments and the keys of a config that exists', async ({ box }) => {
+  install(box, 'cursor');
+  box.write('../home/.gemini/settings.json', '{ broken');
+  box.write(CONFIG, '// Mine\n{\n  "echo": true // for trying\n}\n');
+  await run(box, 'import');
+  expect(box.read(CONFIG)).toMatch(
+    /^\/\/ Mine\n\{\n {2}"echo": true, \/\/ for trying\n {2}"mcpServers": \{\n {4}"mem": \{/,
+  );
+  expect((await box.run(['import', 'gemini'])).stderr).toMatch(/settings.json:1:3: not valid JSON/);
+});
+
+for (const [id, { file, text }] of Object.entries(SAMPLES)) {
+  test(`${id} is connected, and put back byte for byte`, async ({ box }) => {
+    const path = install(box, id);
+    const current = () => box.read(`../home/${file}`);
+    const servers = () => {
+      const value = id === 'codex' ? parseToml(current()) : parse(current().replace('\ufeff', ''));
+      return value.mcpServers ?? value.servers ?? value.mcp_servers ?? value.context_servers ?? value.mcp;
+    };
+    await run(box, 'import', id);
+    await run(box, 'connect', id);
+    // Nothing is changed or lost: the old text is all there, in order.
+    const [connected, characters] = [current(), [...current()].values()];
+    expect([...text].every((character) => skipTo(characters, character))).toBe(true);
+    expect([await run(box, 'connect', id), current()]).toEqual([expect.stringContaining('already'), connected]);
+
+    await run(box, 'connect', id, '--replace');
+    const left = { vscode: ['ask'], gemini: ['maps'], zed: ['extension'], opencode: ['pier'] }[id] ?? [];
+    expect(Object.keys(servers())).toEqual([...left, 'toolpier']);
+    if (id === 'codex') expect(current()).toContain('# Keep this\n[profiles.fast]');
+    await run(box, 'connect', id, '--undo');
+    expect([current(), readdirSync(dirname(path)).filter((name) => name.includes('before'))]).toEqual([text, []]);
+  });
+}
+
+function skipTo(characters, wanted) {
+  for (let next = characters.next(); !next.done; next = characters.next()) if (next.value === wanted) return true;
+  return false;
+}
+
+test('the command that connect writes starts with no PATH, and finds its servers', async ({ box }) => {
+  box.write(CONFIG, { mcpServers: { up: { ...processId, command: 'node' } } });
+  expect(await run(box, 'connect', 'cursor', '--dry-run')).toContain('+    "toolpier": {');
+  expect(existsSync(box.path('../home/.cursor'))).toBe(false);
+  await run(box, 'connect', 'cursor');
+  const { command, args, env } = JSON.parse(box.read('../home/.cursor/mcp.json')).mcpServers.toolpier;
+  const client = new Client({ name: 'desktop', version: '1' });
+  box.afterwards(() => client.close());
+  await client.connect(
+    new StdioClientTransport({ command, args, cwd: '/', env: { PATH: '/absent', HOME: box.home, ...env } }),
+  );
+  expect((await client.callTool({ name: 'up_pid' })).isError).toBeFalsy();
+  await run(box, 'connect', 'cursor', '--undo');
+  expect(existsSync(box.path('../home/.cursor/mcp.json'))).toBe(false);
+});
+
+test('undo keeps what the client has written since, and a link stays a link', async ({ box }) => {
+  symlinkSync(box.write('../dotfiles/claude.json', SAMPLES['claude-code'].text), box.path('../home/.claude.json'));
+  await run(box, 'import');
+  await run(box, 'connect', 'claude-code', '--replace');
+  box.write('../home/.claude.json', { ...JSON.parse(box.read('../home/.claude.json')), numStartups: 42 });
+  await run(box, 'connect', 'claude-code', '--undo');
+  expect(JSON.parse(box.read('../home/.claude.json'))).toEqual({
+    ...JSON.parse(SAMPLES['claude-code'].text),
+    numStartups: 42,
+  });
+  expect(lstatSync(box.path('../home/.claude.json')).isSymbolicLink()).toBe(true);
+});
+
+test('a key is added and removed, however the object is laid out', () => {
+  const gap = fc.constantFrom('', ' ', '\n  ', '\r\n\t', ' // a, }\n', ' /* , */ ');
+  const member = fc.tuple(gap, gap, gap);
+  fc.assert(
+    fc.property(fc.array(member, { maxLength: 4 }), fc.boolean(), gap, fc.nat(), (members, trailing, end, chosen) => {
+      const body = members.map(([a, b, c], at) => `${a}"k${at}":${b}${at}${c}`).join(',');
+      const text = `{${body}${trailing && body ? ',' : ''}${end}}`;
+      const read = (edited) => {
+        const errors = [];
+        return [parse(edited, errors, { allowTrailingComma: trailing }), errors];
+      };
+      const { [`k${chosen % 4}`]: _, ...rest } = parse(text);
+      expect(read(withJsonKey(text, ['a', 'b'], [1]))).toEqual([{ ...parse(text), a: { b: [1] } }, []]);
+      expect(read(withoutJsonKey(text, [`k${chosen % 4}`]))).toEqual([rest, []]);
+    }),
+    { seed: 7, numRuns: 500 },
+  );
+});
+
+test('import reads TOML whatever the case of its ending, and a time-out in quotes', async ({ box }) => {
+  await run(box, 'import', box.write('SERVERS.TOML', '[mcp_servers.slow]\ncommand = "x"\ntool_timeout_sec = "90"\n'));
+  expect(parse(box.read(CONFIG)).mcpServers).toEqual({ slow: { command: 'x', timeoutMs: 90_000 } });
+});
+
+test('once the blanks are filled in, a server is known and taken out', async ({ box }) => {
+  const servers = (key) => ({
+    env: { command: 'a', env: { KEY: key } },
+    arg: { command: 'b', args: [`--key=${key}`] },
+    far: { url: `https://example.com/${key}/mcp`, headers: { Authorization: `Bearer ${key}` } },
+  });
+  const file = box.write('../mcp.json', { servers: servers('${input:key}') });
+  const connect = (...flags) => run(box, 'connect', 'vscode', '--file', file, ...flags);
+  await run(box, 'import', file);
+  expect(await connect('--replace')).toMatch(/Left in.*: env, arg, far/);
+  await connect('--undo');
+  for (const key of ['${MY_KEY}', 'literal']) {
+    box.write(CONFIG, { mcpServers: servers(key) });
+    expect(await run(box, 'import', file)).toMatch(/mcp.json\n(.*already there\n){3}Nothing to add/);
+    expect(await connect('--replace')).toMatch(/Taken out.*: env, arg, far/);
+    await connect('--undo');
+  }
+  box.write(CONFIG, { mcpServers: { arg: { command: 'b', args: ['--other'] } } });
+  expect(await connect('--replace')).not.toContain('Taken out');
+});
+
+test('connect names the servers that need toolpier to start in the project', async ({ box }) => {
+  const mcpServers = { here: { command: 'a', args: ['${workspaceFolder}'] }, anywhere: { command: 'b' } };
+  box.write('../home/.cursor/mcp.json', { mcpServers });
+  await run(box, 'import');
+  expect(await run(box, 'connect', 'cursor', '--replace')).toContain('starts toolpier in the project: here.');
+});

@@ -1,0 +1,68 @@
+import { existsSync } from 'node:fs';
+import { afterEach, expect, vi } from 'vitest';
+import { Approvals } from '../../src/gateway/policy/approvals.js';
+import { answering, clientOf, fullEntry } from '../relay/support.js';
+import { overHttp, overStdio, serveHttp } from '../support/clients.js';
+import { test } from '../support/scratch.js';
+import { approvalIn, as, auditLines, clientsWith } from './support.js';
+
+afterEach(() => vi.useRealTimers());
+
+for (const kind of ['older', 'modern']) {
+  test(`a client (${kind}) that can elicit is asked, and sees the arguments`, async ({ box }) => {
+    const asked = [];
+    const answers = [
+      { action: 'decline' },
+      { action: 'accept', content: { approve: false } },
+      { action: 'accept', content: {} },
+    ];
+    const client = await overStdio(box, box.config({ roots: [box.dir], profiles: { default: { ask: ['write_*'] } } }), {
+      kind,
+      capabilities: { elicitation: { form: {} } },
+      prepare: (client) =>
+        client.setRequestHandler('elicitation/create', ({ params }) => asked.push(params.message) && answers.shift()),
+    });
+    const write = { path: 'x', content: 'a\u202eb' };
+    for (const _ of [1, 2]) expect(await client.fails('write_file', write)).toContain('did not give it');
+    expect(existsSync(box.path('x'))).toBe(false);
+    await client.ok('write_file', write);
+    expect(asked[0]).toMatch(/^Allow write_file .*"a\\u202eb"/s);
+  });
+}
+
+test("one approval covers a call through its server's own questions", async ({ box }) => {
+  const config = { mcpServers: { up: await fullEntry(box, 'modern', 'stdio') }, profiles: { default: { ask: ['*'] } } };
+  const client = await clientOf(box, 'stdio', config, answering('modern', 'ada'));
+  expect(await client.ok('up_elicit', { label: 'tea' })).toContain('ada on tea');
+  await expect.poll(() => auditLines(box)).toMatchObject([{ tool: 'up_elicit', outcome: 'ok', approval: 'client' }]);
+});
+
+test('an approval from the terminal is for one caller and those arguments, once', async ({ box }) => {
+  const args = box.config({ echo: true, clients: clientsWith(), profiles: { default: { ask: ['echo'] } } });
+  const { url } = await serveHttp(box, args);
+  const [ada, bo] = await Promise.all(['ada', 'bo'].map((name) => overHttp(box, url, as(name))));
+  const hello = { message: 'hello' };
+  const refusal = await ada.fails('echo', hello);
+  const id = approvalIn(refusal);
+  expect(approvalIn(await ada.fails('echo', hello))).toBe(id);
+  expect((await box.run(['approve', ...args])).stdout).toMatch(new RegExp(`^${id}  ada  echo .*hello`));
+  const unattended = await box.run(['approve', id, ...args], { input: 'y\n' });
+  expect([unattended.status, (unattended.stderr + refusal).includes('--yes')]).toEqual([2, false]);
+
+  expect((await box.run(['approve', id, '--yes', ...args])).stdout).toContain('"message": "hello"');
+  await bo.fails('echo', hello);
+  await ada.fails('echo', { message: 'other' });
+  const racing = await Promise.all([1, 2, 3].map(() => ada.callTool({ name: 'echo', arguments: hello })));
+  expect(racing.filter(({ isError }) => !isError)).toHaveLength(1);
+  expect((await box.run(['approve', id, '--yes', ...args])).status).toBe(1);
+});
+
+test('a grant expires', async () => {
+  const approvals = new Approvals(undefined);
+  const petition = { caller: 'ada', tool: 'echo', details: '{}', digest: String(Math.random()) };
+  await approvals.settle((await approvals.claim(petition)).id, true);
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 16 * 60_000 });
+  const late = await approvals.claim(petition);
+  expect(late.isGranted).toBe(false);
+  await approvals.settle(late.id, false);
+});

@@ -1,0 +1,64 @@
+// A day of idleness and ten thousand sessions are out of an end-to-end test's reach.
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { MAX_SESSIONS, MAX_SESSIONS_OF_ONE_CALLER, SESSION_IDLE_MS, Sessions } from '../../src/server/http/sessions.js';
+import { hello } from './wire.js';
+
+const caller = { name: 'local', via: 'mcp' };
+const stream = () => ({ openEvents() {}, onInterrupt() {}, event: vi.fn(() => true), response: { end() {}, on() {} } });
+let sessions;
+let toolsChanged;
+
+beforeEach(() => {
+  vi.useFakeTimers();
+  sessions = new Sessions({
+    relay: { instructions() {} },
+    onListChanged(listener) {
+      toolsChanged = () => listener('tools');
+      return () => {};
+    },
+  });
+});
+
+afterEach(() => {
+  sessions.close();
+  vi.useRealTimers();
+});
+
+test('an idle session expires, and one with an open stream does not', () => {
+  const [idle, listening] = [sessions.open(caller), sessions.open(caller)];
+  listening.listen(stream());
+  vi.advanceTimersByTime(SESSION_IDLE_MS);
+  expect(() => sessions.find(idle.id, caller)).toThrow(/Session not found/);
+  expect(sessions.find(listening.id, caller)).toBe(listening);
+  expect(() => sessions.find(listening.id, { ...caller, name: 'other' })).toThrow(/Session not found/);
+});
+
+test('at the cap the longest idle session makes room, and none in use does', () => {
+  const [used, oldest, ...others] = Array.from({ length: MAX_SESSIONS }, (_, at) =>
+    sessions.open(at < 2 ? caller : { ...caller, name: `other ${at % 3}` }),
+  );
+  sessions.find(used.id, caller);
+  const newest = sessions.open(caller);
+  expect(() => sessions.find(oldest.id, caller)).toThrow(/Session not found/);
+
+  const open = stream();
+  for (const session of [used, newest, ...others]) session.listen(open);
+  expect(() => sessions.open(caller)).toThrow(/sessions are in use/);
+});
+
+test('a change is told once when the stream opens late', async () => {
+  const session = sessions.open(caller);
+  await session.receive({ era: 'older', body: hello() }, stream());
+  toolsChanged();
+  toolsChanged();
+  const late = stream();
+  session.listen(late);
+  expect(late.event.mock.calls).toEqual([['{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}']]);
+});
+
+test("a flood of sessions ends only its caller's own", () => {
+  const quiet = { ...caller, name: 'quiet' };
+  const kept = sessions.open(quiet);
+  for (let count = 0; count < 2 * MAX_SESSIONS; count++) sessions.open(caller);
+  expect([sessions.find(kept.id, quiet), sessions.size]).toEqual([kept, MAX_SESSIONS_OF_ONE_CALLER + 1]);
+});
