@@ -8,6 +8,8 @@ export interface SourceStatus {
   state: 'starting' | 'ready' | 'idle' | 'down';
   /** Why it is down, or refuses calls, and the mend. */
   problem?: string;
+  /** Whether the problem is that nobody has logged in. */
+  needsLogin?: boolean;
   /** Of a server that has answered: its transport and revision, and how long it took to list its tools. */
   protocol?: string | undefined;
   startMs?: number | undefined;

@@ -28,6 +28,8 @@ export interface ToolpierOptions {
 
 export interface CallOptions {
   signal?: AbortSignal;
+  /** A built-in tool that has its answer as a value returns that too, as `structuredContent`. */
+  wantsData?: boolean;
   onProgress?(update: Progress): void;
 }
 
