@@ -2,22 +2,12 @@
 import type { Caller } from '../core/caller.js';
 import type { ToolDefinition } from '../core/endpoint.js';
 import { ToolError, UsageError } from '../core/errors.js';
-import type { JsonObject } from '../core/json.js';
 import { didYouMean } from '../core/nearest.js';
-import { type ToolResult, textOf } from '../core/result.js';
 import type { Gateway } from '../gateway/gateway.js';
 import { configuredName } from '../gateway/names.js';
-import type { CallOptions } from './toolpier.js';
+import { type Call, textFrom } from './file-helpers.js';
 
-type Call = (name: string, args?: JsonObject, options?: CallOptions) => Promise<ToolResult>;
-
-export interface FileHelpers {
-  read(path: string): Promise<string>;
-  write(path: string, content: string): Promise<void>;
-  list(path: string): Promise<{ name: string; type: 'file' | 'directory' }[]>;
-  createDirectory(path: string): Promise<void>;
-  delete(path: string, options?: { recursive?: boolean }): Promise<void>;
-}
+export { type FileHelpers, fileHelpers } from './file-helpers.js';
 
 /** Gives the text of `web_search`. */
 export type SearchHelper = (query: string, options?: { num?: number; start?: number }) => Promise<string>;
@@ -25,19 +15,6 @@ export type SearchHelper = (query: string, options?: { num?: number; start?: num
 export interface ServerHelpers {
   list(): Promise<ToolDefinition[]>;
   call: Call;
-}
-
-export function fileHelpers(call: Call): FileHelpers {
-  return {
-    read: (path) => textFrom(call('read_text_file', { path })),
-    write: async (path, content) => void (await textFrom(call('write_file', { path, content }))),
-    createDirectory: async (path) => void (await textFrom(call('create_directory', { path }))),
-    delete: async (path, options) => void (await textFrom(call('delete_file', { path, ...options }))),
-    async list(path) {
-      const lines = (await textFrom(call('list_directory', { path }))).matchAll(/^\[(DIR|FILE)\] (.*)$/gm);
-      return [...lines].map(([, kind, name = '']) => ({ name, type: kind === 'DIR' ? 'directory' : 'file' }));
-    },
-  };
 }
 
 export function searchHelper(call: Call): SearchHelper {
@@ -69,10 +46,4 @@ export function serverHelpers(gateway: Gateway, name: string, caller: Caller, ca
       return call(entry?.name ?? configuredName(tool, source.prefix), args, options);
     },
   };
-}
-
-async function textFrom(call: Promise<ToolResult>): Promise<string> {
-  const result = await call;
-  if (result.isError) throw new ToolError(textOf(result));
-  return textOf(result);
 }
