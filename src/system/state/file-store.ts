@@ -1,9 +1,10 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { codeOf } from '../../core/errors.js';
 import { parseJsonObject } from '../../core/json.js';
+import { writeAtomically } from '../atomic-write.js';
 import { withLock } from '../lock.js';
 import { log } from '../log.js';
 import { stateFolder } from '../paths/folders.js';
@@ -48,7 +49,7 @@ export function stateStore<Value>(kind: StateKind<Value>, folder = stateFolder()
       return withLock(path, async () => {
         const value = await change(await readDocument(path, kind));
         if (value === undefined) await rm(path, { force: true });
-        else await replaceFile(path, documentOf(value, kind));
+        else await writeAtomically(path, documentOf(value, kind), { mode: 0o600 });
         return value;
       });
     },
@@ -85,14 +86,4 @@ export function parseStored<Value>(text: string | undefined, path: string, kind:
   if (!kind.isCache) throw new StateError(`${path} is damaged. Restore it, or delete it.`);
   log.warn(`${path} is damaged, and will be replaced.`);
   return undefined;
-}
-
-async function replaceFile(path: string, text: string): Promise<void> {
-  const draft = join(dirname(path), `.${randomUUID()}`);
-  try {
-    await writeFile(draft, text, { mode: 0o600, flush: true });
-    await rename(draft, path);
-  } finally {
-    await rm(draft, { force: true });
-  }
 }

@@ -20,6 +20,7 @@ const LOCK_POLL_MS = 20;
 const LONGEST_LOCK_WAIT_MS = 120_000;
 const TEXT_PART_CHARS = 1 << 19;
 
+const PUSH_WITH_EXPIRY = "redis.call('rpush', KEYS[1], ARGV[1]) return redis.call('pexpire', KEYS[1], ARGV[2])";
 // Each acts only for the holder of the lock in KEYS[1].
 const IF_HELD = "if redis.call('get', KEYS[1]) ~= ARGV[1] then return 0 end ";
 const RENEW = `${IF_HELD} return redis.call('pexpire', KEYS[1], ARGV[2])`;
@@ -123,6 +124,15 @@ function cluster(redis: Redis, url: string): Cluster {
       }
       sink.overflowed ||= about.overflowed === true;
       return true;
+    },
+    async putTicket(key, value, ttlMs) {
+      await redis
+        .eval(PUSH_WITH_EXPIRY, 1, `${PREFIX}tickets:${key}`, JSON.stringify(value), Math.ceil(ttlMs))
+        .catch(unreachable);
+    },
+    async takeTicket(key) {
+      const text = await redis.lpop(`${PREFIX}tickets:${key}`).catch(unreachable);
+      return text === null ? undefined : parseJsonObject(text);
     },
     problem: () =>
       redis.ping().then(

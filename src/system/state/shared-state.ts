@@ -25,6 +25,10 @@ export interface Cluster {
   keepText(key: string, owner: string, text: LongText, ttlMs: number): Promise<void>;
   /** Copies a text that some replica kept for this owner into `sink`. False if there is none. */
   fetchText(key: string, owner: string, sink: Spool): Promise<boolean>;
+  /** Adds a ticket under `key`. All tickets of that key expire `ttlMs` after the last was added. */
+  putTicket(key: string, value: JsonObject, ttlMs: number): Promise<void>;
+  /** Removes the oldest ticket under `key` and returns it, so that only one replica gets it. */
+  takeTicket(key: string): Promise<JsonObject | undefined>;
   /** Why Redis cannot be used just now. */
   problem(): Promise<string | undefined>;
 }

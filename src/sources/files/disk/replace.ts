@@ -1,16 +1,16 @@
 // Replaces a file's content so that a kill or a full disk never loses the old one.
-import { randomBytes } from 'node:crypto';
-import type { Stats } from 'node:fs';
-import { type FileHandle, open, rename, rm } from 'node:fs/promises';
+import { type FileHandle, open, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { codeOf } from '../../../core/errors.js';
+import { renameIntoPlace, spareName } from '../../../system/atomic-write.js';
 import { PathProblem } from '../explain.js';
 import { chunksOf, type OpenFile } from './open-file.js';
 
+export { renameIntoPlace, spareName };
+
 // The folder is closed to us, the owner cannot be kept, or the file is itself a mount (as in containers).
 const CANNOT_RENAME = new Set<unknown>(['EACCES', 'EPERM', 'EINVAL', 'EROFS', 'EBUSY', 'EXDEV']);
-const NAME_CHARS_KEPT = 50;
 
 /** `file` is the one at `entry`, open for reading and writing. It keeps its mode, owner and hard links. */
 export async function replaceContent(entry: string, file: OpenFile, content: Uint8Array): Promise<void> {
@@ -20,24 +20,6 @@ export async function replaceContent(entry: string, file: OpenFile, content: Uin
   } catch (error) {
     if (!CANNOT_RENAME.has(codeOf(error))) throw error;
     await writeInPlace(entry, file, content);
-  }
-}
-
-export async function renameIntoPlace(entry: string, content: Uint8Array, old?: Stats): Promise<void> {
-  const draft = join(dirname(entry), spareName(entry, 'new'));
-  const handle = await open(draft, 'wx', old ? 0o600 : 0o666);
-  try {
-    // The owner first, since a change of owner clears the set-id bits.
-    if (old) await handle.chown(old.uid, old.gid);
-    await handle.writeFile(content);
-    if (old) await handle.chmod(old.mode);
-    await handle.sync();
-    await rename(draft, entry);
-  } catch (error) {
-    await rm(draft, { force: true });
-    throw error;
-  } finally {
-    await handle.close();
   }
 }
 
@@ -86,8 +68,4 @@ async function overwrite(handle: FileHandle, chunks: Iterable<Uint8Array> | Asyn
   }
   await handle.truncate(position);
   await handle.sync();
-}
-
-export function spareName(entry: string, kind: 'new' | 'old'): string {
-  return `.${basename(entry).slice(0, NAME_CHARS_KEPT)}.toolpier-${randomBytes(4).toString('hex')}.${kind}`;
 }
