@@ -10,17 +10,17 @@ export interface Invocation {
   cwd?: string | undefined;
 }
 
-/** The subcommand, then each value in the order that the parameters were declared. */
+/** Puts the subcommand first, then each value in the order that the parameters were declared. */
 export function invocationOf({ subcommand = '', parameters }: CommandTool, values: Values): Invocation {
   const words = subcommand.split(' ').filter(Boolean);
-  const args = parameters.flatMap((parameter) => (parameter.stdin ? [] : wordsOf(parameter, values[parameter.name])));
+  const args = parameters.flatMap((parameter) => (parameter.stdin ? [] : argsFor(parameter, values[parameter.name])));
   const piped = parameters.find((parameter) => parameter.stdin);
   return { args: [...words, ...args], input: piped && values[piped.name]?.toString() };
 }
 
-function wordsOf({ flag, join, optionalValue, arity = 1 }: Parameter, value: ParameterValue | undefined): string[] {
+function argsFor({ flag, join, optionalValue, arity = 1 }: Parameter, value: ParameterValue | undefined): string[] {
   if (value === undefined || value === false) return [];
-  const items = [value].flat().map(String);
+  const items = Array.isArray(value) ? value.map(String) : [String(value)];
   if (!flag) return items;
   if (value === true) return [flag];
   // A one-letter option would take the "=" as part of its value.

@@ -2,61 +2,58 @@ import { randomBytes } from 'node:crypto';
 import { messageOf } from '../../core/errors.js';
 import { Spool } from '../../system/spool.js';
 import type { Launch } from './launch.js';
-import type { Ending } from './run.js';
-import { execute } from './run.js';
+import { execute, type Outcome } from './run.js';
 
 const READ_CHARS = 1_000_000;
 const LONGEST_RUN_MS = 24 * 60 * 60 * 1000;
 
 export interface JobRequest {
   tool: string;
-  owner: string;
   timeoutMs: number | undefined;
   successCodes: readonly number[] | undefined;
 }
 
-/** A program that runs on after its call has returned. */
+/** A program that keeps running after its call has returned. */
 export class Job {
   readonly id = randomBytes(4).toString('hex');
   readonly startedAt = Date.now();
-  /** Never rejects. */
+  /** This promise never rejects. */
   readonly ended: Promise<void>;
-  ending: Ending | undefined;
+  outcome: Outcome | undefined;
   readonly #output = new Spool();
   readonly #stopping = new AbortController();
-  #read = 0;
+  #charsRead = 0;
 
   constructor(
     readonly request: JobRequest,
+    readonly owner: string,
     launch: Launch,
   ) {
     const { timeoutMs = LONGEST_RUN_MS, successCodes } = request;
     const timer = setTimeout(() => this.#stopping.abort(new Error(`timed out after ${timeoutMs} ms`)), timeoutMs);
     this.ended = execute(launch, this.#stopping.signal, successCodes, (text) => this.#output.write(text))
-      .catch((error: unknown) => ({ words: messageOf(error), isError: true }))
-      .then((ending) => {
+      .catch((error: unknown) => ({ summary: messageOf(error), isError: true }))
+      .then((outcome) => {
         clearTimeout(timer);
-        this.ending = ending;
+        this.outcome = outcome;
       });
   }
 
   get state(): string {
-    if (this.ending) return this.ending.words ?? 'exit code 0';
+    if (this.outcome) return this.outcome.summary ?? 'exit code 0';
     return `running for ${Math.round((Date.now() - this.startedAt) / 1000)} s`;
   }
 
-  /** What it has written since the last time, then its state. */
-  news(): string[] {
-    const text = this.#output.read(this.#read, READ_CHARS).replace(/(?<=.)[\ud800-\udbff]$/s, '');
-    this.#read += text.length;
-    const left = this.#output.length - this.#read;
-    const rest =
-      left > 0
-        ? `; ${left} more characters wait for job_output`
-        : this.#output.overflowed
-          ? '; later output was too much to keep'
-          : '';
-    return [text, `${/[^\n]$/.test(text.slice(-1)) ? '\n' : ''}[Job ${this.id}: ${this.state}${rest}]`];
+  /** Returns what the program has written since the last read, then its state. */
+  readNewOutput(): string[] {
+    const text = this.#output.read(this.#charsRead, READ_CHARS).replace(/(?<=.)[\ud800-\udbff]$/s, '');
+    this.#charsRead += text.length;
+    const left = this.#output.length - this.#charsRead;
+    let state = this.state;
+    if (left > 0) state += `; job_output has ${left} more characters`;
+    else if (this.#output.overflowed) state += '; later output was too much to keep';
+    const lineBreak = text === '' || text.endsWith('\n') ? '' : '\n';
+    return [text, `${lineBreak}[Job ${this.id}: ${state}]`];
   }
 
   stop(): Promise<void> {

@@ -7,10 +7,8 @@ import { ToolError } from '../../core/errors.js';
 import type { Source } from '../../core/source.js';
 import type { Tool } from '../../core/tool.js';
 import type { Invocation } from './invocation.js';
-import type { JobRequest } from './job.js';
-import { Job } from './job.js';
-import { prepareLaunch, whyCannotRun } from './launch.js';
-import type { Program } from './source.js';
+import { Job, type JobRequest } from './job.js';
+import { type Program, prepareLaunch, whyCannotRun } from './launch.js';
 
 const ENDED_JOBS_KEPT = 100;
 const LONGEST_WAIT_MS = 600_000;
@@ -30,7 +28,7 @@ export class JobSource implements Source {
       effect: 'read',
       run: (_, { caller }) =>
         [...this.#jobs.values()]
-          .filter(({ request }) => request.owner === caller.name)
+          .filter((job) => job.owner === caller.name)
           .map((job) => `${job.id} ${job.request.tool}: ${job.state}`)
           .join('\n') || 'No jobs',
     }),
@@ -40,7 +38,7 @@ export class JobSource implements Source {
       effect: 'read',
       idempotent: false,
       input: z.object({ id }),
-      run: ({ id }, { caller }) => ({ parts: this.#find(id, caller).news() }),
+      run: ({ id }, { caller }) => ({ parts: this.#find(id, caller).readNewOutput() }),
     }),
     defineTool({
       name: 'job_wait',
@@ -51,7 +49,7 @@ export class JobSource implements Source {
       run: async ({ id, timeoutMs }, { caller, signal }) => {
         const job = this.#find(id, caller);
         await Promise.race([job.ended, sleep(timeoutMs, undefined, { signal, ref: false })]);
-        return { parts: job.news(), isError: job.ending?.isError };
+        return { parts: job.readNewOutput(), isError: job.outcome?.isError };
       },
     }),
     defineTool({
@@ -63,7 +61,7 @@ export class JobSource implements Source {
       run: async ({ id }, { caller }) => {
         const job = this.#find(id, caller);
         await job.stop();
-        return { parts: job.news() };
+        return { parts: job.readNewOutput() };
       },
     }),
   ];
@@ -72,23 +70,21 @@ export class JobSource implements Source {
     return this.#tools;
   }
 
-  async run(request: JobRequest, program: Program, invocation: Invocation, context: CallContext): Promise<string> {
+  async startJob(request: JobRequest, program: Program, invocation: Invocation, context: CallContext): Promise<string> {
     const problem = whyCannotRun(program);
     if (problem) throw new ToolError(problem, 'unavailable');
     const launch = await prepareLaunch(program, invocation, context);
-    const ended = [...this.#jobs.values()].filter((job) => job.ending);
+    const ended = [...this.#jobs.values()].filter((job) => job.outcome);
     if (this.#closed || this.#jobs.size - ended.length >= program.maxPrograms) {
       launch.finish();
-      throw new ToolError(
-        `No more jobs can run: "maxPrograms" is ${program.maxPrograms}. End one with job_stop.`,
-        'unavailable',
-      );
+      const cause = `No more jobs can run, because "maxPrograms" is ${program.maxPrograms}.`;
+      throw new ToolError(`${cause} End one with job_stop.`, 'unavailable');
     }
     for (const old of ended.slice(0, -ENDED_JOBS_KEPT)) {
       old.dispose();
       this.#jobs.delete(old.id);
     }
-    const job = new Job(request, launch);
+    const job = new Job(request, context.caller.name, launch);
     this.#jobs.set(job.id, job);
     return `Started job ${job.id}. Follow it with job_output or job_wait, and end it with job_stop: {"id": "${job.id}"}`;
   }
@@ -101,7 +97,7 @@ export class JobSource implements Source {
   /** To any other caller, a job does not exist. */
   #find(id: string, caller: Caller): Job {
     const job = this.#jobs.get(id);
-    if (job?.request.owner === caller.name) return job;
-    throw new ToolError('You have no job with that id. job_list shows yours.');
+    if (job?.owner === caller.name) return job;
+    throw new ToolError('You have no job with that id. Call job_list to see your jobs.');
   }
 }

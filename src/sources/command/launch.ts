@@ -1,7 +1,7 @@
+import type { CommandSettings } from '../../config/settings.js';
 import type { CallContext } from '../../core/call-context.js';
 import { ToolError } from '../../core/errors.js';
-import type { Environment } from '../../system/launcher/environment.js';
-import { minimalEnvironment } from '../../system/launcher/environment.js';
+import { type Environment, minimalEnvironment } from '../../system/launcher/environment.js';
 import { findProgram } from '../../system/launcher/find-program.js';
 import { stateFolder } from '../../system/paths/folders.js';
 import { routeIfAny } from '../../system/paths/protected-paths.js';
@@ -9,7 +9,13 @@ import { isWithin } from '../../system/paths/real-path.js';
 import { bubblewrapLine } from '../../system/sandbox/bubblewrap.js';
 import { guardProtected } from '../../system/sandbox/guard.js';
 import type { Invocation } from './invocation.js';
-import type { Program } from './source.js';
+
+/** A program's entry in the config, with the settings that all of the config's commands have in common. */
+export interface Program extends CommandSettings {
+  hasRoots: boolean;
+  maxPrograms: number;
+  configFile: string | undefined;
+}
 
 /** A command line that is ready to run. */
 export interface Launch {
@@ -18,18 +24,20 @@ export interface Launch {
   cwd: string | undefined;
   env: Environment;
   input: string | undefined;
-  /** Call it once the program has ended. Gives what the caller must be told, if anything. */
+  /** Cleans up after the program has ended, and returns a warning for the caller if there is one. */
   finish(): string | undefined;
 }
 
 export async function prepareLaunch(
   program: Program,
-  { args, input, cwd: chosen }: Invocation,
+  { args, input, cwd: chosenFolder }: Invocation,
   context: CallContext,
 ): Promise<Launch> {
   const { command, sandbox } = program;
-  const cwd = chosen ?? program.cwd;
-  const plain: Launch = { command, args, cwd, env: environmentOf(program), input, finish: () => undefined };
+  const workingFolder = context.caller.workspace.folder;
+  const cwd = chosenFolder ?? program.cwd;
+  const env = environmentOf(program);
+  const plain: Launch = { command, args, cwd: cwd ?? workingFolder, env, input, finish: () => undefined };
   if (!sandbox) return plain;
   const problem = whyCannotRun(program);
   if (problem) throw new ToolError(`Nothing was run. ${problem}`, 'unavailable');
@@ -38,13 +46,14 @@ export async function prepareLaunch(
 
   const roots = program.hasRoots ? await context.roots() : undefined;
   const { folders, hidden } = roots ?? { folders: [], hidden: [stateFolder()] };
-  const isInRoots = (path: string): boolean => folders.some((root) => isWithin(path, root.path));
+  const isInRoots = folders.some((root) => isWithin(workingFolder, root.path));
+  const defaultFolder = isInRoots ? workingFolder : (folders[0]?.path ?? workingFolder);
   const guard = roots && guardProtected(roots);
-  const searchPath = plain.env.PATH ?? '';
+  const searchPath = env.PATH ?? '';
   const [bwrap = '', ...line] = bubblewrapLine({
     program: findProgram(command, searchPath) ?? command,
     searchPath,
-    cwd: cwd ?? (isInRoots(process.cwd()) ? process.cwd() : (folders[0]?.path ?? process.cwd())),
+    cwd: cwd ?? defaultFolder,
     folders,
     secrets: [...hidden, ...(program.configFile ? [routeIfAny(program.configFile).real] : [])],
     guards: guard?.mounts ?? [],
@@ -54,12 +63,11 @@ export async function prepareLaunch(
     ...plain,
     command: bwrap,
     args: [...line, ...args],
-    env: { ...plain.env, TMPDIR: '/tmp' },
+    env: { ...env, TMPDIR: '/tmp' },
     finish() {
-      const made = guard?.release() ?? [];
-      return made.length > 0
-        ? `The program wrote the protected ${made.join(', ')}, which was renamed to end in .refused-ID.`
-        : undefined;
+      const written = guard?.release() ?? [];
+      if (written.length === 0) return undefined;
+      return `The program wrote the protected ${written.join(', ')}, which was renamed to end in .refused-ID.`;
     },
   };
 }
@@ -67,7 +75,7 @@ export async function prepareLaunch(
 export function whyCannotRun(program: Program): string | undefined {
   const { command, sandbox } = program;
   const { PATH } = environmentOf(program);
-  // A wrapper may run it somewhere else, such as in a container.
+  // A wrapper may run the program somewhere else, such as in a container.
   const needed = sandbox?.wrapper?.[0] ?? command;
   if (!findProgram(needed, PATH)) return `The program ${needed} was not found. Install it, or give its full path.`;
   if (!sandbox || sandbox.wrapper || findProgram('bwrap')) return undefined;

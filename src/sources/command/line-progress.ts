@@ -3,7 +3,7 @@ import type { Progress } from '../../core/call-context.js';
 const INTERVAL_MS = 100;
 const MESSAGE_CHARS = 2000;
 
-/** Reports a program's new lines as progress: at once, then at most ten times a second, the latest lines first kept. */
+/** Reports a program's new lines as progress, at most ten times a second. A long report keeps its latest lines. */
 export class LineProgress {
   #pending = '';
   #count = 0;
@@ -25,10 +25,8 @@ export class LineProgress {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     const end = Math.max(this.#pending.lastIndexOf('\n'), this.#pending.lastIndexOf('\r')) + 1;
-    const message = this.#pending
-      .slice(0, end)
-      .trimEnd()
-      .replace(/\p{Surrogate}/gu, '');
+    const wholeLines = this.#pending.slice(0, end).trimEnd();
+    const message = wholeLines.replace(/\p{Surrogate}/gu, '');
     this.#pending = this.#pending.slice(end);
     if (message === '') return;
     this.report({ progress: ++this.#count, message });

@@ -8,16 +8,12 @@ type PathArguments = Record<string, PathArgument>;
 
 const ACCESS_BY_EFFECT: Record<Effect, PathAccess> = { read: 'read', write: 'write', destructive: 'clear' };
 
-export function pathArguments(
-  parameters: readonly Parameter[],
-  effect: Effect,
-  from: string | undefined,
-): PathArguments {
+export function pathArguments(parameters: readonly Parameter[], effect: Effect, from?: string): PathArguments {
   const access = ACCESS_BY_EFFECT[effect];
   return Object.fromEntries(parameters.filter(({ path }) => path).map(({ name }) => [name, { access, from }]));
 }
 
-/** Puts the path that was checked in place of the one that was typed, which the program might resolve otherwise. */
+/** Puts the path that was checked in place of the one that was typed, which the program might resolve differently. */
 export async function withConfinedPaths(values: Values, paths: PathArguments, context: CallContext): Promise<Values> {
   const confined = { ...values };
   for (const [name, { access }] of Object.entries(paths)) {

@@ -1,25 +1,20 @@
 import type { CommandSettings } from '../../config/settings.js';
 import type { Source } from '../../core/source.js';
-import type { JobSource } from './jobs.js';
-import { whyCannotRun } from './launch.js';
-import { rawTool, typedTool } from './tools.js';
+import type { Services } from '../../system/services.js';
+import { type Program, whyCannotRun } from './launch.js';
+import { ProgramLimiter } from './limiter.js';
+import { type Runners, rawTool, typedTool } from './tools.js';
 
 export { JobSource } from './jobs.js';
+export { ProgramLimiter };
 
 /** What all of a config's commands have in common. */
-export interface Surroundings {
-  hasRoots: boolean;
-  maxPrograms: number;
-  configFile: string | undefined;
-  /** There is one if any tool runs in the background. */
-  jobs: JobSource | undefined;
-}
+export type Surroundings = Omit<Program, keyof CommandSettings> & Partial<Runners> & { services?: Services };
 
-export type Program = CommandSettings & Surroundings;
-
-/** One command-line program as tools: those of its tools file, or else one that passes any arguments. */
+/** Serves one program as the tools of its tools file, or else as one tool that passes any arguments. */
 export function commandSource(settings: CommandSettings, surroundings: Surroundings): Source {
-  const program = { ...settings, ...surroundings };
+  const { jobs, limiter = new ProgramLimiter() } = surroundings;
+  const program = { ...settings, ...surroundings, jobs, limiter };
   const tools = settings.tools?.map((declared) => typedTool(declared, program)) ?? [rawTool(program)];
   return {
     name: settings.name,

@@ -7,24 +7,30 @@ import { defineTool } from '../../core/define-tool.js';
 import { ToolError } from '../../core/errors.js';
 import type { Effect, PathArgument, Tool } from '../../core/tool.js';
 import { entryAt } from '../../system/paths/real-path.js';
-import type { Values } from './invocation.js';
-import { invocationOf } from './invocation.js';
+import { invocationOf, type Values } from './invocation.js';
+import type { JobSource } from './jobs.js';
+import type { Program } from './launch.js';
+import type { ProgramLimiter } from './limiter.js';
 import { pathArguments, withConfinedPaths } from './paths.js';
 import { runCommand } from './run.js';
-import type { Program } from './source.js';
 
 const DEFAULT_TIMEOUT_MS = 60_000;
 
-export function typedTool(declared: CommandTool, program: Program): Tool {
+/** The parts of a toolpier instance that run programs. Both outlive a reload. */
+export interface Runners {
+  limiter: ProgramLimiter;
+  /** Undefined unless some tool runs in the background. */
+  jobs: JobSource | undefined;
+}
+
+export function typedTool(declared: CommandTool, program: Program & Runners): Tool {
   const { name, parameters, subcommand = '', effect = 'destructive', successCodes, timeoutMs } = declared;
   const jobs = declared.background ? program.jobs : undefined;
-  const folder = folderArgument(
-    program,
-    effect,
-    parameters.some((parameter) => parameter.name === 'cwd'),
-  );
+  const declaresCwd = parameters.some((parameter) => parameter.name === 'cwd');
+  const folder = folderArgument(program, effect, declaresCwd);
   const paths = pathArguments(parameters, effect, Object.keys(folder.paths)[0]);
-  const description = declared.description ?? `Run \`${`${basename(program.command)} ${subcommand}`.trim()}\`.`;
+  const commandLine = `${basename(program.command)} ${subcommand}`.trim();
+  const description = declared.description ?? `Run \`${commandLine}\`.`;
   const shape = Object.fromEntries(parameters.map((parameter) => [parameter.name, argumentSchema(parameter)]));
   return defineTool({
     name,
@@ -36,26 +42,20 @@ export function typedTool(declared: CommandTool, program: Program): Tool {
     paths: { ...folder.paths, ...paths },
     input: z.object({ ...shape, ...folder.shape }),
     async run(values, context) {
-      const invocation = {
-        ...invocationOf(declared, await withConfinedPaths(values as Values, paths, context)),
-        cwd: folder.chosenIn(context),
-      };
-      if (!jobs) return runCommand(program, invocation, context, successCodes);
-      return jobs.run(
-        { tool: name, owner: context.caller.name, timeoutMs, successCodes },
-        program,
-        invocation,
-        context,
-      );
+      const confined = await withConfinedPaths(values as Values, paths, context);
+      const invocation = { ...invocationOf(declared, confined), cwd: folder.chosenIn(context) };
+      if (jobs) return jobs.startJob({ tool: name, timeoutMs, successCodes }, program, invocation, context);
+      const run = () => runCommand(program, invocation, context, successCodes);
+      return program.limiter.run(program.maxPrograms, context.signal, run);
     },
   });
 }
 
-export function rawTool(program: Program): Tool {
+export function rawTool(program: Program & Runners): Tool {
   const folder = folderArgument(program, 'destructive', false);
   return defineTool({
     name: program.rawTool,
-    description: `Run \`${basename(program.command)}\` with any arguments. Gives its output and exit code.`,
+    description: `Run \`${basename(program.command)}\` with any arguments. Returns its output and exit code.`,
     effect: 'destructive',
     openWorld: true,
     timeoutMs: program.timeoutMs ?? DEFAULT_TIMEOUT_MS,
@@ -67,7 +67,10 @@ export function rawTool(program: Program): Tool {
         .describe('One argument an item, without the name of the program. No shell reads them, so do not quote.'),
       ...folder.shape,
     }),
-    run: ({ args }, context) => runCommand(program, { args, cwd: folder.chosenIn(context) }, context),
+    run({ args }, context) {
+      const invocation = { args, cwd: folder.chosenIn(context) };
+      return program.limiter.run(program.maxPrograms, context.signal, () => runCommand(program, invocation, context));
+    },
   });
 }
 
@@ -77,15 +80,15 @@ interface FolderArgument {
   chosenIn(context: CallContext): string | undefined;
 }
 
-function folderArgument({ cwdArgument, hasRoots }: Program, effect: Effect, isTaken: boolean): FolderArgument {
-  if (!cwdArgument || !hasRoots || isTaken) return { shape: {}, paths: {}, chosenIn: () => undefined };
+function folderArgument({ cwdArgument, hasRoots }: Program, effect: Effect, declaresCwd: boolean): FolderArgument {
+  if (!cwdArgument || !hasRoots || declaresCwd) return { shape: {}, paths: {}, chosenIn: () => undefined };
   return {
     shape: { cwd: z.string().optional().describe('The folder to run in') },
     paths: { cwd: { access: effect === 'read' ? 'read' : 'write' } },
     chosenIn(context) {
       const [folder] = context.paths('cwd');
       if (folder === undefined || entryAt(folder)?.isDirectory()) return folder;
-      throw new ToolError(`cwd: ${folder} is not a folder.`, 'invalid');
+      throw new ToolError(`cwd: ${folder} is not a folder. Name one that exists.`, 'invalid');
     },
   };
 }

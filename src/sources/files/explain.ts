@@ -1,14 +1,15 @@
 import { getSystemErrorMap } from 'node:util';
 import { codeOf, ToolError } from '../../core/errors.js';
 
-/** What is wrong with a path. Its message follows the path as the caller typed it. */
+/** Something is wrong with a path. The message continues a sentence that starts with the path as it was typed. */
 export class PathProblem extends Error {
   override name = 'PathProblem';
 }
 
-const NO_PERMISSION = "is closed to toolpier's user. Check the owner and permissions of it and its folders.";
+const NO_PERMISSION =
+  'is not accessible to the user that toolpier runs as. Check the owner and permissions of the path and its folders.';
 const NO_SPACE = 'cannot be written: the disk is full or over its quota. Free some space and try again.';
-const BUSY_SYSTEM = 'cannot be opened: too many files are open. Try again with fewer calls at once.';
+const TOO_MANY_OPEN_FILES = 'cannot be opened: too many files are open. Try again with fewer calls at once.';
 
 const PROBLEMS: Readonly<Record<string, string>> = {
   ENOENT: 'does not exist. Check the name with list_directory.',
@@ -25,11 +26,11 @@ const PROBLEMS: Readonly<Record<string, string>> = {
   EPERM: NO_PERMISSION,
   ENOSPC: NO_SPACE,
   EDQUOT: NO_SPACE,
-  EMFILE: BUSY_SYSTEM,
-  ENFILE: BUSY_SYSTEM,
+  EMFILE: TOO_MANY_OPEN_FILES,
+  ENFILE: TOO_MANY_OPEN_FILES,
 };
 
-/** Turns a failure of the file system into a ToolError about `path`. Any other error is given back as it is. */
+/** Turns a failure of the file system into a ToolError about `path`. Any other error is returned unchanged. */
 export function explain(error: unknown, path: string): unknown {
   if (error instanceof PathProblem) return new ToolError(`${path} ${error.message}`);
   if (!(error instanceof Error && 'errno' in error && typeof error.errno === 'number')) return error;

@@ -12,7 +12,7 @@ export const glob = z
 
 export type GlobTest = (paths: string[]) => boolean[];
 
-/** Tests relative paths against any of `globs`, in whichever Unicode form either is. */
+/** Tests whether relative paths match any of `globs`, whatever the Unicode form of either. */
 export function globTest(globs: readonly string[]): GlobTest {
   const isMatch = picomatch(
     globs.map((one) => one.normalize()),

@@ -14,7 +14,7 @@ export interface SizedEntry {
 
 const LOOKUPS_PER_TURN = 500;
 
-/** What is in a folder, in order of name. Links are not followed. */
+/** Lists a folder's entries in order of name. Links are not followed. */
 export function entriesOf(folder: string): Promise<Dirent[]> {
   return inFolder(folder, (pinned) => readdir(pinned, { withFileTypes: true }));
 }
@@ -24,8 +24,8 @@ export function sizedEntriesOf(folder: string, signal: AbortSignal): Promise<Siz
     const sized: SizedEntry[] = [];
     for (const entry of await readdir(pinned, { withFileTypes: true })) {
       const size = entryAt(join(pinned, entry.name))?.size ?? 0;
-      const count = sized.push({ name: entry.name, isFolder: entry.isDirectory(), size });
-      if (count % LOOKUPS_PER_TURN === 0) await nextTurn(undefined, { signal });
+      sized.push({ name: entry.name, isFolder: entry.isDirectory(), size });
+      if (sized.length % LOOKUPS_PER_TURN === 0) await nextTurn(undefined, { signal });
     }
     return sized;
   });
@@ -39,7 +39,7 @@ export async function makeFolder(path: string): Promise<void> {
     try {
       await mkdir(entry);
     } catch (error) {
-      // Another call may have made it meanwhile.
+      // Another call may have made the folder meanwhile.
       if (codeOf(error) !== 'EEXIST' || !entryAt(entry)?.isDirectory()) throw error;
     }
   });
@@ -49,7 +49,7 @@ export async function makeParents(path: string): Promise<void> {
   if (!entryAt(dirname(path))) await makeFolder(dirname(path));
 }
 
-/** A name for one line of a listing: with a line break in it, it would read as two entries. */
+/** Quotes a name that has a line break, which a listing would otherwise show as two entries. */
 export function printable(name: string): string {
   return /[\n\r]/.test(name) ? JSON.stringify(name) : name;
 }

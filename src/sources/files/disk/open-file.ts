@@ -1,39 +1,41 @@
-import { constants, fstatSync, lstatSync, readSync, type Stats } from 'node:fs';
+import { constants, fstatSync, lstatSync, type PathLike, readSync, type Stats } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
 import { PathProblem } from '../explain.js';
+import { atEntry } from './pin.js';
 
 export interface OpenFile {
   readonly handle: FileHandle;
-  /** As it was when opened. */
+  /** These describe the file as it was when it was opened. */
   readonly stats: Stats;
 }
 
-// Should a link, a pipe or a terminal take the file's place after the look at it, opening it does no harm.
-const GUARDS = constants.O_NOFOLLOW | constants.O_NONBLOCK | constants.O_NOCTTY;
+// With these flags, opening does no harm if a link, a pipe or a terminal takes the file's place after the check.
+const SAFE_OPEN_FLAGS = constants.O_NOFOLLOW | constants.O_NONBLOCK | constants.O_NOCTTY;
 export const CHUNK_BYTES = 256 * 1024;
 const SMALL_READ_BYTES = 32 * 1024;
 
 /** Runs `task` with the regular file at `entry`, a path from `atEntry`. Anything else is refused unopened. */
-export async function withFile<T>(
-  entry: string | Buffer,
-  flags: number,
-  task: (file: OpenFile) => Promise<T>,
-): Promise<T> {
+export async function withFile<T>(entry: PathLike, flags: number, task: (file: OpenFile) => Promise<T>): Promise<T> {
   const seen = lstatSync(entry, { throwIfNoEntry: false });
   if (seen) checkRegular(seen);
-  const handle = await open(entry, flags | GUARDS);
+  const handle = await open(entry, flags | SAFE_OPEN_FLAGS);
   try {
     const stats = fstatSync(handle.fd);
     checkRegular(stats);
     return await task({ handle, stats });
   } finally {
-    // Only after a write can closing report something, so a read does not wait for it.
+    // Closing can report an error only after a write, so a read does not wait for it.
     if (flags === constants.O_RDONLY) handle.close().catch(() => {});
     else await handle.close();
   }
 }
 
-/** The bytes from `start` up to `end` or the end of the file, a piece at a time. */
+/** Pins the folder of a real path, then runs `task` with the file there and its entry. */
+export function withFileAt<T>(path: string, flags: number, task: (file: OpenFile, entry: string) => Promise<T>) {
+  return atEntry(path, (entry) => withFile(entry, flags, (file) => task(file, entry)));
+}
+
+/** Reads the bytes from `start` up to `end` or the end of the file, a chunk at a time. */
 export async function* chunksOf(
   handle: FileHandle,
   start: number,
@@ -49,9 +51,9 @@ export async function* chunksOf(
   }
 }
 
-export function wholeOf({ handle, stats }: OpenFile, maxBytes: number, mend: string): Promise<Buffer> {
+export function readWhole({ handle, stats }: OpenFile, maxBytes: number, fix: string): Promise<Buffer> {
   if (stats.size <= maxBytes) return handle.readFile();
-  throw new PathProblem(`has ${stats.size} bytes, over this tool's limit of ${maxBytes >> 20} MiB. ${mend}`);
+  throw new PathProblem(`has ${stats.size} bytes, over this tool's limit of ${maxBytes >> 20} MiB. ${fix}`);
 }
 
 export async function bytesAt(handle: FileHandle, position: number, count: number): Promise<Buffer> {
@@ -64,6 +66,11 @@ export async function bytesAt(handle: FileHandle, position: number, count: numbe
 function checkRegular(stats: Stats): void {
   if (stats.isFile()) return;
   if (stats.isDirectory()) throw new PathProblem('is a folder. Name a file; list_directory shows those in it.');
-  const kind = stats.isFIFO() ? 'named pipe' : stats.isSocket() ? 'socket' : stats.isSymbolicLink() ? 'link' : 'device';
-  throw new PathProblem(`is a ${kind}. Only regular files can be read and written.`);
+  throw new PathProblem(`is a ${specialKindOf(stats)}. Only regular files can be read and written.`);
+}
+
+function specialKindOf(stats: Stats): string {
+  if (stats.isFIFO()) return 'named pipe';
+  if (stats.isSocket()) return 'socket';
+  return stats.isSymbolicLink() ? 'link' : 'device';
 }

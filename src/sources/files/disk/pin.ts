@@ -1,4 +1,4 @@
-// A confined path was free of links when it was checked. These keep it so while it is used.
+// A confined path was free of links when it was checked. Pinning its folder, by holding that open, keeps it so.
 import { closeSync, constants, existsSync, openSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { PathProblem } from '../explain.js';
@@ -27,7 +27,7 @@ export async function inFolder<T>(folder: string, task: (pinned: string) => Prom
   }
 }
 
-/** The same for the entry at a real path. Its last name may still turn into a link: `task` must not follow one. */
+/** Pins the folder that holds a real path. The entry itself may still become a link, so `task` must not follow one. */
 export function atEntry<T>(path: string, task: (entry: string) => Promise<T>): Promise<T> {
   return inFolder(dirname(path), (folder) => task(join(folder, basename(path))));
 }

@@ -1,10 +1,10 @@
 import { KeyedQueue } from '../../../system/keyed-queue.js';
 import { entryAt } from '../../../system/paths/real-path.js';
 
-// One queue for the process, so that it also holds across a reload of the config.
+// The queue guards files on disk, which all toolpier instances share, so it is deliberately process-wide.
 const changes = new KeyedQueue();
 
-/** Runs a change to the file at a real path after those asked for earlier, under any of its names. */
+/** Runs a change to the file at a real path after the earlier changes to it, through any of its hard links. */
 export function inTurn<T>(path: string, signal: AbortSignal, change: () => Promise<T>): Promise<T> {
   const start = (): Promise<T> => {
     signal.throwIfAborted();

@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isJsonObject } from '../../../core/json.js';
+import { listWithRest } from '../../../core/wording.js';
 import type { GlobTest } from '../globs.js';
 import { printable } from './folder.js';
 import { inFolder, inSubfolder } from './pin.js';
@@ -12,7 +13,7 @@ const UNREADABLE_NAMED = 5;
 
 export interface WalkEntry {
   name: string;
-  /** From the folder that the walk began in. */
+  /** The path is relative to the folder that the walk began in. */
   path: string;
   isFolder: boolean;
 }
@@ -20,21 +21,21 @@ export interface WalkEntry {
 export interface Walk {
   signal: AbortSignal;
   hidden: readonly string[];
-  /** Also gets each folder's path with a slash after it. */
+  /** A folder's path is tested both with and without a slash after it. */
   excluded: GlobTest | undefined;
-  /** Gets one folder's entries, in order of name, and calls `enter` for each folder that it wants walked. */
+  /** Receives one folder's entries, in order of name, and calls `enter` for each folder that it wants walked. */
   visit(entries: WalkEntry[], enter: (folder: WalkEntry) => Promise<void>, depth: number): Promise<void>;
 }
 
 /**
- * Goes through a real folder, following no link. Gives a note on the folders that could not be read, or nothing.
+ * Walks a real folder without following links. Returns a note on the folders that could not be read, if any.
  * Folders are read synchronously, which is several times faster, and other calls get a turn every few milliseconds.
  */
 export async function walk(top: string, { signal, hidden, excluded, visit }: Walk): Promise<string> {
   const unreadable: string[] = [];
   let turnEnd = performance.now() + TURN_MS;
 
-  async function through(pinned: string, prefix: string, depth: number): Promise<void> {
+  async function walkFolder(pinned: string, prefix: string, depth: number): Promise<void> {
     if (performance.now() > turnEnd) {
       await nextTurn(undefined, { signal });
       turnEnd = performance.now() + TURN_MS;
@@ -42,20 +43,27 @@ export async function walk(top: string, { signal, hidden, excluded, visit }: Wal
     const all = readdirSync(pinned, { withFileTypes: true }).map(
       (entry): WalkEntry => ({ name: entry.name, path: prefix + entry.name, isFolder: entry.isDirectory() }),
     );
-    const isOut = excluded?.(all.flatMap(({ path, isFolder }) => [path, isFolder ? `${path}/` : path]));
     const enter = async ({ name, path }: WalkEntry): Promise<void> => {
-      if (depth >= MAX_DEPTH || hidden.includes(join(top, path))) return void unreadable.push(path);
-      await inSubfolder(Buffer.from(join(pinned, name)), (inner) =>
-        through(String(inner), `${path}/`, depth + 1),
-      ).catch((error: unknown) =>
-        isJsonObject(error) && 'errno' in error ? unreadable.push(path) : Promise.reject(error),
-      );
+      if (depth >= MAX_DEPTH || hidden.includes(join(top, path))) {
+        unreadable.push(path);
+        return;
+      }
+      try {
+        await inSubfolder(Buffer.from(join(pinned, name)), (inner) => walkFolder(String(inner), `${path}/`, depth + 1));
+      } catch (error) {
+        if (!(isJsonObject(error) && 'errno' in error)) throw error;
+        unreadable.push(path);
+      }
     };
-    await visit(isOut ? all.filter((_, at) => !isOut[2 * at] && !isOut[2 * at + 1]) : all, enter, depth);
+    await visit(excluded ? withoutExcluded(all, excluded) : all, enter, depth);
   }
 
-  await inFolder(top, (pinned) => through(pinned, '', 1));
+  await inFolder(top, (pinned) => walkFolder(pinned, '', 1));
   if (unreadable.length === 0) return '';
-  const more = unreadable.length > UNREADABLE_NAMED ? ` and ${unreadable.length - UNREADABLE_NAMED} more` : '';
-  return `\n[These folders could not be read: ${unreadable.slice(0, UNREADABLE_NAMED).map(printable).join(', ')}${more}]`;
+  return `\n[These folders could not be read: ${listWithRest(unreadable.map(printable), UNREADABLE_NAMED)}]`;
+}
+
+function withoutExcluded(entries: WalkEntry[], excluded: GlobTest): WalkEntry[] {
+  const matches = excluded(entries.flatMap(({ path, isFolder }) => [path, isFolder ? `${path}/` : path]));
+  return entries.filter((_, at) => !matches[2 * at] && !matches[2 * at + 1]);
 }

@@ -1,22 +1,22 @@
 import { constants } from 'node:fs';
+import { renameIntoPlace } from '../../../system/atomic-write.js';
 import { entryAt } from '../../../system/paths/real-path.js';
 import { encode, encodingOf } from '../text/encoding.js';
 import { makeParents } from './folder.js';
 import { withFile } from './open-file.js';
 import { atEntry } from './pin.js';
 import { inTurn } from './queue.js';
-import { renameIntoPlace, replaceContent } from './replace.js';
+import { replaceContent } from './replace.js';
 
 const { O_APPEND, O_CREAT, O_RDWR } = constants;
 
 /** Makes `content` the whole of the file at a real path, which need not exist. */
 export function writeContent(path: string, content: Uint8Array, signal: AbortSignal): Promise<void> {
-  return changeEntry(path, signal, (entry) =>
-    entryAt(entry)
-      ? // Opening it for writing is what honours a read-only file, which a rename would replace.
-        withFile(entry, O_RDWR, (file) => replaceContent(entry, file, content))
-      : renameIntoPlace(entry, content),
-  );
+  return changeEntry(path, signal, (entry) => {
+    if (!entryAt(entry)) return renameIntoPlace(entry, content);
+    // Opening the file for writing honours its read-only mode, which a rename alone would ignore.
+    return withFile(entry, O_RDWR, (file) => replaceContent(entry, file, content));
+  });
 }
 
 /** Adds all of `text` to the file at a real path, or none of it. */

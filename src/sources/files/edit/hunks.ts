@@ -6,29 +6,34 @@ const CONTEXT_LINES = 4;
 /** Past this many differing lines, a stretch is shown as replaced whole: the shortest diff takes quadratic time. */
 const MOST_LINES_COMPARED = 100;
 
-/** The hunks of a unified diff. */
+/** Returns the hunks of a unified diff. */
 export function hunksOf({ original, text, changes }: Revision): string {
   const hunks: string[] = [];
-  let [shift, counted, line, lineShift] = [0, 0, 1, 0];
+  let charShift = 0;
+  let lineShift = 0;
+  let countedTo = 0;
+  let line = 1;
   for (const { start, end, growth } of withContext(text, changes)) {
-    const rows = rowsOf(linesOf(original.slice(start - shift, end - shift - growth)), linesOf(text.slice(start, end)));
-    line += countLines(text, counted, start);
-    [counted, shift] = [start, shift + growth];
-    let [oldLine, newLine, passed] = [line - lineShift, line, 0];
-    const pass = (to: number): void => {
-      for (; passed < to; passed++) {
-        oldLine += Number(!rows[passed]?.startsWith('+'));
-        newLine += Number(!rows[passed]?.startsWith('-'));
+    const before = original.slice(start - charShift, end - charShift - growth);
+    const rows = rowsOf(linesOf(before), linesOf(text.slice(start, end)));
+    line += countLines(text, countedTo, start);
+    countedTo = start;
+    charShift += growth;
+    let oldLine = line - lineShift;
+    let newLine = line;
+    let row = 0;
+    const advanceTo = (target: number): void => {
+      for (; row < target; row++) {
+        if (!rows[row]?.startsWith('+')) oldLine++;
+        if (!rows[row]?.startsWith('-')) newLine++;
       }
     };
     for (const [first, last] of groupsIn(rows)) {
-      pass(first);
-      const [oldStart, newStart] = [oldLine, newLine];
-      pass(last);
-      hunks.push(
-        `@@ -${rangeOf(oldStart, oldLine)} +${rangeOf(newStart, newLine)} @@\n`,
-        rows.slice(first, last).join(''),
-      );
+      advanceTo(first);
+      const starts = { old: oldLine, new: newLine };
+      advanceTo(last);
+      const header = `@@ -${rangeOf(starts.old, oldLine)} +${rangeOf(starts.new, newLine)} @@\n`;
+      hunks.push(header, rows.slice(first, last).join(''));
     }
     lineShift = newLine - oldLine;
   }
@@ -63,11 +68,13 @@ function rowsOf(before: string[], after: string[]): string[] {
   const parts = diffArrays(before, after, { maxEditLength: MOST_LINES_COMPARED });
   if (parts) return parts.flatMap(({ added, removed, value }) => marked(added ? '+' : removed ? '-' : ' ', value));
 
-  let [head, tail] = [0, 0];
+  let head = 0;
+  let tail = 0;
   const shorter = Math.min(before.length, after.length);
   while (head < shorter && before[head] === after[head]) head++;
   while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
-  const [removed = [], added = []] = [before, after].map((lines) => lines.slice(head, lines.length - tail));
+  const removed = before.slice(head, before.length - tail);
+  const added = after.slice(head, after.length - tail);
   const paired = (line: string, at: number): string[] =>
     line === added[at] ? marked(' ', [line]) : [...marked('-', [line]), ...marked('+', added.slice(at, at + 1))];
   const middle =
@@ -75,12 +82,13 @@ function rowsOf(before: string[], after: string[]): string[] {
   return marked(' ', before.slice(0, head)).concat(middle, marked(' ', after.slice(after.length - tail)));
 }
 
-/** The ranges of rows that have changes, with their context. */
+/** Returns the ranges of rows that have changes, with their context. */
 function groupsIn(rows: readonly string[]): [number, number][] {
   const groups: [number, number][] = [];
   for (const [at, row] of rows.entries()) {
     if (row.startsWith(' ')) continue;
-    const [first, end] = [Math.max(0, at - CONTEXT_LINES), Math.min(rows.length, at + CONTEXT_LINES + 1)];
+    const first = Math.max(0, at - CONTEXT_LINES);
+    const end = Math.min(rows.length, at + CONTEXT_LINES + 1);
     const last = groups.at(-1);
     if (last && first <= last[1]) last[1] = end;
     else groups.push([first, end]);

@@ -7,7 +7,9 @@ export interface Change {
   growth: number;
 }
 
-/** A text under edit. It knows where it changed, so that a diff need not search for that. */
+export const growthOf = ({ start, end, text }: Replacement): number => text.length - (end - start);
+
+/** A text that is being edited. The changes are recorded, so that a diff need not search for them. */
 export class Revision {
   changes: Change[] = [];
   text: string;
@@ -27,12 +29,7 @@ export class Revision {
     this.text = pieces.join('') + this.text.slice(kept);
 
     const earlier = this.changes.map((change) => ({ ...change, added: 0 }));
-    const fresh = replacements.map(({ start, end, text }) => ({
-      start,
-      end,
-      growth: 0,
-      added: text.length - (end - start),
-    }));
+    const fresh = replacements.map((one) => ({ start: one.start, end: one.end, growth: 0, added: growthOf(one) }));
     const merged: (Change & { added: number })[] = [];
     for (const next of [...earlier, ...fresh].sort((a, b) => a.start - b.start)) {
       const last = merged.at(-1);

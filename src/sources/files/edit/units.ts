@@ -2,15 +2,15 @@ import { isUtf8 } from 'node:buffer';
 import { PathProblem } from '../explain.js';
 import { encode, encodings } from '../text/encoding.js';
 
-/** A file's bytes as a string that gives the same bytes back, whether or not they are valid text. */
+/** Converts a file's bytes to a string of code units and back without loss, whether or not they are valid text. */
 export interface Units {
   read(bytes: Buffer): string;
   write(units: string): Uint8Array;
   fromText(text: string): string;
-  /** For showing. `damaged` says that some bytes did not decode. */
+  /** Decodes units for display. `damaged` says that some bytes did not decode. */
   toText(units: string): { text: string; damaged: boolean };
-  /** The byte order mark, which is no part of the first line. */
-  mark: string;
+  /** The mark is not part of the first line. */
+  byteOrderMark: string;
 }
 
 /** One unit is one byte. No character's bytes can be found inside another's. */
@@ -22,35 +22,32 @@ const UTF8: Units = {
     const bytes = Buffer.from(units, 'latin1');
     return { text: bytes.toString(), damaged: !isUtf8(bytes) };
   },
-  mark: '\xef\xbb\xbf',
+  byteOrderMark: '\xef\xbb\xbf',
 };
 
 export async function unitsOf(encoding: string): Promise<Units> {
   if (encoding === 'utf-8') return UTF8;
-  const { read, write } = encoding.startsWith('utf-16') ? utf16(encoding) : await legacy(encoding);
+  const { read, write } = await codecOf(encoding);
   const lossless = (bytes: Buffer): string => {
     const units = read(bytes);
     if (bytes.equals(write(units))) return units;
-    throw new Error('lossy');
+    throw new Error('The bytes do not survive decoding.');
   };
   return {
     read: (bytes) =>
-      orElse(() => lossless(bytes), `is not all valid ${encoding}. Leave encoding out, or give the right one.`),
-    write: (units) => orElse(() => write(units), `is in ${encoding}, which lacks a character of newText. Use another.`),
+      orThrow(() => lossless(bytes), `is not all valid ${encoding}. Leave encoding out, or give the right one.`),
+    write: (units) => orThrow(() => write(units), `is in ${encoding}, which lacks a character of newText. Remove it.`),
     fromText: (text) => text,
     toText: (units) => ({ text: units.replace(/\p{Surrogate}/gu, '\uFFFD'), damaged: /\p{Surrogate}/u.test(units) }),
-    mark: '\uFEFF',
+    byteOrderMark: '\uFEFF',
   };
 }
 
-function utf16(encoding: string): Pick<Units, 'read' | 'write'> {
-  return {
-    read: (bytes) => (encoding === 'utf-16be' ? Buffer.from(bytes).swap16() : bytes).toString('utf16le'),
-    write: (units) => encode(units, encoding),
-  };
-}
-
-async function legacy(encoding: string): Promise<Pick<Units, 'read' | 'write'>> {
+async function codecOf(encoding: string): Promise<Pick<Units, 'read' | 'write'>> {
+  if (encoding.startsWith('utf-16')) {
+    const read = (bytes: Buffer) => (encoding === 'utf-16be' ? Buffer.from(bytes).swap16() : bytes).toString('utf16le');
+    return { read, write: (units) => encode(units, encoding) };
+  }
   const { TextDecoder } = await encodings();
   const isMultibyte = /^(big5|euc-|gb|iso-2022|shift_jis)/.test(encoding);
   const write = isMultibyte
@@ -59,7 +56,7 @@ async function legacy(encoding: string): Promise<Pick<Units, 'read' | 'write'>> 
   return { read: (bytes) => new TextDecoder(encoding, { fatal: true }).decode(bytes), write };
 }
 
-function orElse<T>(task: () => T, problem: string): T {
+function orThrow<T>(task: () => T, problem: string): T {
   try {
     return task();
   } catch {

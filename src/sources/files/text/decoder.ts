@@ -5,7 +5,7 @@ const LINES_NAMED = 10;
 export interface Decoder {
   /** Decodes the next chunk or, given none, what is left. */
   decode(chunk?: Uint8Array): string;
-  /** Says where bytes did not decode, or is empty. Without `firstLine`, lines count within the text decoded. */
+  /** Says where bytes did not decode, if any. Without `firstLine`, lines count within the text decoded. */
   note(firstLine: number | undefined): string;
 }
 
@@ -13,19 +13,19 @@ export interface Decoder {
 export async function createDecoder(encoding: string, atFileStart: boolean): Promise<Decoder> {
   const { TextDecoder } = await encodings();
   const lenient = new TextDecoder(encoding, { ignoreBOM: !atFileStart });
-  // Only this one can tell bad bytes from a U+FFFD that the file really holds.
+  // Only a strict decoder can tell bad bytes from a U+FFFD that the file really holds.
   const strict = new TextDecoder(encoding, { fatal: true });
   const badLines = new Set<number>();
   let damaged = false;
   let line = 0;
 
   function findBadLines(text: string): void {
-    let mark = damaged ? text.indexOf('\uFFFD') : -1;
+    let badAt = damaged ? text.indexOf('\uFFFD') : -1;
     for (let start = 0; badLines.size <= LINES_NAMED; line++) {
       const end = text.indexOf('\n', start);
-      if (mark >= 0 && (end < 0 || mark < end)) {
+      if (badAt >= 0 && (end < 0 || badAt < end)) {
         badLines.add(line);
-        mark = text.indexOf('\uFFFD', end);
+        badAt = text.indexOf('\uFFFD', end);
       }
       if (end < 0) return;
       start = end + 1;

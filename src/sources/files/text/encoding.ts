@@ -2,33 +2,29 @@ import { readSync } from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
 import { ToolError } from '../../../core/errors.js';
 
-type Library = typeof import('@exodus/bytes/encoding.js');
-
 const LONGEST_MARK = 3;
 
-let loading: Promise<Library> | undefined;
+let loading: Promise<typeof import('@exodus/bytes/encoding.js')> | undefined;
 
-/** The WHATWG Encoding Standard. Its tables are large, so a start does not load them. */
-export function encodings(): Promise<Library> {
+/** Loads the WHATWG Encoding Standard. The tables are large, so a start does not load them. */
+export function encodings() {
   loading ??= import('@exodus/bytes/encoding.js');
   return loading;
 }
 
-/** The standard name of a file's encoding: that of its byte order mark, else of `label`. */
+/** Returns the standard name of a file's encoding, from its byte order mark or else from `label`. */
 export async function encodingOf(handle: FileHandle, label = 'utf-8'): Promise<string> {
   const { getBOMEncoding, normalizeEncoding } = await encodings();
   const asked = normalizeEncoding(label);
   if (asked === null || asked === 'replacement') {
-    throw new ToolError(
-      `There is no encoding ${JSON.stringify(label)}. Use a WHATWG label, such as utf-8, utf-16le, windows-1252, shift_jis or gbk.`,
-      'invalid',
-    );
+    const fix = 'Use a WHATWG label, such as utf-8, utf-16le, windows-1252, shift_jis or gbk.';
+    throw new ToolError(`There is no encoding ${JSON.stringify(label)}. ${fix}`, 'invalid');
   }
   const start = Buffer.alloc(LONGEST_MARK);
   return getBOMEncoding(start.subarray(0, readSync(handle.fd, start, 0, start.length, 0))) ?? asked;
 }
 
-/** `text` as UTF-16 if that is the encoding, else as UTF-8. */
+/** Encodes `text` as UTF-16 if that is the encoding, else as UTF-8. */
 export function encode(text: string, encoding: string): Buffer {
   if (encoding === 'utf-16be') return Buffer.from(text, 'utf16le').swap16();
   return Buffer.from(text, encoding === 'utf-16le' ? 'utf16le' : 'utf8');

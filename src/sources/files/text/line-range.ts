@@ -2,14 +2,14 @@
 import { bytesAt, CHUNK_BYTES, chunksOf, type OpenFile } from '../disk/open-file.js';
 import { PathProblem } from '../explain.js';
 
-/** `tail`, or else `limit` lines from line `offset`. A 0 counts as left out. */
+/** The last `tail` lines, or else `limit` lines from line `offset`. A 0 counts as left out. */
 export interface LineRange {
   tail?: number | undefined;
   offset?: number | undefined;
   limit?: number | undefined;
 }
 
-export interface Lines {
+interface Lines {
   file: OpenFile;
   /** A line feed in the file's encoding. */
   newline: Buffer;
@@ -18,21 +18,21 @@ export interface Lines {
 
 export async function bytesOfLines(lines: Lines, range: LineRange): Promise<{ start: number; end: number }> {
   const { tail, offset = 0, limit } = range;
-  // A file that the system makes up as it is read reports no size.
+  // A file that the system generates as it is read, as in /proc, reports no size.
   const size = lines.file.stats.size || Number.POSITIVE_INFINITY;
   if (tail) return { start: await startOfLast(lines, tail), end: size };
   let start = 0;
   if (offset > 1) {
     const skipped = await skip(lines, 0, offset - 1);
     if (skipped.count < offset - 1 || skipped.position === size) {
-      throw new PathProblem(`has ${skipped.count} lines, so offset ${offset} is past its end.`);
+      throw new PathProblem(`has ${skipped.count} lines, so offset ${offset} is past its end. Use a smaller offset.`);
     }
     start = skipped.position;
   }
   return { start, end: limit ? (await skip(lines, start, limit)).position : size };
 }
 
-/** Passes up to `wanted` lines from `start`, and gives how many there were and where they end. */
+/** Skips up to `wanted` lines from `start`, and returns how many there were and where they end. */
 async function skip(lines: Lines, start: number, wanted: number): Promise<{ position: number; count: number }> {
   const { file, newline, signal } = lines;
   let count = 0;
@@ -62,7 +62,7 @@ async function startOfLast({ file, newline, signal }: Lines, wanted: number): Pr
   return 0;
 }
 
-/** The position after each line feed. In UTF-16 the same bytes at an odd position are parts of other characters. */
+/** Finds the position after each line feed. In UTF-16 the same bytes at an odd position are parts of other characters. */
 function lineEnds(chunk: Buffer, newline: Buffer): number[] {
   const ends: number[] = [];
   // Searching for a number is several times faster than for a buffer.

@@ -2,21 +2,19 @@ import { constants } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import * as z from 'zod';
 import { ToolError } from '../../../core/errors.js';
-import { wholeOf, withFile } from '../disk/open-file.js';
-import { atEntry } from '../disk/pin.js';
+import { readWhole, withFileAt } from '../disk/open-file.js';
 import { inTurn } from '../disk/queue.js';
 import { replaceContent } from '../disk/replace.js';
 import { hunksOf } from '../edit/hunks.js';
-import type { Edit } from '../edit/match.js';
-import { EditProblem, replacementsFor } from '../edit/match.js';
-import { Revision } from '../edit/revision.js';
-import type { Units } from '../edit/units.js';
-import { unitsOf } from '../edit/units.js';
+import { type Edit, EditProblem, replacementsFor } from '../edit/match.js';
+import { growthOf, Revision } from '../edit/revision.js';
+import { type Units, unitsOf } from '../edit/units.js';
 import { encodingOf } from '../text/encoding.js';
 import { definePathTool, path } from './path-tool.js';
 import { storableText } from './write.js';
 
 const MAX_FILE_BYTES = 64 << 20;
+const MAX_EDITED_BYTES = 2 * MAX_FILE_BYTES;
 const MAX_EDITS = 1000;
 
 export const editFile = definePathTool({
@@ -42,41 +40,32 @@ export const editFile = definePathTool({
   }),
   run: (real, { path, edits, replaceAll, dryRun, encoding }, { signal }) =>
     inTurn(real, signal, () =>
-      atEntry(real, (entry) =>
-        withFile(entry, dryRun ? constants.O_RDONLY : constants.O_RDWR, async (file) => {
-          const units = await unitsOf(await encodingOf(file.handle, encoding));
-          const content = units.read(await wholeOf(file, MAX_FILE_BYTES, 'Change it with a program such as sed.'));
-          const mark = content.startsWith(units.mark) ? units.mark : '';
-          const revision = new Revision(content.slice(mark.length));
-          for (const [index, edit] of edits.entries()) {
-            if (index > 0) await nextTurn(undefined, { signal });
-            const which = edits.length > 1 ? ` of edit ${index + 1}` : '';
-            applyEdit(
-              revision,
-              { ...edit, replaceAll: edit.replaceAll ?? replaceAll },
-              units,
-              `${path}: oldText${which}`,
-            );
-          }
-          const bytes = units.write(mark + revision.text);
-          const diff = fencedDiff(path, revision, units);
-          if (!dryRun && revision.text !== revision.original) await replaceContent(entry, file, bytes);
-          return diff;
-        }),
-      ),
+      withFileAt(real, dryRun ? constants.O_RDONLY : constants.O_RDWR, async (file, entry) => {
+        const units = await unitsOf(await encodingOf(file.handle, encoding));
+        const content = units.read(await readWhole(file, MAX_FILE_BYTES, 'Change it with a program such as sed.'));
+        const mark = content.startsWith(units.byteOrderMark) ? units.byteOrderMark : '';
+        const revision = new Revision(content.slice(mark.length));
+        for (const [index, edit] of edits.entries()) {
+          if (index > 0) await nextTurn(undefined, { signal });
+          const which = edits.length > 1 ? ` of edit ${index + 1}` : '';
+          const withDefault = { ...edit, replaceAll: edit.replaceAll ?? replaceAll };
+          applyEdit(revision, withDefault, units, `${path}: oldText${which}`);
+        }
+        const bytes = units.write(mark + revision.text);
+        const diff = fencedDiff(path, revision, units);
+        if (!dryRun && revision.text !== revision.original) await replaceContent(entry, file, bytes);
+        return diff;
+      }),
     ),
 });
 
 function applyEdit(revision: Revision, edit: Edit, units: Units, subject: string): void {
-  const [oldText = '', newText = ''] = [edit.oldText, edit.newText].map(units.fromText);
+  const inUnits = { ...edit, oldText: units.fromText(edit.oldText), newText: units.fromText(edit.newText) };
   try {
-    const replacements = replacementsFor(revision.text, { ...edit, oldText, newText });
-    const size = replacements.reduce(
-      (sum, { start, end, text }) => sum + text.length - (end - start),
-      revision.text.length,
-    );
-    if (size > 2 * MAX_FILE_BYTES)
-      throw new EditProblem(`would make the file larger than ${MAX_FILE_BYTES >> 19} MiB.`);
+    const replacements = replacementsFor(revision.text, inUnits);
+    const growth = replacements.reduce((sum, replacement) => sum + growthOf(replacement), 0);
+    if (revision.text.length + growth > MAX_EDITED_BYTES)
+      throw new EditProblem(`would make the file larger than ${MAX_EDITED_BYTES >> 20} MiB. Add less text.`);
     revision.apply(replacements);
   } catch (error) {
     if (!(error instanceof EditProblem)) throw error;
@@ -89,7 +78,8 @@ function applyEdit(revision: Revision, edit: Edit, units: Units, subject: string
 function fencedDiff(path: string, revision: Revision, units: Units): string {
   const { text, damaged } = units.toText(hunksOf(revision));
   const diff = `Index: ${path}\n${'='.repeat(67)}\n--- ${path}\toriginal\n+++ ${path}\tmodified\n${text}`;
-  const fence = '`'.repeat((diff.match(/`{3,}/g) ?? []).reduce((most, { length }) => Math.max(most, length + 1), 3));
+  const innerFences = diff.match(/`{3,}/g) ?? [];
+  const fence = '`'.repeat(innerFences.reduce((most, { length }) => Math.max(most, length + 1), 3));
   const note = damaged ? '[Bytes that do not decode are shown as \uFFFD here. In the file they are unchanged.]' : '';
   return `${fence}diff\n${diff}${fence}\n\n${text === '' ? 'The edits change nothing.' : note}`;
 }

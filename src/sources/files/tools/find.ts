@@ -1,22 +1,23 @@
 import { join } from 'node:path';
 import * as z from 'zod';
+import type { CallContext } from '../../../core/call-context.js';
 import { spooling } from '../../../system/spool.js';
 import { printable } from '../disk/folder.js';
-import { walk } from '../disk/walk.js';
-import type { GlobTest } from '../globs.js';
+import { type Walk, walk } from '../disk/walk.js';
 import { atAnyDepth, glob, globTest, MAX_GLOBS } from '../globs.js';
 import { definePathTool, path } from './path-tool.js';
 
 const excludePatterns = z.array(glob).max(MAX_GLOBS).default([]).describe('Globs, or names at any depth');
 
-function exclusion(patterns: string[]): GlobTest | undefined {
-  if (patterns.length === 0) return undefined;
-  return globTest(patterns.flatMap((pattern) => (pattern.includes('*') ? pattern : atAnyDepth([pattern]))));
+async function walkOptions(patterns: string[], context: CallContext): Promise<Omit<Walk, 'visit'>> {
+  const globs = patterns.flatMap((pattern) => (pattern.includes('*') ? pattern : atAnyDepth([pattern])));
+  const { hidden } = await context.roots();
+  return { signal: context.signal, hidden, excluded: globs.length > 0 ? globTest(globs) : undefined };
 }
 
 export const searchFiles = definePathTool({
   name: 'search_files',
-  description: 'Find files and folders by name. Gives absolute paths.',
+  description: 'Find files and folders by name. Returns absolute paths.',
   effect: 'read',
   access: 'read',
   input: z.object({
@@ -24,15 +25,13 @@ export const searchFiles = definePathTool({
     pattern: glob.describe('A glob below path: *.ts, or **/*.ts at any depth'),
     excludePatterns,
   }),
-  run: (real, { pattern, excludePatterns }, { signal, roots }) =>
+  run: (real, { pattern, excludePatterns }, context) =>
     spooling(async (found) => {
       const test = globTest([pattern]);
       const base = join(real, '/');
       let matchesDeeper = false;
       const note = await walk(real, {
-        signal,
-        hidden: (await roots()).hidden,
-        excluded: exclusion(excludePatterns),
+        ...(await walkOptions(excludePatterns, context)),
         async visit(entries, enter) {
           const matches = test(entries.map((entry) => entry.path));
           if (found.length === 0 && !pattern.includes('/'))
@@ -54,14 +53,12 @@ export const directoryTree = definePathTool({
   effect: 'read',
   access: 'read',
   input: z.object({ path, excludePatterns, depth: z.int().min(1).optional().describe('Levels to show; default all') }),
-  run: (real, { excludePatterns, depth: deepest = Infinity }, { signal, roots }) =>
-    // Written as it is walked, so that a huge tree takes bounded memory.
+  run: (real, { excludePatterns, depth: deepest = Infinity }, context) =>
+    // The JSON is written during the walk, so that a huge tree takes bounded memory.
     spooling(async (json) => {
       json.write('[');
       const note = await walk(real, {
-        signal,
-        hidden: (await roots()).hidden,
-        excluded: exclusion(excludePatterns),
+        ...(await walkOptions(excludePatterns, context)),
         async visit(entries, enter, depth) {
           const line = `\n${'    '.repeat(depth - 1)}`;
           for (const [at, entry] of entries.entries()) {
@@ -78,7 +75,7 @@ export const directoryTree = definePathTool({
         },
       });
       json.write(']');
-      // A block of its own, so that the first stays JSON.
+      // The note gets a block of its own, so that the first block stays valid JSON.
       return { parts: [json], note: note.trim() };
     }),
 });

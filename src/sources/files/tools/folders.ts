@@ -2,10 +2,7 @@ import * as z from 'zod';
 import { defineTool } from '../../../core/define-tool.js';
 import { entriesOf, makeFolder, printable } from '../disk/folder.js';
 import { remove } from '../disk/remove.js';
-import { definePathTool, path } from './path-tool.js';
-
-export const pathInput = z.object({ path });
-export const deleteInput = z.object({ path, recursive: z.boolean().default(false) });
+import { definePathTool, path, pathInput } from './path-tool.js';
 
 export const createDirectory = definePathTool({
   name: 'create_directory',
@@ -28,7 +25,9 @@ export const listDirectory = definePathTool({
   input: pathInput,
   async run(real) {
     const entries = await entriesOf(real);
-    return entries.map((entry) => `${entry.isDirectory() ? '[DIR]' : '[FILE]'} ${printable(entry.name)}`).join('\n');
+    const lines = entries.map((entry) => `${entry.isDirectory() ? '[DIR]' : '[FILE]'} ${printable(entry.name)}`);
+    const data = entries.map((entry) => ({ name: entry.name, type: entry.isDirectory() ? 'directory' : 'file' }));
+    return { parts: [lines.join('\n')], data: { entries: data } };
   },
 });
 
@@ -38,7 +37,7 @@ export const deleteFile = definePathTool({
   effect: 'destructive',
   idempotent: true,
   access: 'replace',
-  input: deleteInput,
+  input: z.object({ path, recursive: z.boolean().default(false) }),
   async run(real, { path, recursive }, { signal }) {
     return `Successfully deleted ${await remove(real, recursive, signal)} ${path}`;
   },

@@ -19,17 +19,17 @@ const STDERR_CHARS = 2000;
 /** The exit code for a bad pattern, and for files that could not be read. */
 const FAILED = 2;
 
-/** ripgrep gives text that is not UTF-8 as Base64. */
-type Printed = { text?: string; bytes?: string };
+/** ripgrep prints text that is not UTF-8 as Base64. */
+type RipgrepText = { text?: string; bytes?: string };
 
-interface Event {
+interface RipgrepEvent {
   type: 'begin' | 'match' | 'context' | 'end' | 'summary';
-  data: { path: Printed; lines: Printed; line_number: number; submatches: { start: number }[] };
+  data: { path: RipgrepText; lines: RipgrepText; line_number: number; submatches: { start: number }[] };
 }
 
 export const grepFiles = definePathTool({
   name: 'grep_files',
-  description: 'Search the text of files, following .gitignore. Gives path:line:text.',
+  description: 'Search the text of files, following .gitignore. Returns path:line:text.',
   effect: 'read',
   access: 'read',
   timeoutMs: TIMEOUT_MS,
@@ -42,7 +42,7 @@ export const grepFiles = definePathTool({
     globs: z.array(glob).max(MAX_GLOBS).default([]).describe('Only these files, such as *.ts; !glob leaves some out'),
     encoding: z.string().optional(),
   }),
-  async run(real, { pattern, literal, ignoreCase, context, globs, encoding }, { signal, roots }) {
+  async run(real, { pattern, literal, ignoreCase, context, globs, encoding }, call) {
     const stats = await stat(real);
     if (!stats.isDirectory() && !stats.isFile()) throw new PathProblem('is neither a folder nor a regular file.');
     const args = ['--json', '--no-config', '--hidden', '--no-require-git', '--sort=path', '--crlf', '--glob=!.git'];
@@ -50,28 +50,33 @@ export const grepFiles = definePathTool({
     if (ignoreCase) args.push('--ignore-case');
     if (encoding) args.push(`--encoding=${encoding}`);
     args.push(`--context=${context}`, `--regexp=${pattern}`, '--', real);
-    const isWanted = fileFilter(stats.isFile() ? dirname(real) : real, globs, (await roots()).hidden);
-    return spooling((output) => search(args, new Matches(output, isWanted, context > 0), signal));
+    const isWanted = fileFilter(stats.isFile() ? dirname(real) : real, globs, (await call.roots()).hidden);
+    return spooling((output) => search(args, new Matches(output, isWanted, context > 0), call.signal));
   },
 });
 
-/** Ours, since ripgrep's own globs would bring ignored files back. */
+/** Applies the globs here, because ripgrep's own would bring ignored files back. */
 function fileFilter(top: string, globs: string[], hidden: readonly string[]): (file: string) => boolean {
   const wanted = globs.filter((one) => !one.startsWith('!'));
   const unwanted = globs.filter((one) => one.startsWith('!')).map((one) => one.slice(1));
-  const [isIn, isOut] = [wanted, unwanted].map((some) => (some.length > 0 ? globTest(atAnyDepth(some)) : undefined));
+  const isIncluded = wanted.length > 0 ? globTest(atAnyDepth(wanted)) : () => [true];
+  const isExcluded = unwanted.length > 0 ? globTest(atAnyDepth(unwanted)) : () => [false];
   return (file) => {
+    if (hidden.some((folder) => isWithin(file, folder))) return false;
     const paths = [relative(top, file)];
-    return !hidden.some((folder) => isWithin(file, folder)) && (isIn?.(paths)[0] ?? true) && !isOut?.(paths)[0];
+    return isIncluded(paths).includes(true) && !isExcluded(paths).includes(true);
   };
 }
 
 async function search(args: string[], matches: Matches, signal: AbortSignal): Promise<TextOutput> {
   const { rgPath } = await import('@vscode/ripgrep');
   const stop = new AbortController();
-  let [stderr, failure]: [string, unknown] = ['', undefined];
+  let stderr = '';
+  let failure: unknown;
   const take = lineReader(MAX_MESSAGE_BYTES, {
-    line: (bytes) => matches.add(JSON.parse(String(bytes))) || stop.abort(),
+    line(bytes) {
+      if (!matches.add(JSON.parse(String(bytes)))) stop.abort();
+    },
     overlong: () => matches.notes.add(`A matching line of over ${MAX_MESSAGE_BYTES >> 20} MiB is left out.`),
   });
   const exit = await runProcess(rgPath, args, {
@@ -92,7 +97,7 @@ async function search(args: string[], matches: Matches, signal: AbortSignal): Pr
   signal.throwIfAborted();
   if (failure) throw failure;
   if (exit.code === FAILED && !matches.isComplete)
-    throw new ToolError(`${stderr.trim()}\nMend the pattern, or pass literal: true.`, 'invalid');
+    throw new ToolError(`${stderr.trim()}\nFix the pattern, or pass literal: true.`, 'invalid');
   if (exit.code === FAILED) matches.notes.add(`Not everything could be searched: ${stderr.trim()}`);
   const notes = [...matches.notes].map((note) => `\n[${note}]`);
   return { parts: [matches.output.length > 0 ? matches.output : 'No matches found', ...notes] };
@@ -111,24 +116,24 @@ class Matches {
     private readonly hasContext: boolean,
   ) {}
 
-  /** Gives false once no more is kept. */
-  add({ type, data }: Event): boolean {
+  /** Returns false once the output is full. */
+  add({ type, data }: RipgrepEvent): boolean {
     if (type === 'summary') this.isComplete = true;
     if (type === 'begin') {
       const file = this.#decode(data.path);
-      [this.#file, this.#nextLine] = [this.isWanted(file) ? printable(file) : undefined, 0];
+      this.#file = this.isWanted(file) ? printable(file) : undefined;
+      this.#nextLine = 0;
     }
     if (this.#file === undefined || (type !== 'match' && type !== 'context')) return true;
     const gap = this.hasContext && data.line_number !== this.#nextLine ? '\n--\n' : '\n';
     const mark = type === 'match' ? ':' : '-';
     const text = excerpt(this.#decode(data.lines).replace(/\r?\n$/, ''), data.submatches[0]?.start ?? 0);
     this.#nextLine = data.line_number + 1;
-    return this.output.write(
-      `${this.output.length > 0 ? gap : ''}${this.#file}${mark}${data.line_number}${mark}${text}`,
-    );
+    const row = [this.#file, data.line_number, text].join(mark);
+    return this.output.write(this.output.length > 0 ? gap + row : row);
   }
 
-  #decode({ text, bytes = '' }: Printed): string {
+  #decode({ text, bytes = '' }: RipgrepText): string {
     if (text === undefined)
       this.notes.add('Bytes that are not valid UTF-8 are shown as \uFFFD. Pass encoding to read them.');
     return text ?? Buffer.from(bytes, 'base64').toString();

@@ -3,31 +3,27 @@ import { lstat } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import * as z from 'zod';
-import type { SizedEntry } from '../disk/folder.js';
-import { printable, sizedEntriesOf } from '../disk/folder.js';
-import { wholeOf, withFile } from '../disk/open-file.js';
+import { printable, type SizedEntry, sizedEntriesOf } from '../disk/folder.js';
+import { type OpenFile, readWhole, withFileAt } from '../disk/open-file.js';
 import { atEntry } from '../disk/pin.js';
-import { pathInput } from './folders.js';
-import { definePathTool, path } from './path-tool.js';
+import { definePathTool, path, pathInput } from './path-tool.js';
 
 const MAX_MEDIA_BYTES = 32 << 20;
 const SIZE_UNITS = ['B', 'KB', 'MB', 'GB', 'TB'];
-const MEDIA_TYPES = new Map(
-  Object.entries({
-    png: 'image/png',
-    jpg: 'image/jpeg',
-    jpeg: 'image/jpeg',
-    gif: 'image/gif',
-    webp: 'image/webp',
-    bmp: 'image/bmp',
-    svg: 'image/svg+xml',
-    mp3: 'audio/mpeg',
-    wav: 'audio/wav',
-    ogg: 'audio/ogg',
-    flac: 'audio/flac',
-    pdf: 'application/pdf',
-  }),
-);
+const MEDIA_TYPES: Readonly<Record<string, string>> = {
+  '.png': 'image/png',
+  '.jpg': 'image/jpeg',
+  '.jpeg': 'image/jpeg',
+  '.gif': 'image/gif',
+  '.webp': 'image/webp',
+  '.bmp': 'image/bmp',
+  '.svg': 'image/svg+xml',
+  '.mp3': 'audio/mpeg',
+  '.wav': 'audio/wav',
+  '.ogg': 'audio/ogg',
+  '.flac': 'audio/flac',
+  '.pdf': 'application/pdf',
+};
 
 export const readMediaFile = definePathTool({
   name: 'read_media_file',
@@ -36,11 +32,10 @@ export const readMediaFile = definePathTool({
   access: 'read',
   input: pathInput,
   async run(real, { path }) {
-    const bytes = await atEntry(real, (entry) =>
-      withFile(entry, constants.O_RDONLY, (file) => wholeOf(file, MAX_MEDIA_BYTES, 'Make a smaller copy.')),
-    );
+    const read = (file: OpenFile) => readWhole(file, MAX_MEDIA_BYTES, 'Make a smaller copy.');
+    const bytes = await withFileAt(real, constants.O_RDONLY, read);
     const data = bytes.toString('base64');
-    const mimeType = MEDIA_TYPES.get(extname(path).slice(1).toLowerCase()) ?? 'application/octet-stream';
+    const mimeType = MEDIA_TYPES[extname(path).toLowerCase()] ?? 'application/octet-stream';
     const [type = ''] = mimeType.split('/');
     if (type === 'image' || type === 'audio') return { content: [{ type, data, mimeType }] };
     return { content: [{ type: 'resource', resource: { uri: pathToFileURL(real).href, mimeType, blob: data } }] };

@@ -7,25 +7,25 @@ import type { Tool } from '../../../core/tool.js';
 import { explain } from '../explain.js';
 
 export const path = z.string();
+export const pathInput = z.object({ path });
 
-export interface PathToolDefinition<Args> extends Omit<ToolOptions<Args>, 'paths' | 'run'> {
-  access: PathAccess;
-  /** `real` is the confined path; `args.path` stays as it was typed, for the result. */
-  run(real: string, args: Args, context: CallContext): Promise<ToolOutput>;
+/** `real` is the confined path; `args.path` stays as it was typed, for the result. */
+export type PathTask<Args> = (real: string, args: Args, context: CallContext) => Promise<ToolOutput>;
+
+type PathToolOptions<Args> = Omit<ToolOptions<Args>, 'paths' | 'run'> & { access: PathAccess; run: PathTask<Args> };
+
+/** Makes a tool that works on its `path` argument. */
+export function definePathTool<Args extends { path: string }>({ access, run, ...traits }: PathToolOptions<Args>): Tool {
+  return defineTool<Args>({ ...traits, paths: { path: { access } }, run: onConfinedPath(run) });
 }
 
-/** Makes a tool that works on its `path` argument, and whose system errors are put in plain words. */
-export function definePathTool<Args extends { path: string }>(definition: PathToolDefinition<Args>): Tool {
-  const { access, run, ...traits } = definition;
-  return defineTool<Args>({
-    ...traits,
-    paths: { path: { access } },
-    async run(args, context) {
-      try {
-        return await run(context.path('path'), args, context);
-      } catch (error) {
-        throw explain(error, args.path);
-      }
-    },
-  });
+/** Runs `task` on the call's `path` argument, and puts system errors in plain words. */
+export function onConfinedPath<Args extends { path?: unknown }>(task: PathTask<Args>) {
+  return async (args: Args, context: CallContext): Promise<ToolOutput> => {
+    try {
+      return await task(context.path('path'), args, context);
+    } catch (error) {
+      throw explain(error, String(args.path));
+    }
+  };
 }

@@ -33,7 +33,14 @@ export const readTextFile = definePathTool({
   run: (real, { head, tail, offset, limit, encoding }, { signal }) =>
     spooling(async (text) => {
       const note = await readText(real, text, { tail, offset, limit: head || limit, encoding, signal });
-      return { parts: note ? [text, note] : [text] };
+      return {
+        parts: note ? [text, note] : [text],
+        // The getter loads a long file into memory only for a caller that wants the data.
+        get data() {
+          const content = text.read(0, text.length);
+          return { content, isWhole: !text.overflowed && content.length === text.length };
+        },
+      };
     }),
 });
 

@@ -4,8 +4,7 @@ import type { CallContext } from '../../../core/call-context.js';
 import { defineTool } from '../../../core/define-tool.js';
 import { ToolError } from '../../../core/errors.js';
 import { entryAt, isWithin } from '../../../system/paths/real-path.js';
-import type { Transfer } from '../disk/transfer.js';
-import { copy, move } from '../disk/transfer.js';
+import { copy, move, type Transfer } from '../disk/transfer.js';
 import { explain } from '../explain.js';
 import { path } from './path-tool.js';
 
@@ -17,7 +16,7 @@ export const moveFile = defineTool({
   effect: 'destructive',
   paths: { source: { access: 'replace' }, destination: { access: 'replace' } },
   input,
-  run: (args, context) => carryOut(move, 'moved', args, context),
+  run: (args, context) => runTransfer(move, 'moved', args, context),
 });
 
 export const copyFile = defineTool({
@@ -26,24 +25,31 @@ export const copyFile = defineTool({
   effect: 'write',
   paths: { source: { access: 'read' }, destination: { access: 'replace' } },
   input,
-  run: (args, context) => carryOut(copy, 'copied', args, context),
+  run: (args, context) => runTransfer(copy, 'copied', args, context),
 });
 
-async function carryOut(
+async function runTransfer(
   task: (transfer: Transfer) => Promise<void>,
-  done: string,
+  pastTense: string,
   typed: z.output<typeof input>,
   context: CallContext,
 ): Promise<string> {
-  const [source, destination] = [context.path('source'), context.path('destination')];
+  const source = context.path('source');
+  const destination = context.path('destination');
   await lstat(source).catch((error: unknown) => Promise.reject(explain(error, typed.source)));
   if (entryAt(destination))
     throw new ToolError(`${typed.destination} already exists. Give the full new path, or delete what is there first.`);
-  if (isWithin(destination, source)) throw new ToolError(`${typed.source} cannot be ${done} into itself.`, 'invalid');
-  if ((await context.roots()).hidden.some((secret) => isWithin(secret, source)))
+  if (isWithin(destination, source))
+    throw new ToolError(
+      `${typed.source} cannot be ${pastTense} into itself. Choose a destination outside it.`,
+      'invalid',
+    );
+  if ((await context.roots()).hidden.some((hidden) => isWithin(hidden, source)))
     throw new ToolError(`Access denied - ${typed.source} holds toolpier's state. Name what is inside it.`, 'denied');
   await task({ source, destination, signal: context.signal }).catch((error: unknown) =>
-    Promise.reject(explain(error, `Nothing was ${done}: ${typed.source}, something in it or ${typed.destination}`)),
+    Promise.reject(
+      explain(error, `Nothing was ${pastTense}: ${typed.source}, something in it or ${typed.destination}`),
+    ),
   );
-  return `Successfully ${done} ${typed.source} to ${typed.destination}`;
+  return `Successfully ${pastTense} ${typed.source} to ${typed.destination}`;
 }

@@ -6,7 +6,7 @@ export const storableText = z
   .string()
   .refine((text) => !/\p{Surrogate}/u.test(text), 'holds half of a surrogate pair, which no text file can store.');
 
-export const contentInput = z.object({
+const contentInput = z.object({
   path: path.refine((path) => !path.endsWith('/'), 'ends with "/". Name a file, or use create_directory.'),
   content: storableText,
 });
