@@ -1,10 +1,10 @@
-// Operations that can stop halfway.
+// A merge, rebase, cherry-pick or revert can stop halfway. These errors say how to go on.
 
 import { ToolError } from '../../core/errors.js';
-import type { GitResult } from './process/run-git.js';
-import { recordsOf } from './process/run-git.js';
+import { listWithRest } from '../../core/wording.js';
+import { type GitResult, recordsOf } from './process/run-git.js';
 import type { Operation, Repository } from './repository.js';
-import { someOf } from './wording.js';
+import { listNames } from './wording.js';
 
 const TOOL_OF: Record<Operation, string> = {
   merge: 'git_merge',
@@ -18,33 +18,39 @@ export async function conflictedFiles(repository: Repository): Promise<string[]>
   return [...new Set(records.map((record) => record.slice(record.indexOf('\t') + 1)))];
 }
 
-/** So that giving up a failed operation can never undo another one. */
+/** The caller must resolve every conflict, so this list is longer than other lists of names. */
+export const listConflicts = (files: readonly string[]): string => listWithRest(files, 100);
+
+/** Only one operation runs at a time, so that aborting a failed one can never undo another. */
 export async function requireNoOperation(repository: Repository): Promise<void> {
   const { operation } = repository;
   if (operation) throw new ToolError(`Nothing was done: a ${operation} is in progress. ${nextStep(operation)}`);
   const files = await conflictedFiles(repository);
   if (files.length > 0)
-    throw new ToolError(`Nothing was done: ${someOf(files)} has conflicts. Resolve them, and stage them with git_add.`);
+    throw new ToolError(
+      `Nothing was done: ${listNames(files)} has conflicts. Resolve them, and stage them with git_add.`,
+    );
 }
 
 export function requireOperation({ operation }: Repository, wanted: Operation): void {
   if (operation === wanted) return;
-  throw new ToolError(`No ${wanted} is in progress.${operation ? ` A ${operation} is. ${nextStep(operation)}` : ''}`);
+  const other = operation ? ` A ${operation} is in progress instead. ${nextStep(operation)}` : '';
+  throw new ToolError(`No ${wanted} is in progress.${other}`);
 }
 
-/** The error for a command that failed, which says where that has left the repository. */
-export async function stopped(repository: Repository, result: GitResult): Promise<ToolError> {
+/** Returns the error for a failed command, which says what state the repository is left in. */
+export async function stoppedError(repository: Repository, result: GitResult): Promise<ToolError> {
   const { operation } = repository;
   if (!operation) return repository.failure(result, 'Nothing was changed.');
   const files = await conflictedFiles(repository);
   if (files.length === 0) return repository.failure(result, `The ${operation} has stopped. ${nextStep(operation)}`);
   const at = /^error: could not (?:apply|revert) (.*)/m.exec(result.stderr.replaceAll('\r', '\n'))?.[1];
   return new ToolError(
-    `The ${operation} stopped${at ? ` at ${at}` : ''} with conflicts in: ${someOf(files, 100)}\nEdit those files, and stage them with git_add. ${nextStep(operation)}`,
+    `The ${operation} stopped${at ? ` at ${at}` : ''} with conflicts in: ${listConflicts(files)}\nEdit those files, and stage them with git_add. ${nextStep(operation)}`,
   );
 }
 
 function nextStep(operation: Operation): string {
-  if (operation === 'merge') return 'Finish it with git_commit, or give it up with git_merge {"action": "abort"}.';
-  return `Go on with ${TOOL_OF[operation]} {"action": "continue"}, leave this commit out with "skip", or give up with "abort".`;
+  if (operation === 'merge') return 'Finish it with git_commit, or abort it with git_merge {"action": "abort"}.';
+  return `Continue with ${TOOL_OF[operation]} {"action": "continue"}, leave this commit out with "skip", or cancel with "abort".`;
 }

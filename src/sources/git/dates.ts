@@ -6,10 +6,10 @@ const NAMES_A_TIME = /\d:\d|\dT\d|\d ?[ap]m\b|\b(ago|noon|midnight)\b/i;
 const ISO_DAY = /^\d{4}-\d\d-\d\d/;
 
 /**
- * An exact time for `--since` or `--until`, from a date in the local time zone. Left alone, git takes a bare day to
- * mean the present time on that day, and text that is no date to mean now.
+ * Returns an exact time for `--since` or `--until`, from a date in the local time zone. Git itself would read a
+ * day without a time as the present time on that day, and text that is not a date as now.
  */
-export async function timestampOf(repository: Repository, date: string, edge: 'start' | 'end'): Promise<string> {
+export async function timefileStamp(repository: Repository, date: string, edge: 'start' | 'end'): Promise<string> {
   const given = date.trim();
   const bare = NAMES_A_DAY.test(given) && !NAMES_A_TIME.test(given);
   const full = bare ? `${given} ${edge === 'start' ? '00:00:00' : '23:59:59'}` : given;
@@ -23,10 +23,11 @@ export async function timestampOf(repository: Repository, date: string, edge: 's
 
 async function secondsOf(repository: Repository, date: string): Promise<string | undefined> {
   // Git misreads years before 1970 and after 2099, which people give to mean "no bound".
-  const milliseconds = date === 'now' ? Date.now() : ISO_DAY.test(date) ? Date.parse(date) : Number.NaN;
+  if (date === 'now') return String(Math.floor(Date.now() / 1000));
+  const milliseconds = ISO_DAY.test(date) ? Date.parse(date) : Number.NaN;
   if (!Number.isNaN(milliseconds)) return String(Math.max(0, Math.floor(milliseconds / 1000)));
-  // Unlike `--since`, this reader says when it understood nothing.
-  return repository.ask(['-c', `toolpier.date=${date}`, 'config', '--type=expiry-date', 'toolpier.date']);
+  // Unlike `--since`, `git config` fails on text that is not a date.
+  return repository.tryGit(['-c', `toolpier.date=${date}`, 'config', '--type=expiry-date', 'toolpier.date']);
 }
 
 function isImpossibleDay(date: string): boolean {

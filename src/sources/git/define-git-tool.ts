@@ -4,9 +4,10 @@ import { defineTool } from '../../core/define-tool.js';
 import { ToolError } from '../../core/errors.js';
 import type { ToolOutput } from '../../core/result.js';
 import type { Tool, ToolTraits } from '../../core/tool.js';
-import type { Repositories, Scope } from './open/repositories.js';
-import type { Repository } from './repository.js';
+import type { Repositories } from './open/repositories.js';
+import type { Repository, Scope } from './repository.js';
 
+const MAX_FILES = 10_000;
 const READ_TIMEOUT_MS = 120_000;
 // A commit's hooks may run a whole test suite.
 export const WRITE_TIMEOUT_MS = 600_000;
@@ -14,14 +15,14 @@ export const WRITE_TIMEOUT_MS = 600_000;
 export type GitTool = (repositories: Repositories) => Tool;
 
 interface GitToolDefinition<Shape extends z.ZodRawShape> extends Omit<ToolTraits, 'paths' | 'timeoutMs'> {
-  /** By default `workTree`. */
+  /** The default is `workTree`. */
   scope?: Scope;
   /** The arguments besides `repo_path`. */
   input: Shape;
   run(args: z.output<z.ZodObject<Shape>>, repository: Repository, context: CallContext): Promise<ToolOutput>;
 }
 
-/** Makes a tool that runs in the repository at `repo_path`, once that is confined and, for a write, free. */
+/** Defines a tool that runs in the repository at `repo_path`, after confinement and after any earlier write. */
 export function defineGitTool<Shape extends z.ZodRawShape>(definition: GitToolDefinition<Shape>): GitTool {
   const { input, run, scope = 'workTree', ...traits } = definition;
   const access = traits.effect === 'read' ? 'read' : 'write';
@@ -46,9 +47,7 @@ export const repoPath = z.string().optional().describe('Default: the root');
 export const text = z
   .string()
   .refine((value) => value.trim() !== '', 'must not be empty.')
-  .refine((value) => !value.includes('\0'), 'must not hold a NUL character.');
-
-const MAX_FILES = 10_000;
+  .refine((value) => !value.includes('\0'), 'must not contain a NUL character.');
 
 export const files = z.array(text).min(1).max(MAX_FILES);
 export const flag = z.boolean().default(false);
@@ -59,8 +58,8 @@ export const revision = text.refine(
   'must not start with "-". Give a branch, tag or commit, not an option.',
 );
 
-/** For an argument that only some of a tool's actions need. */
-export function needed<Value>(value: Value | undefined, name: string): Value {
+/** Checks for an argument that only some of a tool's actions need. */
+export function requireArgument<Value>(value: Value | undefined, name: string): Value {
   if (value === undefined) throw new ToolError(`Invalid arguments: ${name} is required for this action.`, 'invalid');
   return value;
 }

@@ -1,30 +1,31 @@
 import { relative } from 'node:path';
 import { isWithin } from '../../system/paths/real-path.js';
-import { from, hasEntry } from './open/disk.js';
+import { hasEntry, pathFrom } from './open/disk.js';
 import type { Repository } from './repository.js';
 
-const MEANS_MORE = /^:|[*?[\\]/;
+const PATHSPEC_SYNTAX = /^:|[*?[\\]/;
 
-/** Pathspecs for commands that run in `repository.folder`: a name that exists or is tracked is never a pattern. */
+/** Returns pathspecs relative to `repository.folder`. A name that exists or is tracked is never a pattern. */
 export async function pathspecsOf(repository: Repository, names: readonly string[]): Promise<string[]> {
   const pathspecs: string[] = [];
   for (const name of names) {
     const literal = `:(literal)${name}`;
     const isLiteral =
-      MEANS_MORE.test(name) && (hasEntry(from(repository.folder, name)) || (await isTracked(repository, literal)));
+      PATHSPEC_SYNTAX.test(name) &&
+      (hasEntry(pathFrom(repository.folder, name)) || (await isTracked(repository, literal)));
     pathspecs.push(isLiteral ? literal : name);
   }
   return pathspecs;
 }
 
-/** Keeps toolpier's state out of a command that takes in untracked files. */
+/** Returns pathspecs that keep toolpier's state out of a command that includes untracked files. */
 export function withoutHidden({ top, roots }: Repository): string[] {
   return roots.hidden
     .filter((path) => isWithin(path, top))
     .map((path) => `:(top,literal,exclude)${relative(top, path)}`);
 }
 
-/** HEAD, or before the first commit the empty tree. */
+/** Returns the commit at HEAD, or the empty tree if there are no commits yet. */
 export async function baseOf(repository: Repository): Promise<string> {
   return (await repository.commitOf('HEAD')) ?? repository.git(['hash-object', '-t', 'tree', '--stdin']);
 }

@@ -3,25 +3,34 @@ import { ToolError } from '../../core/errors.js';
 import type { Roots } from '../../core/roots.js';
 import type { Environment } from '../../system/launcher/environment.js';
 import { isWithin } from '../../system/paths/real-path.js';
-import { hasEntry, smallFile } from './open/disk.js';
-import type { Scope } from './open/repositories.js';
-import type { Survey } from './open/survey.js';
+import { hasEntry, readSmallFile } from './open/disk.js';
+import type { RepositoryInfo } from './open/repository-info.js';
 import { gitEnvironment, type Setting } from './process/environment.js';
-import { Printout } from './process/printout.js';
-import { failureOf, type GitOptions, type GitResult, runGit } from './process/run-git.js';
+import { GitOutput } from './process/git-output.js';
+import { GitError, type GitOptions, type GitResult, runGit } from './process/run-git.js';
+import type { ConfigOverrides } from './trust/config-overrides.js';
 import { ownHooks, withoutOwnHooks } from './trust/hooks.js';
-import type { Restraints } from './trust/restraints.js';
-import { HOW_TO_TRUST, lines, someOf } from './wording.js';
+import { HOW_TO_TRUST, joinLines, listNames } from './wording.js';
 
-/** Git's own words for these do not name the cause. */
-const RESTRAINT_FAILURES = [
-  [/promisor remote|lazy fetching/, 'A partial clone fetches what it lacks only if it is writable and trusted.'],
-  [/bad numeric config value ''|command-line config/, 'That key is emptied, since the repository is not trusted.'],
-] as const;
+/** Git's own messages for these failures do not say that the lack of trust caused them. */
+const TRUST_FAILURES = [
+  { stderr: /promisor remote|lazy fetching/, cause: 'A partial clone fetches only if it is writable and trusted.' },
+  {
+    stderr: /bad numeric config value ''|command-line config/,
+    cause: 'That config key is set to an empty value, because the repository is not trusted.',
+  },
+];
 
-interface Opened {
-  survey: Survey;
-  restraints: Restraints;
+/**
+ * `workTree`: the commands look at files, and so enter submodules.
+ * `history`: the commands read only objects and refs, and also work in a bare repository.
+ * `either`: the commands look at files if the repository has a work tree.
+ */
+export type Scope = 'workTree' | 'history' | 'either';
+
+interface RepositoryParts {
+  info: RepositoryInfo;
+  overrides: ConfigOverrides;
   folder: string;
   roots: Roots;
   signal: AbortSignal;
@@ -32,7 +41,7 @@ interface Opened {
 
 export type Operation = 'merge' | 'rebase' | 'cherry-pick' | 'revert';
 
-const OPERATION_MARKS: [file: string, Operation][] = [
+const OPERATION_FILES: [file: string, Operation][] = [
   ['rebase-merge', 'rebase'],
   ['rebase-apply', 'rebase'],
   ['MERGE_HEAD', 'merge'],
@@ -41,13 +50,13 @@ const OPERATION_MARKS: [file: string, Operation][] = [
 ];
 
 export interface CommandOptions extends Pick<GitOptions, 'input' | 'onStdout' | 'onStderr'> {
-  /** By default the top. */
+  /** The default is the repository's top folder. */
   cwd?: string;
   env?: Environment;
   settings?: readonly Setting[];
 }
 
-/** A repository for the length of one call. Every command runs in its checked folders, under its restraints. */
+/** A repository for the length of one call. Every command runs in the checked folders, with the overrides. */
 export class Repository {
   /** The top of the work tree, or a bare repository's folder. */
   readonly top: string;
@@ -55,25 +64,23 @@ export class Repository {
   readonly folder: string;
   readonly bare: boolean;
   readonly roots: Roots;
-  readonly skippedFilters: ReadonlySet<string>;
-  readonly skippedMergeDrivers: ReadonlySet<string>;
+  readonly overrides: ConfigOverrides;
   /** Opens another repository under the same rules, but outside the queue of writes. */
-  readonly openOther: Opened['openOther'];
-  readonly #opened: Opened;
+  readonly openOther: RepositoryParts['openOther'];
+  readonly #parts: RepositoryParts;
 
-  constructor(opened: Opened) {
-    const { survey, folder } = opened;
-    this.#opened = opened;
-    this.top = survey.workTree ?? survey.location.top;
-    this.folder = isWithin(folder, this.top) && !isWithin(folder, survey.location.gitDir) ? folder : this.top;
-    this.bare = survey.workTree === undefined;
-    this.roots = opened.roots;
-    this.skippedFilters = opened.restraints.skippedFilters;
-    this.skippedMergeDrivers = opened.restraints.skippedMergeDrivers;
-    this.openOther = opened.openOther;
+  constructor(parts: RepositoryParts) {
+    const { info, folder } = parts;
+    this.#parts = parts;
+    this.top = info.workTree ?? info.location.top;
+    this.folder = isWithin(folder, this.top) && !isWithin(folder, info.location.gitDir) ? folder : this.top;
+    this.bare = info.workTree === undefined;
+    this.roots = parts.roots;
+    this.overrides = parts.overrides;
+    this.openOther = parts.openOther;
   }
 
-  /** Runs a command and gives its output without the last line end, or throws what git said. */
+  /** Runs a command and returns its output without the last line end, or throws git's error. */
   async git(args: readonly string[], options?: CommandOptions): Promise<string> {
     return (await this.bytes(args, options)).toString().replace(/\n$/, '');
   }
@@ -84,33 +91,33 @@ export class Repository {
     return result.stdout;
   }
 
-  /** Like `git`, for a question to which failure is an answer. */
-  async ask(args: readonly string[]): Promise<string | undefined> {
+  /** Works like `git`, but returns undefined if the command fails. */
+  async tryGit(args: readonly string[]): Promise<string | undefined> {
     const result = await this.attempt(args);
     return result.ok ? result.stdout.toString().trim() : undefined;
   }
 
-  /** Like `git`, for output that goes to the caller. */
-  async print(args: readonly string[], options?: CommandOptions): Promise<Printout> {
-    const printout = new Printout();
+  /** Works like `git`, for output of any length that goes to the caller. */
+  async capture(args: readonly string[], options?: CommandOptions): Promise<GitOutput> {
+    const output = new GitOutput();
     try {
-      await this.git(args, { ...options, onStdout: (chunk) => printout.write(chunk) });
-      return printout;
+      await this.git(args, { ...options, onStdout: (chunk) => output.write(chunk) });
+      return output;
     } catch (error) {
-      printout.dispose();
+      output.dispose();
       throw error;
     }
   }
 
   /** Runs a command, and leaves it to the tool to say what a failure means. */
   attempt(args: readonly string[], { env, settings = [], ...options }: CommandOptions = {}): Promise<GitResult> {
-    const { survey, restraints, signal, mayFetch } = this.#opened;
-    return runGit(['--no-pager', ...survey.folderOptions, ...args], {
+    const { info, overrides, signal, mayFetch } = this.#parts;
+    return runGit(['--no-pager', ...info.folderOptions, ...args], {
       cwd: this.top,
       ...options,
       signal,
       env: {
-        ...gitEnvironment([...restraints.settings, ...settings]),
+        ...gitEnvironment([...overrides.settings, ...settings]),
         ...(mayFetch ? { GIT_ALLOW_PROTOCOL: 'https:ssh' } : { GIT_NO_LAZY_FETCH: '1' }),
         ...env,
       },
@@ -118,25 +125,25 @@ export class Repository {
   }
 
   failure(result: GitResult, advice?: string): ToolError {
-    const restrained = !this.#opened.mayFetch && RESTRAINT_FAILURES.find(([sign]) => sign.test(result.stderr));
-    return failureOf(result, lines(advice, restrained && `${restrained[1]} ${HOW_TO_TRUST}`));
+    const known = this.#parts.mayFetch ? undefined : TRUST_FAILURES.find(({ stderr }) => stderr.test(result.stderr));
+    return new GitError(result, joinLines(advice, known && `${known.cause} ${HOW_TO_TRUST}`));
   }
 
-  /** For every command that prints a patch, so that it is one which `git apply` takes. */
+  /** Every command that prints a patch needs these options, so that `git apply` accepts the patch. */
   get patchOptions(): string[] {
-    const textconv = this.#opened.restraints.trusted ? [] : ['--no-textconv'];
+    const textconv = this.overrides.trusted ? [] : ['--no-textconv'];
     return ['--no-ext-diff', ...textconv, '--src-prefix=a/', '--dst-prefix=b/'];
   }
 
-  /** Undefined when HEAD is detached. */
+  /** Returns undefined when HEAD is detached. */
   async currentBranch(): Promise<string | undefined> {
     return (await this.git(['branch', '--show-current'])) || undefined;
   }
 
-  /** The full id of the commit that a revision names, if it names one. */
+  /** Returns the full id of the commit that a revision names, if it names one. */
   async commitOf(revision: string): Promise<string | undefined> {
-    const verify = (name: string) => this.ask(['rev-parse', '--quiet', '--verify', '--end-of-options', name]);
-    // In two steps, since a suffix would become part of the text in `:/text`.
+    const verify = (name: string) => this.tryGit(['rev-parse', '--quiet', '--verify', '--end-of-options', name]);
+    // Two steps are needed, since a suffix would become part of the text in `:/text`.
     const object = await verify(revision);
     return object && verify(`${object}^{commit}`);
   }
@@ -145,44 +152,43 @@ export class Repository {
     const commit = await this.commitOf(revision);
     if (commit !== undefined) return commit;
     if (revision === 'HEAD') throw new ToolError('There are no commits yet. Make the first one with git_commit.');
-    throw new ToolError(`'${revision}' is not a branch, tag or commit. See git_branch or git_log for what there is.`);
+    throw new ToolError(`'${revision}' is not a branch, tag or commit. Find one with git_branch or git_log.`);
   }
 
   shortId(revision = 'HEAD'): Promise<string> {
     return this.git(['rev-parse', '--short', revision]);
   }
 
-  /** What has been begun, and neither finished nor given up. */
+  /** The operation that is in progress, if there is one. */
   get operation(): Operation | undefined {
-    const { gitDir } = this.#opened.survey.location;
-    const marked = OPERATION_MARKS.find(([file]) => hasEntry(join(gitDir, file)))?.[1];
-    const todo = marked ? undefined : smallFile(join(gitDir, 'sequencer', 'todo'));
-    return todo ? (todo.startsWith('revert') ? 'revert' : 'cherry-pick') : marked;
+    const { gitDir } = this.#parts.info.location;
+    const marked = OPERATION_FILES.find(([file]) => hasEntry(join(gitDir, file)))?.[1];
+    if (marked) return marked;
+    const todo = readSmallFile(join(gitDir, 'sequencer', 'todo'));
+    if (!todo) return undefined;
+    return todo.startsWith('revert') ? 'revert' : 'cherry-pick';
   }
 
-  get restraints(): Restraints {
-    return this.#opened.restraints;
-  }
-
-  /** For hooks that only follow an operation, and so do not stop it. */
+  /** Returns a note for hooks that run after an operation. Skipping those is no reason to refuse it. */
   skippedHooksNote(...events: string[]): string | undefined {
-    const hooks = this.untrustedHooks(events);
-    return hooks.length > 0 ? `This repository is not trusted, so its hooks did not run: ${someOf(hooks)}.` : undefined;
+    const hooks = this.#untrustedHooks(events);
+    return hooks.length > 0
+      ? `This repository is not trusted, so its hooks did not run: ${listNames(hooks)}.`
+      : undefined;
   }
 
-  /** The repository's hooks for these events that will not run, since it is not trusted. */
-  untrustedHooks(events: readonly string[]): string[] {
-    return this.#opened.restraints.trusted ? [] : ownHooks(this.#opened.survey, events);
-  }
-
-  /** The settings for a command whose hooks are checks: passing them by is never silent. */
+  /** Returns the settings for a command whose hooks are checks. Such hooks are skipped only on request. */
   hookSettings(events: readonly string[], skip: boolean): Setting[] {
-    if (skip) return withoutOwnHooks(this.#opened.survey);
-    const hooks = this.untrustedHooks(events);
+    if (skip) return withoutOwnHooks(this.#parts.info);
+    const hooks = this.#untrustedHooks(events);
     if (hooks.length === 0) return [];
     throw new ToolError(
-      `Nothing was done: ${this.top} has hooks (${someOf(hooks)}), and is not trusted to run programs. ${HOW_TO_TRUST} To go on without the hooks, pass skip_hooks: true.`,
+      `Nothing was done: ${this.top} has hooks (${listNames(hooks)}), and is not trusted to run programs. ${HOW_TO_TRUST} To go on without the hooks, pass skip_hooks: true.`,
       'denied',
     );
+  }
+
+  #untrustedHooks(events: readonly string[]): string[] {
+    return this.overrides.trusted ? [] : ownHooks(this.#parts.info, events);
   }
 }

@@ -7,46 +7,47 @@ import { rootOf } from './open/confine.js';
 import { statOf } from './open/disk.js';
 import { baseOf } from './pathspecs.js';
 import { recordsOf } from './process/run-git.js';
-import type { CommandOptions, Repository } from './repository.js';
-import { refuseSkippedFilters } from './trust/filters.js';
-import { someOf } from './wording.js';
+import type { Repository } from './repository.js';
+import { type FilterCheckOptions, refuseSkippedFilters } from './trust/filters.js';
+import { listNames } from './wording.js';
 
-export const NAMES = ['--name-only', '--no-renames', '-z'];
+export const NAME_ONLY = ['--name-only', '--no-renames', '-z'];
 
-/** Refuses, before anything is written, to bring in a commit's files wrongly or into a read-only root. */
+/** Refuses to check out a commit whose changed files need a skipped filter or lie in a read-only root. */
 export async function checkIncoming(repository: Repository, commit: string, merges = false): Promise<void> {
-  if (!mayRefuse(repository)) return;
-  await checkChanges(repository, ['diff-tree', '-r', ...NAMES, await baseOf(repository), commit], {
-    incoming: commit,
-    merges,
-  });
+  if (!needsChecking(repository)) return;
+  const listCommand = ['diff-tree', '-r', ...NAME_ONLY, await baseOf(repository), commit];
+  await checkChanges(repository, listCommand, { incoming: commit, merges });
 }
 
-/** The same for the files that `listing` names, from the top. */
+/** Makes the same check for the files that `listCommand` prints, relative to the top folder. */
 export async function checkChanges(
   repository: Repository,
-  listing: readonly string[],
-  options: CommandOptions & { incoming?: string; merges?: boolean } = {},
+  listCommand: readonly string[],
+  options: FilterCheckOptions = {},
 ): Promise<void> {
-  if (!mayRefuse(repository)) return;
+  if (!needsChecking(repository)) return;
   const { top, roots } = repository;
-  const names = await repository.bytes(listing, { cwd: options.cwd ?? top });
+  const names = await repository.bytes(listCommand, { cwd: options.cwd ?? top });
   await refuseSkippedFilters(repository, names, options);
   const readOnly = recordsOf(String(names)).filter((name) => rootOf(join(top, name), roots)?.readOnly);
   if (readOnly.length > 0) {
-    throw new ToolError(`Access denied - this would change files in a read-only root: ${someOf(readOnly)}.`, 'denied');
+    throw new ToolError(
+      `Access denied - this would change files in a read-only root: ${listNames(readOnly)}.`,
+      'denied',
+    );
   }
 }
 
-/** For a folder that git is about to fill with any files: it must not be able to put one on a protected path. */
-export async function requireFreshFolder(folder: string, roots: Roots): Promise<void> {
+/** Git may put any files in a new clone or worktree, so no protected path may lie inside its folder. */
+export async function requireEmptyFolder(folder: string, roots: Roots): Promise<void> {
   await roots.confine(folder, 'clear');
   const stats = statOf(folder);
   if (stats && !(stats.isDirectory() && readdirSync(folder).length === 0))
-    throw new ToolError(`${folder} already exists, and is not an empty folder. Choose another.`);
+    throw new ToolError(`${folder} already exists, and is not an empty folder. Choose another folder.`);
 }
 
-function mayRefuse({ top, roots, skippedFilters, skippedMergeDrivers }: Repository): boolean {
+function needsChecking({ top, roots, overrides: { skippedFilters, skippedMergeDrivers } }: Repository): boolean {
   const holdsReadOnlyRoot = roots.folders.some((root) => root.readOnly && isWithin(root.path, top));
   return holdsReadOnlyRoot || skippedFilters.size + skippedMergeDrivers.size > 0;
 }

@@ -5,24 +5,24 @@ import type { Root, Roots } from '../../../core/roots.js';
 import { isWithin } from '../../../system/paths/real-path.js';
 import { innermostRoot } from '../../../system/paths/roots.js';
 import { lastValue } from './config.js';
-import { from, realPathOf, smallFile } from './disk.js';
+import { pathFrom, readSmallFile, realPathOf } from './disk.js';
 import { isRegisteredWorktree } from './locate.js';
-import type { Survey } from './survey.js';
+import type { RepositoryInfo } from './repository-info.js';
 
-// People link these to shared copies. Trust decides what comes of them.
+// People link these files to shared copies. Whether their contents take effect depends on trust.
 const MAY_BE_LINKED = new Set(['hooks', 'config']);
 
 /** Refuses a repository through which git would reach outside the roots. */
-export function confineRepository(survey: Survey, roots: Roots): void {
-  const { top, gitDir, commonDir } = survey.location;
+export function confineRepository(info: RepositoryInfo, roots: Roots): void {
+  const { top, gitDir, commonDir } = info.location;
   const outer = [gitDir, commonDir].filter((folder) => !rootOf(folder, roots));
   const allow = (what: string, path: string | undefined): void => {
     if (path !== undefined && (rootOf(path, roots) || outer.some((folder) => isWithin(path, folder)))) return;
-    throw leadsOutside(top, what, path);
+    throw outsideRootsError(top, what, path);
   };
-  if (survey.workTree && !rootOf(survey.workTree, roots)) throw leadsOutside(top, 'work tree', survey.workTree);
-  if (outer.length > 0 && !isPointedBackAt(survey)) throw leadsOutside(top, 'git folder', outer[0]);
-  // A main repository outside the roots is the user's own: nothing inside them can have shaped it.
+  if (info.workTree && !rootOf(info.workTree, roots)) throw outsideRootsError(top, 'work tree', info.workTree);
+  if (outer.length > 0 && !isPointedBackAt(info)) throw outsideRootsError(top, 'git folder', outer[0]);
+  // A main repository outside the roots is the user's own, since no tool can have changed it.
   if (outer.includes(commonDir)) return;
 
   const objects = join(commonDir, 'objects');
@@ -30,10 +30,10 @@ export function confineRepository(survey: Survey, roots: Roots): void {
   const stores = new Set([realPathOf(objects) ?? objects]);
   for (const store of stores) {
     allow('objects', realPathOf(join(store, 'pack')) ?? store);
-    for (const line of smallFile(join(store, 'info', 'alternates'))?.split('\n') ?? []) {
+    for (const line of readSmallFile(join(store, 'info', 'alternates'))?.split('\n') ?? []) {
       if (line === '' || line.startsWith('#')) continue;
       // Versions of git differ on whether `..` comes before links. A quoted line is not followed, so is refused.
-      for (const path of [from(store, line), resolve(store, line)]) {
+      for (const path of [pathFrom(store, line), resolve(store, line)]) {
         const real = line.startsWith('"') ? undefined : realPathOf(path);
         allow(`alternate object store ${line}`, real);
         if (real) stores.add(real);
@@ -42,14 +42,14 @@ export function confineRepository(survey: Survey, roots: Roots): void {
   }
 }
 
-/** The first of the repository's folders that lies in a read-only root. */
-export function readOnlyPart({ location, workTree }: Survey, roots: Roots): string | undefined {
+/** Returns the first of the repository's folders that lies in a read-only root. */
+export function readOnlyPart({ location, workTree }: RepositoryInfo, roots: Roots): string | undefined {
   return [workTree ?? location.top, location.gitDir, location.commonDir].find((path) => rootOf(path, roots)?.readOnly);
 }
 
 export const rootOf = (path: string, { folders }: Roots): Root | undefined => innermostRoot(path, folders);
 
-export function leadsOutside(top: string, what: string, path: string | undefined): ToolError {
+export function outsideRootsError(top: string, what: string, path: string | undefined): ToolError {
   const problem =
     path === undefined ? 'cannot be followed. Repair or remove it' : `is at ${path}. Add that folder as a root`;
   return new ToolError(
@@ -58,7 +58,7 @@ export function leadsOutside(top: string, what: string, path: string | undefined
   );
 }
 
-function isPointedBackAt({ location, config, workTree }: Survey): boolean {
+function isPointedBackAt({ location, config, workTree }: RepositoryInfo): boolean {
   if (location.gitDir !== location.commonDir) return isRegisteredWorktree(location);
   // A submodule's git folder names its work tree.
   return lastValue(config.own, 'core.worktree') !== undefined && workTree === location.top;

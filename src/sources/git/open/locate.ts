@@ -1,18 +1,18 @@
 import { basename, dirname, join } from 'node:path';
 import { ToolError } from '../../../core/errors.js';
 import { isGitFolder } from '../../../system/paths/git-folder.js';
-import { from, hasEntry, realPathOf, smallFile, statOf } from './disk.js';
+import { hasEntry, pathFrom, readSmallFile, realPathOf, statOf } from './disk.js';
 
-/** Where a repository lies. All are real paths. */
+/** The folders of a repository, as real paths. */
 export interface Location {
   /** The folder that holds `.git`, or a bare repository itself. */
   readonly top: string;
   readonly gitDir: string;
-  /** What linked worktrees share: objects, refs, config and hooks. */
+  /** The folder that linked worktrees share, with objects, refs, config and hooks. */
   readonly commonDir: string;
 }
 
-/** The nearest folder, from `folder` upwards, that holds `.git` or is a git folder itself. */
+/** Returns the nearest folder, from `folder` upwards, that holds `.git` or is a git folder itself. */
 export function findTop(folder: string): string | undefined {
   for (let top = folder; ; top = dirname(top)) {
     if (hasEntry(join(top, '.git')) || (basename(top) !== '.git' && isGitFolder(top))) return top;
@@ -22,17 +22,19 @@ export function findTop(folder: string): string | undefined {
 
 export function locate(top: string): Location {
   const dotGit = join(top, '.git');
-  const gitDir = hasEntry(dotGit) ? follow(dotGit, top, smallFile(dotGit)?.replace(/^gitdir: /, '') ?? '.git') : top;
+  const gitDir = hasEntry(dotGit)
+    ? follow(dotGit, top, readSmallFile(dotGit)?.replace(/^gitdir: /, '') ?? '.git')
+    : top;
   const pointer = join(gitDir, 'commondir');
-  const common = smallFile(pointer);
+  const common = readSmallFile(pointer);
   return { top, gitDir, commonDir: common === undefined ? gitDir : follow(pointer, gitDir, common) };
 }
 
-/** Whether this is a linked worktree that its main repository knows of. */
+/** Returns true for a linked worktree that its main repository points back at. */
 export function isRegisteredWorktree({ top, gitDir, commonDir }: Location): boolean {
   if (dirname(gitDir) !== join(commonDir, 'worktrees')) return false;
-  const back = smallFile(join(gitDir, 'gitdir'));
-  return back !== undefined && realPathOf(dirname(from(gitDir, back))) === top;
+  const back = readSmallFile(join(gitDir, 'gitdir'));
+  return back !== undefined && realPathOf(dirname(pathFrom(gitDir, back))) === top;
 }
 
 export function isInGitFolder(path: string): boolean {
@@ -41,7 +43,7 @@ export function isInGitFolder(path: string): boolean {
 }
 
 function follow(pointer: string, base: string, target: string): string {
-  const path = realPathOf(from(base, target));
+  const path = realPathOf(pathFrom(base, target));
   if (path !== undefined && statOf(path)?.isDirectory()) return path;
   throw new ToolError(`${pointer} does not lead to a git folder. If a worktree was moved, run git worktree repair.`);
 }

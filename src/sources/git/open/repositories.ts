@@ -5,35 +5,30 @@ import { ToolError } from '../../../core/errors.js';
 import type { Roots } from '../../../core/roots.js';
 import { KeyedQueue } from '../../../system/keyed-queue.js';
 import { gitEnvironment } from '../process/environment.js';
-import { Repository } from '../repository.js';
-import { Restraints } from '../trust/restraints.js';
-import { confineRepository, leadsOutside, readOnlyPart, rootOf } from './confine.js';
+import { checkGitVersion } from '../process/run-git.js';
+import { Repository, type Scope } from '../repository.js';
+import { ConfigOverrides } from '../trust/config-overrides.js';
+import { confineRepository, outsideRootsError, readOnlyPart, rootOf } from './confine.js';
 import { hasEntry, realPathOf, statOf } from './disk.js';
 import { findTop, isRegisteredWorktree, locate } from './locate.js';
-import { Survey } from './survey.js';
+import { RepositoryInfo } from './repository-info.js';
 
-const SURVEYS_KEPT = 2000;
+const MAX_CACHED_REPOSITORIES = 2000;
 
-/**
- * `workTree`: the commands look at files, and so enter submodules.
- * `history`: they read only objects and refs, and also work in a bare repository.
- * `either`: the first where there is a work tree.
- */
-export type Scope = 'workTree' | 'history' | 'either';
-
-export interface OpenRequest {
+interface OpenRequest {
   roots: Roots;
   signal: AbortSignal;
   access: 'read' | 'write';
   scope: Scope;
 }
 
-// Shared by all sources, so that writes still queue across a reload of the config.
+// This queue is process-wide on purpose. It guards repositories on disk, which every instance and reload shares.
 const writes = new KeyedQueue();
 
-/** The one way to a Repository: finds it, confines it and decides on trust, anew for every call. */
+/** Every Repository comes from here. Each call locates it, confines it and decides on trust again. */
 export class Repositories {
-  readonly #surveys = new LRUCache<string, Survey>({ max: SURVEYS_KEPT });
+  readonly #infoCache = new LRUCache<string, RepositoryInfo>({ max: MAX_CACHED_REPOSITORIES });
+  #isGitChecked = false;
 
   constructor(private readonly trusted: readonly string[]) {}
 
@@ -49,27 +44,35 @@ export class Repositories {
     return writes.run(join(folder, '.git'), task);
   }
 
-  /** Trust goes by path, so it would pass to whatever is put there. */
+  /** Throws if git is missing or too old. Only a success is remembered, so that installing git needs no restart. */
+  async requireGit(signal: AbortSignal): Promise<void> {
+    if (!this.#isGitChecked) await checkGitVersion(signal);
+    this.#isGitChecked = true;
+  }
+
+  /** Trust goes by path, so any repository that is put in a trusted folder would inherit it. */
   trustsPath(folder: string, roots: Roots): boolean {
     return this.#trustedFolders(roots).includes(folder);
   }
 
   async #open(top: string, folder: string, request: OpenRequest): Promise<Repository> {
     const { roots, signal, access, scope } = request;
-    const survey = await this.#survey(top, request);
-    const readOnly = readOnlyPart(survey, roots);
+    const info = await this.#infoOf(top, request);
+    const readOnly = readOnlyPart(info, roots);
     if (access === 'write' && readOnly) {
       throw new ToolError(`Access denied - ${readOnly} is in a read-only root, so it cannot be changed.`, 'denied');
     }
-    if (scope === 'workTree' && !survey.workTree) {
-      throw new ToolError(`${top} is a bare repository, and this needs a work tree. Use a clone or worktree of it.`);
+    if (scope === 'workTree' && !info.workTree) {
+      throw new ToolError(
+        `${top} is a bare repository, and this tool needs a work tree. Use a clone or worktree of it.`,
+      );
     }
-    const submodules = scope === 'history' ? [] : await this.#submodules(survey, request);
-    const untrusted = [survey, ...submodules].filter((each) => !this.#trusts(each, roots));
-    const restraints = new Restraints(survey, untrusted);
+    const submodules = scope === 'history' ? [] : await this.#submodules(info, request);
+    const untrusted = [info, ...submodules].filter((each) => !this.#trusts(each, roots));
+    const overrides = new ConfigOverrides(info, untrusted);
     return new Repository({
-      survey,
-      restraints,
+      info,
+      overrides,
       folder,
       roots,
       signal,
@@ -79,34 +82,35 @@ export class Repositories {
     });
   }
 
-  async #survey(top: string, { roots, signal }: OpenRequest): Promise<Survey> {
+  async #infoOf(top: string, { roots, signal }: OpenRequest): Promise<RepositoryInfo> {
     const location = locate(top);
-    let survey = this.#surveys.get(top);
-    if (!survey?.holdsFor(location)) {
-      survey = await Survey.take(location, signal);
-      this.#surveys.set(top, survey);
+    let info = this.#infoCache.get(top);
+    if (!info?.isCurrentFor(location)) {
+      await this.requireGit(signal);
+      info = await RepositoryInfo.read(location, signal);
+      this.#infoCache.set(top, info);
     }
-    confineRepository(survey, roots);
-    return survey;
+    confineRepository(info, roots);
+    return info;
   }
 
-  /** The submodules that are checked out, at any depth. */
-  async #submodules(outermost: Survey, request: OpenRequest): Promise<Survey[]> {
+  /** Returns the submodules that are checked out, at any depth. */
+  async #submodules(outermost: RepositoryInfo, request: OpenRequest): Promise<RepositoryInfo[]> {
     const found = new Map([[outermost.location.top, outermost]]);
-    for (const survey of found.values()) {
-      const env = () => gitEnvironment(new Restraints(survey, [survey]).settings);
-      for (const path of await survey.gitlinks(env, request.signal)) {
+    for (const info of found.values()) {
+      const env = () => gitEnvironment(new ConfigOverrides(info, [info]).settings);
+      for (const path of await info.gitlinks(env, request.signal)) {
         const top = hasEntry(join(path, '.git')) ? realPathOf(path) : undefined;
         if (top === undefined || found.has(top)) continue;
-        if (!rootOf(top, request.roots)) throw leadsOutside(survey.location.top, `submodule ${path}`, top);
-        found.set(top, await this.#survey(top, request));
+        if (!rootOf(top, request.roots)) throw outsideRootsError(info.location.top, `submodule ${path}`, top);
+        found.set(top, await this.#infoOf(top, request));
       }
     }
     return [...found.values()].slice(1);
   }
 
   /** Trust covers a repository's linked worktrees, which share its config and hooks, and nothing nested in it. */
-  #trusts({ location }: Survey, roots: Roots): boolean {
+  #trusts({ location }: RepositoryInfo, roots: Roots): boolean {
     const trusted = this.#trustedFolders(roots);
     const { top, commonDir } = location;
     const main = basename(commonDir) === '.git' ? dirname(commonDir) : commonDir;
@@ -114,11 +118,8 @@ export class Repositories {
   }
 
   #trustedFolders(roots: Roots): string[] {
-    return this.trusted.flatMap((path) =>
-      path === WORKSPACE_FOLDER
-        ? roots.folders.flatMap((root) => (root.isNarrowed ? [] : root.path))
-        : (realPathOf(path) ?? path),
-    );
+    const wholeRoots = roots.folders.filter((root) => !root.isNarrowed).map((root) => root.path);
+    return this.trusted.flatMap((path) => (path === WORKSPACE_FOLDER ? wholeRoots : (realPathOf(path) ?? path)));
   }
 }
 
@@ -130,6 +131,6 @@ function topOf(folder: string, roots: Roots): string {
   if (top === undefined) {
     throw new ToolError(`${folder} is not in a git repository. Give another repo_path, or make one with git_init.`);
   }
-  if (!rootOf(top, roots)) throw leadsOutside(folder, 'top', top);
+  if (!rootOf(top, roots)) throw outsideRootsError(folder, 'top', top);
   return top;
 }

@@ -3,11 +3,11 @@ import type { Environment } from '../../../system/launcher/environment.js';
 
 export type Setting = readonly [key: string, value: string];
 
-// The user's identity, config and transport. Every other GIT_ variable may redirect git or reshape its output.
-const KEPT =
+// These carry the user's identity, config and transport. Any other GIT_ variable may redirect git or reshape its output.
+const INHERITED_VARIABLE =
   /^GIT_((AUTHOR|COMMITTER)_\w+|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_\d+|VALUE_\d+)|(SSH|SSL|LFS|HTTP|PROXY_SSL)\w*|EXEC_PATH|TEMPLATE_DIR|DEFAULT_\w+|ATTR_NOSYSTEM)$/;
 
-const FIXED = {
+const FIXED_VARIABLES = {
   LANGUAGE: 'en',
   GIT_EDITOR: ':',
   GIT_SEQUENCE_EDITOR: ':',
@@ -18,13 +18,13 @@ const FIXED = {
   GPG_TTY: undefined,
   // A read takes no lock, and so does not rewrite the index.
   GIT_OPTIONAL_LOCKS: '0',
-  // No transport, unless a caller allows some: even `git show` fetches in a partial clone.
+  // No transport is allowed by default, because even `git show` fetches in a partial clone.
   GIT_ALLOW_PROTOCOL: '',
 };
 
-/** These hold whatever the user or the repository has configured. */
+/** These settings override whatever the user or the repository has configured. */
 export const FIXED_SETTINGS: readonly Setting[] = Object.entries({
-  // The shape of the output.
+  // The output has one format.
   'color.ui': 'false',
   'color.advice': 'false',
   'color.branch': 'false',
@@ -50,12 +50,14 @@ export const FIXED_SETTINGS: readonly Setting[] = Object.entries({
   'maintenance.auto': 'false',
 });
 
-let inherited: Environment | undefined;
-
-/** The environment for git. `settings` outrank every config file, also in the programs that git starts. */
+/** Returns the environment for git. `settings` override every config file, also in the programs that git starts. */
 export function gitEnvironment(settings: readonly Setting[] = []): Environment {
-  inherited ??= inheritedEnvironment();
-  const env = { ...inherited };
+  const kept = Object.entries(process.env).filter(
+    ([name]) => !name.startsWith('GIT_') || INHERITED_VARIABLE.test(name),
+  );
+  // Git runs inside the repository, where a relative entry would find the repository's own programs.
+  const PATH = process.env.PATH?.split(delimiter).filter(isAbsolute).join(delimiter) || undefined;
+  const env: NodeJS.ProcessEnv = { ...Object.fromEntries(kept), ...FIXED_VARIABLES, PATH };
   let count = Number(env.GIT_CONFIG_COUNT) || 0;
   for (const [key, value] of settings) {
     env[`GIT_CONFIG_KEY_${count}`] = key;
@@ -63,11 +65,4 @@ export function gitEnvironment(settings: readonly Setting[] = []): Environment {
   }
   env.GIT_CONFIG_COUNT = String(count);
   return env;
-}
-
-function inheritedEnvironment(): Environment {
-  const kept = Object.entries(process.env).filter(([name]) => !name.startsWith('GIT_') || KEPT.test(name));
-  // Git runs inside the repository, where a relative entry would find the repository's own programs.
-  const PATH = process.env.PATH?.split(delimiter).filter(isAbsolute).join(delimiter) || undefined;
-  return { ...Object.fromEntries(kept), ...FIXED, PATH };
 }

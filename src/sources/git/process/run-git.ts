@@ -9,14 +9,14 @@ const OLDEST_GIT = { major: 2, minor: 31 };
 const MAX_STDERR_BYTES = 16 << 10;
 const MAX_STDOUT_BYTES = 256 << 20;
 
-const CHATTER = /^(hint:|(remote: )?([A-Z][\w ]+: +\d+%|Enumerating objects|Total \d|Delta compression))/;
+const NOISE = /^(hint:|(remote: )?([A-Z][\w ]+: +\d+%|Enumerating objects|Total \d|Delta compression))/;
 
 export interface GitOptions {
   cwd: string;
   signal: AbortSignal;
   env?: Environment;
   input?: string | Uint8Array;
-  /** Takes the output in place of `stdout`. Giving false ends git, which then counts as a success. */
+  /** Receives the output in place of `stdout`. Returning false stops git, which then counts as a success. */
   onStdout?(chunk: Buffer): boolean;
   onStderr?(chunk: Buffer): void;
 }
@@ -25,39 +25,37 @@ export interface GitResult {
   ok: boolean;
   exit: Exit;
   stdout: Buffer;
-  /** The end of it, where the cause of a failure is. */
+  /** Only the end is kept, since the cause of a failure comes last. */
   stderr: string;
 }
 
-let versionChecked = false;
+/** A git command failed. The message is git's own, followed by advice if there is any. */
+export class GitError extends ToolError {
+  readonly stderr: string;
 
-/** Runs git to its end. Throws only if git cannot be run or `signal` aborts. */
-export async function runGit(args: readonly string[], options: GitOptions): Promise<GitResult> {
-  if (!versionChecked) await checkVersion(options.signal);
-  return spawnGit(args, options);
+  constructor({ stderr, exit }: GitResult, advice?: string) {
+    const reason = withoutNoise(stderr) || `git failed (${describeExit(exit)}) and gave no reason.`;
+    super(advice ? `${reason}\n${advice}` : reason);
+    this.stderr = stderr;
+  }
 }
 
-/** The output of a run that succeeded; for any other, throws what git said. */
+/** Returns the output of a command that succeeded, or throws git's error. */
 export function outputOf(result: GitResult): string {
-  if (!result.ok) throw failureOf(result);
+  if (!result.ok) throw new GitError(result);
   return result.stdout.toString();
 }
 
-export function failureOf({ stderr, exit }: GitResult, advice?: string): ToolError {
-  const said = withoutChatter(stderr) || `git failed (${describeExit(exit)}) and gave no reason.`;
-  return new ToolError(advice ? `${said}\n${advice}` : said);
-}
-
-/** What git said, without passwords, progress, or hints at commands that a caller cannot run. */
-export function withoutChatter(said: string): string {
-  return withoutPasswords(said)
+/** Removes passwords, progress lines and hints, which suggest commands that a caller cannot run. */
+export function withoutNoise(stderr: string): string {
+  return withoutPasswords(stderr)
     .split('\n')
     .map((line) => line.slice(line.trimEnd().lastIndexOf('\r') + 1).trimEnd())
-    .filter((line) => !CHATTER.test(line))
+    .filter((line) => !NOISE.test(line))
     .join('\n');
 }
 
-/** On HTTP a user's name alone may be a token. */
+/** Hides the password in each URL. In an HTTP URL, a user name without a password may be a token and is hidden too. */
 export function withoutPasswords(text: string): string {
   return text.replace(
     /\b(https?:\/\/)([^/\s:@]+:)?[^/\s]*@|(:\/\/[^/\s:@]*:)[^/\s]*@/gi,
@@ -65,16 +63,17 @@ export function withoutPasswords(text: string): string {
   );
 }
 
-/** The records of output that `-z` asked for. */
+/** Splits the output of a command that ran with `-z`. */
 export function recordsOf(output: string): string[] {
   return output.split('\0').slice(0, -1);
 }
 
-async function spawnGit(args: readonly string[], options: GitOptions): Promise<GitResult> {
-  const { cwd, signal, input, env = gitEnvironment(), onStdout } = options;
+/** Runs git to its end. A failed command is a result and not an exception. */
+export async function runGit(args: readonly string[], options: GitOptions): Promise<GitResult> {
+  const { cwd, signal, input, env = gitEnvironment() } = options;
   signal.throwIfAborted();
-  const enough = new AbortController();
-  const stop = (): void => enough.abort();
+  const stopper = new AbortController();
+  const stop = (): void => stopper.abort();
   const chunks: Buffer[] = [];
   let size = 0;
   let stderr = Buffer.alloc(0);
@@ -83,13 +82,16 @@ async function spawnGit(args: readonly string[], options: GitOptions): Promise<G
     size += chunk.length;
     return size <= MAX_STDOUT_BYTES;
   };
+  const consume = options.onStdout ?? collect;
   signal.addEventListener('abort', stop);
   const exit = await runProcess('git', args, {
     cwd,
     env,
     input,
-    signal: enough.signal,
-    onStdout: (chunk) => enough.signal.aborted || (onStdout ?? collect)(chunk) || stop(),
+    signal: stopper.signal,
+    onStdout(chunk) {
+      if (!stopper.signal.aborted && !consume(chunk)) stop();
+    },
     onStderr(chunk) {
       stderr = Buffer.concat([stderr, chunk]).subarray(-MAX_STDERR_BYTES);
       options.onStderr?.(chunk);
@@ -99,13 +101,13 @@ async function spawnGit(args: readonly string[], options: GitOptions): Promise<G
   if (size > MAX_STDOUT_BYTES) {
     throw new ToolError(`git listed more than ${MAX_STDOUT_BYTES >> 20} MiB. Name fewer files in one call.`);
   }
-  const ok = exit.code === 0 || enough.signal.aborted;
+  const ok = exit.code === 0 || stopper.signal.aborted;
   return { ok, exit, stdout: Buffer.concat(chunks), stderr: stderr.toString().trim() };
 }
 
-async function checkVersion(signal: AbortSignal): Promise<void> {
+export async function checkGitVersion(signal: AbortSignal): Promise<void> {
   const needed = `The git tools need git ${OLDEST_GIT.major}.${OLDEST_GIT.minor} or later`;
-  const result = await spawnGit(['--version'], { cwd: '/', signal }).catch((error: unknown) => {
+  const result = await runGit(['--version'], { cwd: '/', signal }).catch((error: unknown) => {
     if (!(error instanceof ToolError) || signal.aborted) throw error;
     throw new ToolError(`${needed}, and none could be started. Install git and put it on PATH.`, 'unavailable');
   });
@@ -114,5 +116,4 @@ async function checkVersion(signal: AbortSignal): Promise<void> {
   if (major < OLDEST_GIT.major || (major === OLDEST_GIT.major && minor < OLDEST_GIT.minor)) {
     throw new ToolError(`${needed}, but found "${version}". Install a newer one.`, 'unavailable');
   }
-  versionChecked = true;
 }

@@ -1,14 +1,18 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { defineGitTool, flag, text } from '../define-git-tool.js';
-import { requireDecoded } from '../open/disk.js';
-import type { GitResult } from '../process/run-git.js';
-import { recordsOf } from '../process/run-git.js';
+import { requireUtf8 } from '../open/disk.js';
+import { type GitResult, recordsOf } from '../process/run-git.js';
 import type { Repository } from '../repository.js';
 import { refuseSkippedFilters } from '../trust/filters.js';
-import { someOf } from '../wording.js';
+import { listNames } from '../wording.js';
 
 const TARGETS = { work_tree: [], index: ['--cached'], both: ['--index'] };
+
+interface PatchOutcome {
+  result: GitResult;
+  names: string[];
+}
 
 export const apply = defineGitTool({
   name: 'git_apply',
@@ -17,42 +21,34 @@ export const apply = defineGitTool({
   input: { patch: text, to: z.enum(['work_tree', 'index', 'both']).default('work_tree'), reverse: flag },
   async run({ patch, to, reverse }, repository) {
     const input = patch.endsWith('\n') ? patch : `${patch}\n`;
-    const args = ['apply', ...TARGETS[to], '--whitespace=nowarn'];
-    const tryWith = async (reading: string[]): Promise<{ result: GitResult; names: string[] }> => {
-      const listed = await filesIn(repository, [...args, ...reading], input);
+    const tryWith = async (options: string[]): Promise<PatchOutcome> => {
+      const args = ['apply', ...TARGETS[to], '--whitespace=nowarn', ...options];
+      const listed = await filesIn(repository, args, input);
       if (!listed.result.ok) return listed;
       const { names } = listed;
       for (const name of names) await repository.roots.confine(join(repository.top, name), 'replace');
       if (to !== 'index')
         await refuseSkippedFilters(repository, Buffer.from(names.map((name) => `${name}\0`).join('')));
-      return {
-        names,
-        result: await repository.attempt([...args, ...reading, ...(reverse ? ['--reverse'] : [])], { input }),
-      };
+      if (reverse) args.push('--reverse');
+      return { names, result: await repository.attempt(args, { input }) };
     };
-    // Models miscount the lines of a hunk, and git would then pass over the surplus without a word.
+    // Models miscount the lines of a hunk, and git would then silently ignore the extra lines.
     const recounted = await tryWith(['--recount']);
     const { result, names } = recounted.result.ok ? recounted : await tryWith([]);
-    if (result.ok) return `Applied the patch (${to.replace('_', ' ')}): ${someOf(names)}`;
-    throw repository.failure(
-      result,
-      'Nothing was changed. Paths start at the top of the repository, and context lines must match.',
-    );
+    if (result.ok) return `Applied the patch (${to.replace('_', ' ')}): ${listNames(names)}`;
+    const advice = 'Nothing was changed. Paths start at the top of the repository, and context lines must match.';
+    throw repository.failure(result, advice);
   },
 });
 
 /** Git lists only the new name of a renamed file, so the patch is read in both directions. */
-async function filesIn(
-  repository: Repository,
-  args: string[],
-  input: string,
-): Promise<{ result: GitResult; names: string[] }> {
+async function filesIn(repository: Repository, args: string[], input: string): Promise<PatchOutcome> {
   const list = (...more: string[]): Promise<GitResult> =>
     repository.attempt([...args, ...more, '--numstat', '-z'], { input });
   const results = await Promise.all([list(), list('--reverse')]);
   const names = results
     .flatMap(({ stdout }) => recordsOf(String(stdout)))
     .map((record) => record.replace(/^\S+\t\S+\t/, ''));
-  for (const name of names) requireDecoded(name, 'The patch');
+  for (const name of names) requireUtf8(name, 'The patch');
   return { result: results.find(({ ok }) => !ok) ?? results[0], names: [...new Set(names)] };
 }

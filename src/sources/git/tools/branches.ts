@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { ToolError } from '../../../core/errors.js';
-import { defineGitTool, flag, needed, revision } from '../define-git-tool.js';
+import { defineGitTool, flag, requireArgument, revision } from '../define-git-tool.js';
 import type { Repository } from '../repository.js';
-import { lines, someOf } from '../wording.js';
+import { joinLines, listNames } from '../wording.js';
 import { checkIncoming } from '../work-tree.js';
 
 const BRANCH_TYPES = { local: [], remote: ['--remotes'], all: ['--all'] };
@@ -22,7 +22,7 @@ export const branch = defineGitTool({
     const args = ['branch', '--list', ...BRANCH_TYPES[branch_type]];
     if (contains) args.push(`--contains=${contains}`);
     if (not_contains) args.push(`--no-contains=${not_contains}`);
-    return (await repository.print(args)).under('');
+    return (await repository.capture(args)).withHeading('');
   },
 });
 
@@ -56,9 +56,9 @@ export const checkout = defineGitTool({
     // A post-checkout hook can fail after the switch, so say where HEAD is.
     if (!result.ok) throw repository.failure(result, current ? `HEAD is on '${current}'.` : `HEAD is at ${short}.`);
 
-    return lines(
+    return joinLines(
       current ? `Switched to branch '${current}'` : `HEAD is now detached at ${short}`,
-      abandoned.length > 0 && `Left behind on no branch: ${someOf(abandoned)}. Keep them with git_create_branch.`,
+      abandoned.length > 0 && `Left behind on no branch: ${listNames(abandoned)}. Keep them with git_create_branch.`,
       repository.skippedHooksNote('post-checkout'),
     );
   },
@@ -71,7 +71,7 @@ export const renameBranch = defineGitTool({
   scope: 'history',
   input: { branch_name: revision.optional(), new_name: revision },
   async run({ branch_name, new_name }, repository) {
-    const name = needed(branch_name ?? (await repository.currentBranch()), 'branch_name');
+    const name = requireArgument(branch_name ?? (await repository.currentBranch()), 'branch_name');
     await repository.git(['branch', '--move', '--end-of-options', name, new_name]);
     return `Renamed branch '${name}' to '${new_name}'`;
   },
@@ -96,9 +96,9 @@ export const deleteBranch = defineGitTool({
 
 /** Reads a name in git's order: a local branch, any other revision, a branch that only a remote has. */
 async function destinationOf(repository: Repository, name: string): Promise<{ commit: string; args: string[] }> {
-  const fullName = await repository.ask(['rev-parse', '--verify', '--symbolic-full-name', '--end-of-options', name]);
+  const fullName = await repository.tryGit(['rev-parse', '--verify', '--symbolic-full-name', '--end-of-options', name]);
   const local = fullName?.startsWith(LOCAL) ? fullName.slice(LOCAL.length) : name;
-  const tip = await repository.ask(['show-ref', '--verify', '--hash', LOCAL + local]);
+  const tip = await repository.tryGit(['show-ref', '--verify', '--hash', LOCAL + local]);
   if (tip) return { commit: tip, args: ['--no-guess', '--end-of-options', local] };
 
   const commit = await repository.commitOf(name);
@@ -115,15 +115,15 @@ export async function remoteBranchNamed(repository: Repository, name: string): P
   const remotes = (await repository.git(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/remotes']))
     .split('\n')
     .filter((remote) => remote.slice(remote.indexOf('/') + 1) === name);
-  const preferred = `${await repository.ask(['config', 'checkout.defaultRemote'])}/${name}`;
+  const preferred = `${await repository.tryGit(['config', 'checkout.defaultRemote'])}/${name}`;
   const remote = remotes.length > 1 ? remotes.find((each) => each === preferred) : remotes[0];
   if (remote || remotes.length === 0) return remote && `refs/remotes/${remote}`;
   throw new ToolError(
-    `Several remotes have '${name}': ${someOf(remotes)}. Pass one as base_branch to git_create_branch first.`,
+    `Several remotes have '${name}': ${listNames(remotes)}. Pass one as base_branch to git_create_branch first.`,
   );
 }
 
-/** What only a detached HEAD holds, and a switch to `destination` leaves behind. */
+/** Returns the commits that only a detached HEAD has, which a switch to `destination` would leave behind. */
 async function commitsOnNoBranch(repository: Repository, destination: string): Promise<string[]> {
   if (await repository.currentBranch()) return [];
   const args = ['rev-list', '--abbrev-commit', 'HEAD', '--not', '--branches', '--tags', '--remotes', destination, '--'];

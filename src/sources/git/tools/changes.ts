@@ -2,13 +2,13 @@ import * as z from 'zod';
 import { ToolError } from '../../../core/errors.js';
 import { defineGitTool, files, flag, revision } from '../define-git-tool.js';
 import { pathspecsOf } from '../pathspecs.js';
-import type { Printout } from '../process/printout.js';
+import type { GitOutput } from '../process/git-output.js';
 import type { Repository } from '../repository.js';
 import { refuseSkippedFilters, skippedFiltersNote } from '../trust/filters.js';
 
 const MAX_CONTEXT_LINES = 1_000_000;
-/** These change no selection, and bring the number of words past two. */
-const NO_PATHS = [':(top,exclude).git', ':(top,exclude).git'];
+/** These pathspecs exclude nothing. They only raise the number of arguments above two. */
+const PADDING_PATHSPECS = [':(top,exclude).git', ':(top,exclude).git'];
 const RANGE = /\.\.|\^[!-]\d*$/;
 const TWO_BLOBS = /^[^:]+:[^:]*\.\.[^:]+:/;
 
@@ -20,7 +20,7 @@ const view = {
 
 type View = z.output<z.ZodObject<typeof view>>;
 
-/** Wide enough that no path is shortened. */
+/** The summary is wide enough that no path is shortened. */
 export const SUMMARY = ['--stat=10000', '--stat-graph-width=20'];
 
 export const status = defineGitTool({
@@ -29,8 +29,8 @@ export const status = defineGitTool({
   effect: 'read',
   input: {},
   async run(_, repository) {
-    const printout = await repository.print(['status', '--long'], { cwd: repository.folder });
-    return printout.under('Repository status:\n', skippedFiltersNote(repository));
+    const output = await repository.capture(['status', '--long'], { cwd: repository.folder });
+    return output.withHeading('Repository status:\n', skippedFiltersNote(repository));
   },
 });
 
@@ -40,7 +40,7 @@ export const diffUnstaged = defineGitTool({
   effect: 'read',
   input: view,
   async run(args, repository) {
-    return (await compare(repository, args, [], true)).under('Unstaged changes:\n');
+    return (await compare(repository, args, [], true)).withHeading('Unstaged changes:\n');
   },
 });
 
@@ -50,7 +50,7 @@ export const diffStaged = defineGitTool({
   effect: 'read',
   input: view,
   async run(args, repository) {
-    return (await compare(repository, args, ['--cached'], false)).under('Staged changes:\n');
+    return (await compare(repository, args, ['--cached'], false)).withHeading('Staged changes:\n');
   },
 });
 
@@ -64,16 +64,18 @@ export const diff = defineGitTool({
     const readsFiles = !RANGE.test(target) || target.includes(':');
     if (readsFiles && repository.bare)
       throw new ToolError('A bare repository has no work tree to compare. Give target as a..b.');
-    return (await compare(repository, args, ['--end-of-options', target], readsFiles)).under(`Diff with ${target}:\n`);
+    return (await compare(repository, args, ['--end-of-options', target], readsFiles)).withHeading(
+      `Diff with ${target}:\n`,
+    );
   },
 });
 
-async function compare(repository: Repository, view: View, sides: string[], readsFiles: boolean): Promise<Printout> {
+async function compare(repository: Repository, view: View, sides: string[], readsFiles: boolean): Promise<GitOutput> {
   const options = { cwd: repository.folder };
-  // With just two words after the options, git would compare them as files, wherever they are.
-  const pathspecs = view.paths ? [...(await pathspecsOf(repository, view.paths)), ...NO_PATHS] : [':/'];
+  // With just two arguments after the options, git would compare them as files, wherever they are.
+  const pathspecs = view.paths ? [...(await pathspecsOf(repository, view.paths)), ...PADDING_PATHSPECS] : [':/'];
   const compared = [...sides, ...(TWO_BLOBS.test(sides[1] ?? '') ? [] : ['--', ...pathspecs])];
   if (readsFiles) await refuseSkippedFilters(repository, ['diff', '--name-only', '-z', ...compared], options);
   const shape = view.summary ? SUMMARY : [`--unified=${view.context_lines}`];
-  return repository.print(['diff', ...repository.patchOptions, ...shape, ...compared], options);
+  return repository.capture(['diff', ...repository.patchOptions, ...shape, ...compared], options);
 }

@@ -1,8 +1,9 @@
 import { relative } from 'node:path';
 import * as z from 'zod';
-import { timestampOf } from '../dates.js';
+import { timefileStamp } from '../dates.js';
 import { defineGitTool, files, flag, revision, text } from '../define-git-tool.js';
 import { pathspecsOf } from '../pathspecs.js';
+import { GitError } from '../process/run-git.js';
 import { refuseSkippedFilters } from '../trust/filters.js';
 import { SUMMARY } from './changes.js';
 
@@ -38,13 +39,17 @@ export const log = defineGitTool({
     if (author || text) args.push('--fixed-strings', '--regexp-ignore-case');
     if (author) args.push(`--author=${author}`);
     if (text) args.push(`--grep=${text}`);
-    if (start_timestamp) args.push(`--since=${await timestampOf(repository, start_timestamp, 'start')}`);
-    if (end_timestamp) args.push(`--until=${await timestampOf(repository, end_timestamp, 'end')}`);
+    if (start_timestamp) args.push(`--since=${await timefileStamp(repository, start_timestamp, 'start')}`);
+    if (end_timestamp) args.push(`--until=${await timefileStamp(repository, end_timestamp, 'end')}`);
     args.push('--end-of-options', ...(range ? [range] : []), '--', ...(await pathspecsOf(repository, paths ?? [])));
     try {
-      return (await repository.print(args, { cwd: repository.folder, env: { TZ: 'UTC' } })).under('Commit history:\n');
+      return (await repository.capture(args, { cwd: repository.folder, env: { TZ: 'UTC' } })).withHeading(
+        'Commit history:\n',
+      );
     } catch (error) {
-      if (/does not have any commits yet/.test(String(error))) return 'Commit history:\nNo commits yet';
+      // Git has no exit code of its own for a branch without commits.
+      const isUnborn = error instanceof GitError && error.stderr.includes('does not have any commits yet');
+      if (isUnborn) return 'Commit history:\nNo commits yet';
       throw error;
     }
   },
@@ -57,18 +62,11 @@ export const show = defineGitTool({
   scope: 'history',
   input: { revision, paths: files.optional(), summary: flag },
   async run({ revision, paths, summary }, repository) {
-    const shape = ['--pretty=medium', '--date=default', '--no-abbrev-commit', '--no-decorate', '--root'];
-    const args = [
-      'show',
-      ...shape,
-      ...(summary ? SUMMARY : []),
-      ...repository.patchOptions,
-      '--end-of-options',
-      revision,
-      '--',
-    ];
-    args.push(...(await pathspecsOf(repository, paths ?? [])));
-    return (await repository.print(args, { cwd: repository.folder })).under('');
+    const args = ['show', '--pretty=medium', '--date=default', '--no-abbrev-commit', '--no-decorate', '--root'];
+    if (summary) args.push(...SUMMARY);
+    const pathspecs = await pathspecsOf(repository, paths ?? []);
+    args.push(...repository.patchOptions, '--end-of-options', revision, '--', ...pathspecs);
+    return (await repository.capture(args, { cwd: repository.folder })).withHeading('');
   },
 });
 
@@ -80,7 +78,7 @@ export const blame = defineGitTool({
   input: { path: text, revision: revision.optional(), start_line: lineNumber, end_line: lineNumber },
   async run({ path, revision, start_line, end_line }, repository) {
     const { top, folder, roots } = repository;
-    const args = ['blame', '--date=short', '--root', ...(repository.restraints.trusted ? [] : ['--no-textconv'])];
+    const args = ['blame', '--date=short', '--root', ...(repository.overrides.trusted ? [] : ['--no-textconv'])];
     if (start_line || end_line) args.push(`-L${start_line ?? 1},${end_line ?? ''}`);
     if (revision || repository.bare) args.push(await repository.requireCommit(revision ?? 'HEAD'));
     else {
@@ -88,7 +86,7 @@ export const blame = defineGitTool({
       const real = await roots.confine(path, 'read', folder);
       await refuseSkippedFilters(repository, Buffer.from(`${relative(top, real)}\0`));
     }
-    return (await repository.print([...args, '--', path], { cwd: folder })).under('');
+    return (await repository.capture([...args, '--', path], { cwd: folder })).withHeading('');
   },
 });
 
@@ -100,16 +98,8 @@ export const reflog = defineGitTool({
   input: { ref: revision.default('HEAD'), max_count: z.int().min(0).max(MAX_COMMITS).default(20) },
   async run({ ref, max_count }, repository) {
     await repository.requireCommit(ref);
-    const args = [
-      'log',
-      '--walk-reflogs',
-      '--format=%h %gd: %gs',
-      `--max-count=${max_count}`,
-      '--end-of-options',
-      ref,
-      '--',
-    ];
-    const printout = await repository.print(args);
-    return printout.isEmpty ? `'${ref}' has no reflog` : printout.under('');
+    const options = ['--walk-reflogs', '--format=%h %gd: %gs', `--max-count=${max_count}`];
+    const output = await repository.capture(['log', ...options, '--end-of-options', ref, '--']);
+    return output.isEmpty ? `'${ref}' has no reflog` : output.withHeading('');
   },
 });

@@ -21,11 +21,12 @@ export const init: GitTool = (repositories) =>
     run(_, context) {
       const folder = context.path('repo_path');
       return repositories.create(folder, async () => {
-        // Git would initialize it again, wherever its `.git` leads.
+        // Git would initialize the repository again, wherever its `.git` leads.
         if (findTop(folder) === folder) return `${folder} already holds a Git repository; nothing was changed`;
         if (isInGitFolder(folder)) {
           throw new ToolError(`Access denied - ${folder} is inside a git folder. Choose another place.`, 'denied');
         }
+        await repositories.requireGit(context.signal);
         await mkdir(folder, { recursive: true }).catch((error: unknown) => {
           throw new ToolError(`Cannot make the folder ${folder} (${messageOf(error)}). Choose another repo_path.`);
         });

@@ -1,15 +1,15 @@
 import * as z from 'zod';
 import { ToolError } from '../../../core/errors.js';
-import { conflictedFiles, requireNoOperation, requireOperation, stopped } from '../conflicts.js';
-import { defineGitTool, flag, needed, revision, text } from '../define-git-tool.js';
+import { conflictedFiles, listConflicts, requireNoOperation, requireOperation, stoppedError } from '../conflicts.js';
+import { defineGitTool, flag, requireArgument, revision, text } from '../define-git-tool.js';
 import type { GitResult } from '../process/run-git.js';
 import type { Repository } from '../repository.js';
-import { lines, someOf } from '../wording.js';
-import { checkChanges, checkIncoming, NAMES } from '../work-tree.js';
+import { joinLines } from '../wording.js';
+import { checkChanges, checkIncoming, NAME_ONLY } from '../work-tree.js';
 
 const MERGE_HOOKS = ['pre-merge-commit', 'prepare-commit-msg', 'commit-msg'];
 
-export interface MergeOptions {
+interface MergeOptions {
   fast_forward_only: boolean;
   keep_conflicts: boolean;
   skip_hooks: boolean;
@@ -34,9 +34,9 @@ export const merge = defineGitTool({
     action: z.enum(['start', 'abort']).default('start'),
   },
   async run({ source_branch, action, ...options }, repository) {
-    if (action === 'start') return mergeFrom(repository, needed(source_branch, 'source_branch'), options);
+    if (action === 'start') return mergeFrom(repository, requireArgument(source_branch, 'source_branch'), options);
     requireOperation(repository, 'merge');
-    await checkChanges(repository, ['diff', '--cached', ...NAMES]);
+    await checkChanges(repository, ['diff', '--cached', ...NAME_ONLY]);
     await repository.git(['merge', '--abort']);
     return 'Merge aborted';
   },
@@ -50,41 +50,44 @@ export async function mergeFrom(
   label = source,
 ): Promise<string> {
   await requireNoOperation(repository);
-  const [theirs, ours] = [await repository.requireCommit(source), await repository.commitOf('HEAD')];
+  const theirs = await repository.requireCommit(source);
+  const ours = await repository.commitOf('HEAD');
   const into = (await repository.currentBranch()) ?? 'HEAD';
-  const holds = async (tip: string, commit: string) =>
+  const contains = async (tip: string, commit: string) =>
     (await repository.attempt(['merge-base', '--is-ancestor', commit, tip])).ok;
-  if (ours && (await holds(ours, theirs))) return `Already up to date: '${into}' already contains '${label}'`;
-  const isForward = !ours || (await holds(theirs, ours));
-  if (!isForward && options.fast_forward_only) {
+  if (ours && (await contains(ours, theirs))) return `Already up to date: '${into}' already contains '${label}'`;
+  const isFastForward = !ours || (await contains(theirs, ours));
+  if (!isFastForward && options.fast_forward_only) {
     throw new ToolError(
       `Cannot fast-forward: '${into}' and '${label}' have diverged. Pass fast_forward_only: false for a merge commit, or rebase.`,
     );
   }
-  const settings = repository.hookSettings(isForward ? [] : MERGE_HOOKS, options.skip_hooks);
-  await checkIncoming(repository, theirs, !isForward);
-  const how = isForward
+  const settings = repository.hookSettings(isFastForward ? [] : MERGE_HOOKS, options.skip_hooks);
+  await checkIncoming(repository, theirs, !isFastForward);
+  const how = isFastForward
     ? ['--ff-only', theirs]
     : ['--no-ff', ...(options.message ? ['-m', options.message] : []), '--end-of-options', source];
   const fixed = ['--quiet', '--no-edit', '--no-squash', '--commit', '--no-autostash', '--no-overwrite-ignore'];
   const result = await repository.attempt(['merge', ...fixed, ...how], { settings });
   if (!result.ok)
-    throw options.keep_conflicts ? await stopped(repository, result) : await aborted(repository, result, label);
+    throw options.keep_conflicts
+      ? await stoppedError(repository, result)
+      : await abortFailedMerge(repository, result, label);
   const id = await repository.shortId();
-  return lines(
-    isForward
+  return joinLines(
+    isFastForward
       ? `Fast-forwarded '${into}' to '${label}' (${id})`
       : `Merged '${label}' into '${into}' with merge commit ${id}`,
     repository.skippedHooksNote('post-merge'),
   );
 }
 
-async function aborted(repository: Repository, result: GitResult, source: string): Promise<ToolError> {
-  if (repository.operation !== 'merge') return stopped(repository, result);
+async function abortFailedMerge(repository: Repository, result: GitResult, source: string): Promise<ToolError> {
+  if (repository.operation !== 'merge') return stoppedError(repository, result);
   const files = await conflictedFiles(repository);
   await repository.git(['merge', '--abort']);
   if (files.length === 0) return repository.failure(result, 'The merge was aborted, and nothing was changed.');
   return new ToolError(
-    `Merging '${source}' gives conflicts in: ${someOf(files, 100)}\nThe merge was aborted, and nothing was changed. To resolve them, call again with keep_conflicts: true.`,
+    `Merging '${source}' causes conflicts in: ${listConflicts(files)}\nThe merge was aborted, and nothing was changed. To resolve them, call again with keep_conflicts: true.`,
   );
 }

@@ -1,17 +1,16 @@
-// The operations that make commits out of other commits, one by one.
+// Rebase, cherry-pick and revert make commits out of other commits, one by one.
 
 import * as z from 'zod';
 import { ToolError } from '../../../core/errors.js';
-import { requireNoOperation, requireOperation, stopped } from '../conflicts.js';
-import type { GitTool } from '../define-git-tool.js';
-import { defineGitTool, flag, needed, revision } from '../define-git-tool.js';
+import { requireNoOperation, requireOperation, stoppedError } from '../conflicts.js';
+import { defineGitTool, flag, type GitTool, requireArgument, revision } from '../define-git-tool.js';
 import type { Operation, Repository } from '../repository.js';
-import { lines } from '../wording.js';
-import { checkChanges, checkIncoming, NAMES } from '../work-tree.js';
+import { joinLines } from '../wording.js';
+import { checkChanges, checkIncoming, NAME_ONLY } from '../work-tree.js';
 
 const REPLAY_HOOKS = ['prepare-commit-msg', 'post-commit'];
-/** A commit that concludes a conflict is an ordinary one. */
-const CONTINUE_HOOKS = ['pre-commit', 'commit-msg', ...REPLAY_HOOKS];
+/** The commit that concludes a conflict is an ordinary commit, so `continue` runs more hooks. */
+const RESUME_HOOKS = { continue: ['pre-commit', 'commit-msg', ...REPLAY_HOOKS], skip: REPLAY_HOOKS, abort: [] };
 const COMMITS_LISTED = 20;
 
 const action = z.enum(['start', 'continue', 'skip', 'abort']).default('start');
@@ -22,9 +21,9 @@ export const rebase = defineGitTool({
   effect: 'destructive',
   input: { upstream: revision.optional(), onto: revision.optional(), action, skip_hooks: flag },
   async run({ upstream, onto, action, skip_hooks }, repository) {
-    if (action === 'start') return rebaseOn(repository, needed(upstream, 'upstream'), { onto, skip_hooks });
+    if (action === 'start') return rebaseOn(repository, requireArgument(upstream, 'upstream'), { onto, skip_hooks });
     await resume(repository, 'rebase', action, skip_hooks);
-    return `Rebase ${action === 'abort' ? 'aborted' : 'finished'}: ${await position(repository)}`;
+    return `Rebase ${action === 'abort' ? 'aborted' : 'finished'}: ${await describeHead(repository)}`;
   },
 });
 
@@ -34,24 +33,25 @@ export async function rebaseOn(
   { onto, skip_hooks, label = onto ?? upstream }: { onto?: string | undefined; skip_hooks: boolean; label?: string },
 ): Promise<string> {
   await requireNoOperation(repository);
-  const [before, since] = [await repository.requireCommit('HEAD'), await repository.requireCommit(upstream)];
+  const before = await repository.requireCommit('HEAD');
+  const since = await repository.requireCommit(upstream);
   const base = onto ? await repository.requireCommit(onto) : since;
   const settings = repository.hookSettings(['pre-rebase', ...REPLAY_HOOKS], skip_hooks);
   await checkIncoming(repository, base, true);
-  await checkChanges(repository, ['log', '--format=', ...NAMES, `${since}..HEAD`, '--'], { merges: true });
+  await checkChanges(repository, ['log', '--format=', ...NAME_ONLY, `${since}..HEAD`, '--'], { merges: true });
   const result = await repository.attempt(['rebase', '--quiet', '--no-autostash', '--onto', base, since], { settings });
-  if (!result.ok) throw await stopped(repository, result);
-  if ((await repository.commitOf('HEAD')) === before) return `Already up to date: ${await position(repository)}`;
-  return lines(
-    `Rebased onto '${label}': ${await position(repository)}, and was at ${await repository.shortId(before)}`,
+  if (!result.ok) throw await stoppedError(repository, result);
+  if ((await repository.commitOf('HEAD')) === before) return `Already up to date: ${await describeHead(repository)}`;
+  return joinLines(
+    `Rebased onto '${label}': ${await describeHead(repository)}, and was at ${await repository.shortId(before)}`,
     repository.skippedHooksNote('post-rewrite'),
   );
 }
 
-export const cherryPick = picking('cherry-pick', 'Copy a commit, or a range a..b, onto the current branch.');
-export const revert = picking('revert', 'Undo a commit, or a range a..b, with a new commit.');
+export const cherryPick = definePickTool('cherry-pick', 'Copy a commit, or a range a..b, onto the current branch.');
+export const revert = definePickTool('revert', 'Undo a commit, or a range a..b, with a new commit.');
 
-function picking(operation: 'cherry-pick' | 'revert', description: string): GitTool {
+function definePickTool(operation: 'cherry-pick' | 'revert', description: string): GitTool {
   return defineGitTool({
     name: `git_${operation.replace('-', '_')}`,
     description: `${description} After a conflict: continue, skip or abort.`,
@@ -64,12 +64,13 @@ function picking(operation: 'cherry-pick' | 'revert', description: string): GitT
     },
     async run({ revision, mainline, action, skip_hooks }, repository) {
       const before = await repository.requireCommit('HEAD');
-      if (action === 'start') await pick(repository, operation, needed(revision, 'revision'), mainline, skip_hooks);
+      if (action === 'start')
+        await pick(repository, operation, requireArgument(revision, 'revision'), mainline, skip_hooks);
       else await resume(repository, operation, action, skip_hooks);
-      if (action === 'abort') return `The ${operation} was aborted: ${await position(repository)}`;
+      if (action === 'abort') return `The ${operation} was aborted: ${await describeHead(repository)}`;
       const made = await repository.git(['log', `-${COMMITS_LISTED}`, '--format=%h %s', `${before}..HEAD`, '--']);
-      return lines(
-        `The ${operation} is finished: ${await position(repository)}`,
+      return joinLines(
+        `The ${operation} is finished: ${await describeHead(repository)}`,
         made ? `New commits:\n${made}` : 'No commit was made.',
       );
     },
@@ -87,30 +88,30 @@ async function pick(
   const settings = repository.hookSettings(REPLAY_HOOKS, skipHooks);
   const named = ['--end-of-options', commits];
   const incoming = await repository.requireCommit(commits.split(/\.{2,3}/).at(-1) || 'HEAD');
-  await checkChanges(repository, ['show', '--format=', '-m', ...NAMES, ...named, '--'], { incoming, merges: true });
+  await checkChanges(repository, ['show', '--format=', '-m', ...NAME_ONLY, ...named, '--'], { incoming, merges: true });
   const options = ['--no-edit', ...(mainline ? [`--mainline=${mainline}`] : [])];
   const result = await repository.attempt([operation, ...options, ...named], { settings });
   if (result.ok) return;
   if (result.stderr === '' && !repository.operation)
     throw new ToolError(`'${commits}' changes nothing here. No commit was made.`);
-  throw await stopped(repository, result);
+  throw await stoppedError(repository, result);
 }
 
-async function resume(repository: Repository, operation: Operation, action: string, skipHooks: boolean): Promise<void> {
+type Resumption = keyof typeof RESUME_HOOKS;
+
+async function resume(repository: Repository, operation: Operation, action: Resumption, skipHooks: boolean) {
   requireOperation(repository, operation);
-  const settings = repository.hookSettings(
-    action === 'abort' ? [] : action === 'skip' ? REPLAY_HOOKS : CONTINUE_HOOKS,
-    skipHooks,
-  );
-  // It may have been begun by hand, where every filter ran.
+  const settings = repository.hookSettings(RESUME_HOOKS[action], skipHooks);
+  // The user may have started the rebase in a terminal, where every filter ran.
   const began = operation === 'rebase' ? await repository.commitOf('ORIG_HEAD') : undefined;
   if (began) await checkIncoming(repository, began, action !== 'abort');
-  await checkChanges(repository, ['diff', ...NAMES, 'HEAD', '--']);
+  await checkChanges(repository, ['diff', ...NAME_ONLY, 'HEAD', '--']);
   const result = await repository.attempt([operation, `--${action}`], { settings });
-  if (!result.ok) throw await stopped(repository, { ...result, stderr: result.stderr || String(result.stdout).trim() });
+  if (!result.ok)
+    throw await stoppedError(repository, { ...result, stderr: result.stderr || String(result.stdout).trim() });
 }
 
-async function position(repository: Repository): Promise<string> {
+async function describeHead(repository: Repository): Promise<string> {
   const branch = await repository.currentBranch();
   return `${branch ? `'${branch}'` : 'HEAD'} is at ${await repository.shortId()}`;
 }

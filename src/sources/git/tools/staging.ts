@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { ToolError } from '../../../core/errors.js';
-import { defineGitTool, files, flag, needed, revision, text } from '../define-git-tool.js';
+import { defineGitTool, files, flag, requireArgument, revision, text } from '../define-git-tool.js';
 import { baseOf, pathspecsOf, withoutHidden } from '../pathspecs.js';
 import { refuseSkippedFilters } from '../trust/filters.js';
-import { lines, someOf } from '../wording.js';
-import { checkChanges, NAMES } from '../work-tree.js';
+import { joinLines, listNames } from '../wording.js';
+import { checkChanges, NAME_ONLY } from '../work-tree.js';
 
 const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit', 'reference-transaction'];
 
@@ -23,11 +23,11 @@ export const add = defineGitTool({
     const args = ['add', '--verbose', '--no-ignore-errors', '--pathspec-from-file=-', '--pathspec-file-nul'];
     const result = await repository.attempt(args, { cwd, input: pathspecs.join('\0') });
     const staged = result.stdout.length > 0;
-    // With status 1, git has passed over ignored or sparse paths and staged the rest.
+    // With status 1, git has skipped ignored or sparse paths and staged the rest.
     const outcome = staged && result.exit.code === 1 ? 'The other files were staged.' : 'Nothing was staged.';
     if (!result.ok) throw repository.failure(result, outcome);
-    if (!staged) return `No changes were staged: nothing new or changed in ${someOf(files)}`;
-    return lines('Files staged successfully', result.stderr);
+    if (!staged) return `No changes were staged: nothing new or changed in ${listNames(files)}`;
+    return joinLines('Files staged successfully', result.stderr);
   },
 });
 
@@ -41,7 +41,7 @@ export const reset = defineGitTool({
   async run(_, repository) {
     const { operation } = repository;
     await repository.git(['reset', '--quiet']);
-    return lines(
+    return joinLines(
       'All staged changes reset',
       operation && !repository.operation && `This also ended the ${operation} that was in progress.`,
     );
@@ -60,26 +60,20 @@ export const restore = defineGitTool({
     source: revision.optional(),
   },
   async run({ files, staged, worktree = !staged, source }, repository) {
-    if (!staged && !worktree) throw new ToolError('Set staged or worktree, or both.', 'invalid');
+    if (!staged && !worktree) throw new ToolError('Nothing to restore. Set staged or worktree, or both.', 'invalid');
     const cwd = repository.folder;
     const pathspecs = await pathspecsOf(repository, files);
-    const from = source ? await repository.requireCommit(source) : staged ? await baseOf(repository) : undefined;
-    if (worktree)
-      await checkChanges(repository, ['diff', ...NAMES, ...(from ? [from] : []), '--', ...pathspecs], {
-        cwd,
-        incoming: from,
-      });
-    const args = [
-      ...(staged ? ['--staged'] : []),
-      ...(worktree ? ['--worktree'] : []),
-      ...(from ? [`--source=${from}`] : []),
-    ];
-    await repository.git(['restore', ...args, '--pathspec-from-file=-', '--pathspec-file-nul'], {
-      cwd,
-      input: pathspecs.join('\0'),
-    });
+    let commit = source && (await repository.requireCommit(source));
+    if (staged) commit ??= await baseOf(repository);
+    const listCommand = ['diff', ...NAME_ONLY, ...(commit ? [commit] : []), '--', ...pathspecs];
+    if (worktree) await checkChanges(repository, listCommand, { cwd, incoming: commit });
+    const args = ['restore', '--pathspec-from-file=-', '--pathspec-file-nul'];
+    if (staged) args.push('--staged');
+    if (worktree) args.push('--worktree');
+    if (commit) args.push(`--source=${commit}`);
+    await repository.git(args, { cwd, input: pathspecs.join('\0') });
     const where = [worktree && 'the work tree', staged && 'the index'].filter(Boolean).join(' and ');
-    return `Restored ${someOf(files)} in ${where}, from ${source ?? (staged ? 'HEAD' : 'the index')}`;
+    return `Restored ${listNames(files)} in ${where}, from ${source ?? (staged ? 'HEAD' : 'the index')}`;
   },
 });
 
@@ -90,31 +84,21 @@ export const commit = defineGitTool({
   effect: 'write',
   input: { message: text.optional().describe('Required, unless amending'), amend: flag, skip_hooks: flag },
   async run({ message, amend, skip_hooks }, repository) {
-    if (!amend) needed(message, 'message');
+    if (!amend) requireArgument(message, 'message');
     const replaced = amend ? await repository.requireCommit('HEAD') : undefined;
-    const unchanged = await repository.attempt([
-      'diff',
-      '--cached',
-      '--quiet',
-      '--ignore-submodules=none',
-      ...repository.patchOptions,
-    ]);
+    const diffArgs = ['diff', '--cached', '--quiet', '--ignore-submodules=none', ...repository.patchOptions];
+    const unchanged = await repository.attempt(diffArgs);
     if (unchanged.ok && !amend && repository.operation !== 'merge') {
       throw new ToolError('Nothing is staged, so there is nothing to commit. Stage changes with git_add first.');
     }
     const settings = repository.hookSettings(COMMIT_HOOKS, skip_hooks);
-    const args = [
-      'commit',
-      '--quiet',
-      '--cleanup=whitespace',
-      message ? '--file=-' : '--no-edit',
-      ...(amend ? ['--amend'] : []),
-    ];
+    const args = ['commit', '--quiet', '--cleanup=whitespace', message ? '--file=-' : '--no-edit'];
+    if (amend) args.push('--amend');
     const result = await repository.attempt(args, { input: message, settings });
-    if (!result.ok) throw repository.failure(result, lines(result.stdout.toString().trim(), 'No commit was made.'));
+    if (!result.ok) throw repository.failure(result, joinLines(result.stdout.toString().trim(), 'No commit was made.'));
 
     const [id, branch] = await Promise.all([repository.git(['rev-parse', 'HEAD']), repository.currentBranch()]);
-    return lines(
+    return joinLines(
       `Changes committed successfully with hash ${id}`,
       replaced && `It replaces ${replaced}.`,
       branch === undefined && !repository.operation && 'HEAD is detached, so this commit is on no branch.',

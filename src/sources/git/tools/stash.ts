@@ -1,11 +1,13 @@
 import * as z from 'zod';
 import { ToolError } from '../../../core/errors.js';
-import { conflictedFiles, requireNoOperation } from '../conflicts.js';
+import { conflictedFiles, listConflicts, requireNoOperation } from '../conflicts.js';
 import { defineGitTool, files, flag, text } from '../define-git-tool.js';
 import { pathspecsOf, withoutHidden } from '../pathspecs.js';
 import type { Repository } from '../repository.js';
-import { lines, someOf } from '../wording.js';
-import { checkChanges, NAMES } from '../work-tree.js';
+import { joinLines } from '../wording.js';
+import { checkChanges, NAME_ONLY } from '../work-tree.js';
+
+const PAST_TENSE = { pop: 'Applied and dropped', apply: 'Applied', drop: 'Dropped' };
 
 export const stash = defineGitTool({
   name: 'git_stash',
@@ -19,13 +21,13 @@ export const stash = defineGitTool({
     index: z.int().min(0).default(0).describe('Which stash, from git_stash_list'),
   },
   async run({ action, index, ...options }, repository) {
-    if (action === 'push') return setAside(repository, options);
+    if (action === 'push') return pushStash(repository, options);
     const name = `stash@{${index}}`;
     const id = await repository.commitOf(name);
-    if (!id) throw new ToolError(`There is no ${name}. See git_stash_list for what there is.`);
-    if (action !== 'drop') await bringBack(repository, name, id);
+    if (!id) throw new ToolError(`There is no ${name}. List the stashes with git_stash_list.`);
+    if (action !== 'drop') await applyStash(repository, name, id);
     if (action !== 'apply') await repository.git(['stash', 'drop', '--quiet', name]);
-    return `${{ pop: 'Applied and dropped', apply: 'Applied', drop: 'Dropped' }[action]} ${name} (${id})`;
+    return `${PAST_TENSE[action]} ${name} (${id})`;
   },
 });
 
@@ -37,38 +39,30 @@ export const stashList = defineGitTool({
   run: async (_, repository) => (await repository.git(['stash', 'list', '--format=%gd: %gs'])) || 'No stashes',
 });
 
-async function setAside(
+async function pushStash(
   repository: Repository,
-  {
-    message,
-    include_untracked,
-    paths,
-  }: { message?: string | undefined; include_untracked: boolean; paths?: string[] | undefined },
+  { message, include_untracked, paths }: { message?: string; include_untracked: boolean; paths?: string[] },
 ): Promise<string> {
   await requireNoOperation(repository);
   await repository.requireCommit('HEAD');
   const cwd = repository.folder;
   const pathspecs = [...(await pathspecsOf(repository, paths ?? [])), ...withoutHidden(repository)];
-  await checkChanges(repository, ['diff', ...NAMES, 'HEAD', '--', ...pathspecs], { cwd });
-  if (include_untracked)
-    await checkChanges(
-      repository,
-      ['ls-files', '-z', '--full-name', '--others', '--exclude-standard', '--', ...(paths ? pathspecs : [':/'])],
-      { cwd },
-    );
+  await checkChanges(repository, ['diff', ...NAME_ONLY, 'HEAD', '--', ...pathspecs], { cwd });
+  const listUntracked = ['ls-files', '-z', '--full-name', '--others', '--exclude-standard', '--'];
+  if (include_untracked) await checkChanges(repository, [...listUntracked, ...(paths ? pathspecs : [':/'])], { cwd });
   const options = [...(include_untracked ? ['--include-untracked'] : []), ...(message ? [`--message=${message}`] : [])];
-  const said = await repository.git(['stash', 'push', ...options, '--', ...pathspecs], { cwd });
-  if (!said.startsWith('No local changes'))
+  const output = await repository.git(['stash', 'push', ...options, '--', ...pathspecs], { cwd });
+  if (!output.startsWith('No local changes'))
     return `Stashed as ${await repository.git(['stash', 'list', '-1', '--format=%gd: %gs'])}`;
-  return lines(
+  return joinLines(
     'Nothing was stashed: there are no changes.',
     !include_untracked && 'New files need include_untracked: true.',
   );
 }
 
-async function bringBack(repository: Repository, name: string, id: string): Promise<void> {
+async function applyStash(repository: Repository, name: string, id: string): Promise<void> {
   await requireNoOperation(repository);
-  await checkChanges(repository, ['diff-tree', '-r', ...NAMES, `${id}^`, id], { incoming: id, merges: true });
+  await checkChanges(repository, ['diff-tree', '-r', ...NAME_ONLY, `${id}^`, id], { incoming: id, merges: true });
   if (await repository.commitOf(`${id}^3`))
     await checkChanges(repository, ['ls-tree', '-r', '--name-only', '-z', `${id}^3`]);
   const result = await repository.attempt(['stash', 'apply', '--quiet', id]);
@@ -76,6 +70,6 @@ async function bringBack(repository: Repository, name: string, id: string): Prom
   const conflicts = await conflictedFiles(repository);
   if (conflicts.length === 0) throw repository.failure(result, `${name} is kept.`);
   throw new ToolError(
-    `Applying ${name} gave conflicts in: ${someOf(conflicts, 100)}\nEdit those files, and stage them with git_add. The stash is kept until you drop it.`,
+    `Applying ${name} caused conflicts in: ${listConflicts(conflicts)}\nEdit those files, and stage them with git_add. The stash is kept until you drop it.`,
   );
 }

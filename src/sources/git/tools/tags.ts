@@ -28,15 +28,8 @@ export const tagList = defineGitTool({
   scope: 'history',
   input: { pattern: revision.optional().describe('Such as v1.*') },
   async run({ pattern }, repository) {
-    const args = [
-      'tag',
-      '--list',
-      '--sort=-creatordate',
-      '--format=%(refname:lstrip=2) %(subject)',
-      '--end-of-options',
-      pattern ?? '*',
-    ];
-    const printout = await repository.print(args);
-    return printout.isEmpty ? 'No tags' : printout.under('');
+    const options = ['--list', '--sort=-creatordate', '--format=%(refname:lstrip=2) %(subject)'];
+    const output = await repository.capture(['tag', ...options, '--end-of-options', pattern ?? '*']);
+    return output.isEmpty ? 'No tags' : output.withHeading('');
   },
 });

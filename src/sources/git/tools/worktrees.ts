@@ -4,8 +4,8 @@ import { ToolError } from '../../../core/errors.js';
 import { defineGitTool, revision, text } from '../define-git-tool.js';
 import type { Repository } from '../repository.js';
 import { refuseSkippedFilters } from '../trust/filters.js';
-import { lines } from '../wording.js';
-import { requireFreshFolder } from '../work-tree.js';
+import { joinLines } from '../wording.js';
+import { requireEmptyFolder } from '../work-tree.js';
 import { remoteBranchNamed } from './branches.js';
 
 export const worktree = defineGitTool({
@@ -24,8 +24,8 @@ export const worktree = defineGitTool({
     if (action === 'add') return addWorktree(repository, folder, branch_name ?? basename(folder), base_branch);
     await repository.roots.confine(folder, 'replace');
     // Git looks for changes there, under that worktree's own config.
-    const { restraints } = await repository.openOther(folder, 'write', 'workTree');
-    await repository.git(['worktree', 'remove', '--', folder], { settings: restraints.settings });
+    const { overrides } = await repository.openOther(folder, 'write', 'workTree');
+    await repository.git(['worktree', 'remove', '--', folder], { settings: overrides.settings });
     return `Removed the worktree ${folder}. Its branch is kept`;
   },
 });
@@ -45,7 +45,7 @@ async function addWorktree(
   branch: string,
   base: string | undefined,
 ): Promise<string> {
-  await requireFreshFolder(folder, repository.roots);
+  await requireEmptyFolder(folder, repository.roots);
   const existing = await repository.commitOf(`refs/heads/${branch}`);
   if (existing && base)
     throw new ToolError(`The branch '${branch}' exists already. Leave base_branch out, or choose another name.`);
@@ -54,8 +54,6 @@ async function addWorktree(
   await refuseSkippedFilters(repository, ['ls-tree', '-r', '--name-only', '-z', incoming], { incoming });
   const what = existing ? ['--', folder, branch] : ['-b', branch, '--', folder, start];
   await repository.git(['worktree', 'add', '--quiet', ...what]);
-  return lines(
-    `Added the worktree ${folder} on ${existing ? `branch '${branch}'` : `the new branch '${branch}', from '${start}'`}`,
-    repository.skippedHooksNote('post-checkout'),
-  );
+  const onBranch = existing ? `branch '${branch}'` : `the new branch '${branch}', from '${start}'`;
+  return joinLines(`Added the worktree ${folder} on ${onBranch}`, repository.skippedHooksNote('post-checkout'));
 }

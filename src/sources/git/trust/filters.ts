@@ -4,46 +4,52 @@ import { join } from 'node:path';
 import { ToolError } from '../../../core/errors.js';
 import { outputOf, recordsOf } from '../process/run-git.js';
 import type { CommandOptions, Repository } from '../repository.js';
-import { HOW_TO_TRUST, someOf } from '../wording.js';
+import { HOW_TO_TRUST, listNames } from '../wording.js';
 
-/** The names that are switched off, by attribute. */
-type Skipped = Record<string, ReadonlySet<string>> & Record<'filter' | 'merge', ReadonlySet<string>>;
+/** Maps an attribute (`filter` or `merge`) to the names of its programs that are switched off. */
+type Skipped = Record<string, ReadonlySet<string>>;
 
-/**
- * Refuses an operation on files that need a filter which is switched off. `listing` is a command that prints the
- * files' paths from the top, with `-z`. `incoming` is a commit whose attributes the operation will bring in.
- * With `merges`, a merge driver that is switched off counts too.
- */
+export interface FilterCheckOptions extends CommandOptions {
+  /** A commit whose attributes the operation will bring in. */
+  incoming?: string;
+  /** Whether the operation merges, so that a skipped merge driver counts too. */
+  merges?: boolean;
+}
+
+/** Refuses files that need a skipped filter. Give their NUL-ended paths from the top, or a command that prints them. */
 export async function refuseSkippedFilters(
   repository: Repository,
-  listing: readonly string[] | Buffer,
-  { incoming, merges, ...options }: CommandOptions & { incoming?: string; merges?: boolean } = {},
+  pathsOrCommand: Buffer | readonly string[],
+  { incoming, merges, ...options }: FilterCheckOptions = {},
 ): Promise<void> {
-  const skipped: Skipped = {
-    filter: repository.skippedFilters,
-    merge: merges ? repository.skippedMergeDrivers : new Set(),
-  };
+  const { skippedFilters, skippedMergeDrivers } = repository.overrides;
+  const skipped = { filter: skippedFilters, merge: merges ? skippedMergeDrivers : new Set<string>() };
   if (skipped.filter.size + skipped.merge.size === 0) return;
-  const paths = Buffer.isBuffer(listing) ? listing : await repository.bytes(listing, options);
+  const paths = Buffer.isBuffer(pathsOrCommand) ? pathsOrCommand : await repository.bytes(pathsOrCommand, options);
   const files = new Set([
     ...(await filteredFiles(repository, skipped, [], { input: paths })),
-    ...(incoming === undefined ? [] : await filteredIn(repository, skipped, incoming, paths)),
+    ...(incoming === undefined ? [] : await filteredFilesInCommit(repository, skipped, incoming, paths)),
   ]);
   if (files.size === 0) return;
   throw new ToolError(
-    `Nothing was done: ${someOf([...files])} must pass through a filter that this repository configures, and it is not trusted to run programs. ${HOW_TO_TRUST}`,
+    `Nothing was done: ${listNames([...files])} must pass through a filter that this repository configures, and the repository is not trusted to run programs. ${HOW_TO_TRUST}`,
     'denied',
   );
 }
 
-/** For a result that stays useful without the filters. */
-export function skippedFiltersNote({ skippedFilters }: Repository): string | undefined {
+/** Returns a warning for a result that stays useful without the filters. */
+export function skippedFiltersNote({ overrides: { skippedFilters } }: Repository): string | undefined {
   if (skippedFilters.size === 0) return undefined;
-  return `This repository is not trusted, so its filters (${someOf([...skippedFilters])}) did not run. Files that use them may wrongly show as modified.`;
+  return `This repository is not trusted, so its filters (${listNames([...skippedFilters])}) did not run. Files that use them may wrongly show as modified.`;
 }
 
-// Through an index of its own, since `check-attr --source` needs git 2.40.
-async function filteredIn(repository: Repository, skipped: Skipped, commit: string, paths: Buffer): Promise<string[]> {
+// The commit is read into a temporary index, since `check-attr --source` needs git 2.40.
+async function filteredFilesInCommit(
+  repository: Repository,
+  skipped: Skipped,
+  commit: string,
+  paths: Buffer,
+): Promise<string[]> {
   const folder = await mkdtemp(join(tmpdir(), 'toolpier-'));
   try {
     const env = { GIT_INDEX_FILE: join(folder, 'index') };
@@ -60,12 +66,13 @@ async function filteredFiles(
   flags: string[],
   options: CommandOptions,
 ): Promise<string[]> {
-  const fields = recordsOf(
-    outputOf(await repository.attempt(['check-attr', ...flags, '-z', '--stdin', ...Object.keys(skipped)], options)),
-  );
+  const args = ['check-attr', ...flags, '-z', '--stdin', ...Object.keys(skipped)];
+  const fields = recordsOf(outputOf(await repository.attempt(args, options)));
   // Each record is a path, the attribute's name and its value.
-  return fields.flatMap((name, at) => {
-    const attribute = fields[at - 1] ?? '';
-    return at % 3 === 2 && skipped[attribute]?.has(name) ? [`${fields[at - 2]} (${attribute} "${name}")`] : [];
-  });
+  const files: string[] = [];
+  for (let at = 0; at < fields.length; at += 3) {
+    const [path, attribute = '', name = ''] = fields.slice(at, at + 3);
+    if (skipped[attribute]?.has(name)) files.push(`${path} (${attribute} "${name}")`);
+  }
+  return files;
 }

@@ -1,4 +1,4 @@
-// The keys that an untrusted repository may set: none names a program, or a file whose text git would show.
+// An untrusted repository may set these keys. None names a program, or a file whose text git would show.
 // `*.` stands for a subsection. A key that is missing here, even one that git adds later, has no effect.
 const HARMLESS: Record<string, string> = {
   core: `repositoryformatversion filemode bare worktree logallrefupdates ignorecase precomposeunicode symlinks autocrlf
@@ -7,7 +7,7 @@ const HARMLESS: Record<string, string> = {
     loosecompression bigfilethreshold deltabasecachelimit packedgitlimit packedgitwindowsize commentchar commentstring
     longpaths fscache hidedotfiles warnambiguousrefs fsync fsyncmethod createobject filesreflocktimeout packedrefstimeout`,
   extensions: `objectformat compatobjectformat refstorage worktreeconfig partialclone preciousobjects relativeworktrees`,
-  // What they include is judged key by key.
+  // An included file is judged key by key.
   include: 'path',
   includeif: '*.path',
   user: 'name email signingkey useconfigonly',

@@ -3,21 +3,21 @@ import { join } from 'node:path';
 import { absolutePath } from '../../../system/paths/folders.js';
 import { lastValue } from '../open/config.js';
 import { statOf } from '../open/disk.js';
-import type { Survey } from '../open/survey.js';
+import type { RepositoryInfo } from '../open/repository-info.js';
 import type { Setting } from '../process/environment.js';
 
 const HOOKS_PATH = 'core.hookspath';
 const CONFIGURED_HOOK = /^hook\.(.*)\.event$/s;
 const EXECUTABLE = 0o111;
 
-/** The hooks that the repository itself has for these events: files, and those that newer git takes from config. */
-export function ownHooks(survey: Survey, events: readonly string[]): string[] {
-  const folder = ownHooksFolder(survey);
+/** Returns the repository's own hooks for these events, from files and (for newer git) from its config. */
+export function ownHooks(info: RepositoryInfo, events: readonly string[]): string[] {
+  const folder = ownHooksFolder(info);
   const files = events.filter((event) => {
     const stats = folder === undefined ? undefined : statOf(join(folder, event));
     return stats?.isFile() && stats.mode & EXECUTABLE;
   });
-  const configured = survey.config.own.flatMap(({ key, value }) => {
+  const configured = info.config.own.flatMap(({ key, value }) => {
     const name = CONFIGURED_HOOK.exec(key)?.[1];
     return name !== undefined && events.includes(value) ? [`${value} (hook.${name})`] : [];
   });
@@ -25,23 +25,23 @@ export function ownHooks(survey: Survey, events: readonly string[]): string[] {
 }
 
 /** Switches the repository's hooks off, and leaves the user's on. */
-export function withoutOwnHooks(survey: Survey): Setting[] {
-  const { user, own, conditional } = survey.config;
+export function withoutOwnHooks(info: RepositoryInfo): Setting[] {
+  const { user, own, conditional } = info.config;
   const configured = [...own, ...conditional]
     .filter(({ key }) => CONFIGURED_HOOK.test(key) && lastValue(user, key) === undefined)
     .map(({ key }): Setting => [key, '']);
-  return [[HOOKS_PATH, usersHooksFolder(survey) ?? devNull], ...configured];
+  return [[HOOKS_PATH, usersHooksFolder(info) ?? devNull], ...configured];
 }
 
-function ownHooksFolder(survey: Survey): string | undefined {
-  const { config, location, workTree } = survey;
+function ownHooksFolder(info: RepositoryInfo): string | undefined {
+  const { config, location, workTree } = info;
   const path = lastValue([...config.user, ...config.own], HOOKS_PATH);
   if (path === undefined) return join(location.commonDir, 'hooks');
-  return path === usersHooksFolder(survey) ? undefined : absolutePath(path, workTree ?? location.gitDir);
+  return path === usersHooksFolder(info) ? undefined : absolutePath(path, workTree ?? location.gitDir);
 }
 
 /** A relative folder lies in the repository, whoever configured it. */
-function usersHooksFolder({ config }: Survey): string | undefined {
+function usersHooksFolder({ config }: RepositoryInfo): string | undefined {
   const path = lastValue(config.user, HOOKS_PATH);
   return path !== undefined && /^~?\//.test(path) ? path : undefined;
 }

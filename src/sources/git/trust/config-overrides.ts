@@ -1,8 +1,8 @@
 import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { type ConfigEntry, lastValue } from '../open/config.js';
-import { requireDecoded } from '../open/disk.js';
-import type { Survey } from '../open/survey.js';
+import { requireUtf8 } from '../open/disk.js';
+import type { RepositoryInfo } from '../open/repository-info.js';
 import { FIXED_SETTINGS, type Setting } from '../process/environment.js';
 import { isHarmless } from './harmless-keys.js';
 import { withoutOwnHooks } from './hooks.js';
@@ -23,40 +23,40 @@ const DEFAULTS: Record<string, string> = {
   'rebase.backend': 'merge',
 };
 
-/** Git uses every value of these, and an empty one clears those before it. */
-const LISTS = /^(credential\.(.*\.)?helper|hook\..*\.event)$/s;
+/** Git uses every value of these keys, and an empty one clears those before it. */
+const MULTI_VALUED_KEY = /^(credential\.(.*\.)?helper|hook\..*\.event)$/s;
 const FILTER_PROGRAM = /^filter\.(.*)\.(clean|smudge|process)$/s;
 const MERGE_DRIVER = /^merge\.(.*)\.driver$/s;
-/** Another value does not undo these, or has a meaning of its own, such as not checking certificates. */
-const SHAPES_TRANSPORT = /^(url\.|http\.|remote\..*\.(uploadpack|receivepack|vcs|proxy)$|core\.gitproxy$)/s;
+/** Another value does not undo these keys, or has a meaning of its own, such as not checking certificates. */
+const TRANSPORT_KEY = /^(url\.|http\.|remote\..*\.(uploadpack|receivepack|vcs|proxy)$|core\.gitproxy$)/s;
 const TEXTCONV_CACHE = /^diff\..*\.cachetextconv$/s;
 
 /** The settings under which git runs no program that an untrusted repository or submodule chose. */
-export class Restraints {
+export class ConfigOverrides {
   readonly trusted: boolean;
   readonly settings: readonly Setting[];
   /** The filters that are switched off. Git would treat their files as if they had none. */
   readonly skippedFilters: ReadonlySet<string>;
   readonly skippedMergeDrivers: ReadonlySet<string>;
-  /** The keys that keep it from talking to a remote. */
+  /** The untrusted keys that change how git connects. With any of them, fetch and push are refused. */
   readonly transportKeys: readonly string[];
 
-  constructor(survey: Survey, untrusted: readonly Survey[]) {
-    const { user, own } = survey.config;
-    this.trusted = !untrusted.includes(survey);
+  constructor(info: RepositoryInfo, untrusted: readonly RepositoryInfo[]) {
+    const { user, own } = info.config;
+    this.trusted = !untrusted.includes(info);
     const followed = this.trusted ? [...user, ...own] : user;
-    const keys = [...new Set(untrusted.flatMap((each) => overruledKeys(each, followed)))];
+    const keys = [...new Set(untrusted.flatMap((each) => keysToOverride(each, followed)))];
     this.skippedFilters = new Set(keys.flatMap((key) => FILTER_PROGRAM.exec(key)?.[1] ?? []));
     this.skippedMergeDrivers = new Set(keys.flatMap((key) => MERGE_DRIVER.exec(key)?.[1] ?? []));
-    this.transportKeys = keys.filter((key) => SHAPES_TRANSPORT.test(key));
+    this.transportKeys = keys.filter((key) => TRANSPORT_KEY.test(key));
     // An untrusted submodule's folder of hooks must not cost a trusted repository its own.
-    const defaults = { ...DEFAULTS, 'core.hookspath': join(survey.location.commonDir, 'hooks') };
+    const defaults = { ...DEFAULTS, 'core.hookspath': join(info.location.commonDir, 'hooks') };
     this.settings = [
-      ...keys.flatMap((key) => overrule(key, followed, defaults)),
+      ...keys.flatMap((key) => overrideKey(key, followed, defaults)),
       ...[...this.skippedFilters].flatMap(withoutFilter),
       // Even the user's own value may be a path inside the repository.
       ...(untrusted.length > 0 ? [['core.fsmonitor', ''] as const] : []),
-      ...(this.trusted ? [] : withoutOwnHooks(survey)),
+      ...(this.trusted ? [] : withoutOwnHooks(info)),
       // The cache is a ref, which a read must not write.
       ...followed.filter(({ key }) => TEXTCONV_CACHE.test(key)).map(({ key }): Setting => [key, 'false']),
       ...FIXED_SETTINGS,
@@ -64,17 +64,17 @@ export class Restraints {
   }
 }
 
-function overruledKeys({ config, location }: Survey, followed: readonly ConfigEntry[]): string[] {
+function keysToOverride({ config, location }: RepositoryInfo, followed: readonly ConfigEntry[]): string[] {
   const keys = [...config.own, ...config.conditional]
     // Repeating the user's value, as `git lfs install --local` does, adds nothing.
     .filter(({ key, value }) => !isHarmless(key) && value !== lastValue(followed, key))
     .map(({ key }) => key);
-  for (const key of keys) requireDecoded(key, `The git config of ${location.top}`);
+  for (const key of keys) requireUtf8(key, `The git config of ${location.top}`);
   return keys;
 }
 
-function overrule(key: string, followed: readonly ConfigEntry[], defaults: Record<string, string>): Setting[] {
-  if (!LISTS.test(key)) return [[key, lastValue(followed, key) ?? defaults[key] ?? '']];
+function overrideKey(key: string, followed: readonly ConfigEntry[], defaults: Record<string, string>): Setting[] {
+  if (!MULTI_VALUED_KEY.test(key)) return [[key, lastValue(followed, key) ?? defaults[key] ?? '']];
   return [[key, ''], ...followed.filter((entry) => entry.key === key).map(({ value }): Setting => [key, value])];
 }
 

@@ -3,11 +3,11 @@ import { Spool } from '../../../system/spool.js';
 
 const UNDECODABLE = 'Some bytes are not valid UTF-8, and are shown as \uFFFD.';
 
-/** Output for the caller to read, of any length, in bounded memory. */
-export class Printout {
+/** Holds git's output for the caller to read, in bounded memory whatever its length. */
+export class GitOutput {
   readonly #spool = new Spool();
   readonly #decoder = new TextDecoder('utf-8', { ignoreBOM: true });
-  // Tells bytes that were replaced from a replacement character that the text really has.
+  // The strict decoder tells invalid bytes from a replacement character that the text really contains.
   readonly #strictDecoder = new TextDecoder('utf-8', { fatal: true });
   #undecodable = false;
 
@@ -15,7 +15,7 @@ export class Printout {
     return this.#spool.length === 0;
   }
 
-  /** Gives false once no more is kept. Without a chunk, ends the text. */
+  /** Returns false once no more output is kept. A call without a chunk ends the text. */
   write(chunk?: Buffer): boolean {
     const options = { stream: chunk !== undefined };
     try {
@@ -27,7 +27,7 @@ export class Printout {
   }
 
   /** Ends the text, and puts it between a heading and notes. */
-  under(heading: string, ...notes: (string | undefined)[]): TextOutput {
+  withHeading(heading: string, ...notes: (string | undefined)[]): TextOutput {
     if (!this.#spool.overflowed) this.write();
     const lines = [...notes, this.#undecodable && UNDECODABLE].filter(Boolean);
     return { parts: [heading, this.#spool, ...lines.map((line) => `\n${line}`)] };

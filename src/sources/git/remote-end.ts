@@ -1,16 +1,15 @@
-// Which remotes git may talk to, and how it is kept from running their programs.
+// This file decides which remotes git may connect to, and keeps git from running their programs.
 
 import { basename, dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { CallContext } from '../../core/call-context.js';
 import { ToolError } from '../../core/errors.js';
-import { from, realPathOf } from './open/disk.js';
+import { pathFrom, realPathOf } from './open/disk.js';
 import { findTop } from './open/locate.js';
-import type { Setting } from './process/environment.js';
-import { gitEnvironment } from './process/environment.js';
+import { gitEnvironment, type Setting } from './process/environment.js';
 import { withoutPasswords } from './process/run-git.js';
 import type { CommandOptions, Repository } from './repository.js';
-import { HOW_TO_TRUST, someOf } from './wording.js';
+import { HOW_TO_TRUST, listNames } from './wording.js';
 
 const URL_SCHEME = /^([a-z][a-z\d+.-]*):\/\//i;
 const SCP_LIKE = /^[^/]+:(?!:)/;
@@ -18,12 +17,12 @@ const SSH_SCHEMES = ['ssh', 'git+ssh', 'ssh+git'];
 const RECEIVE_HOOKS = ['pre-receive', 'update', 'post-receive', 'post-update', 'push-to-checkout', 'proc-receive'];
 const PROGRESS_INTERVAL_MS = 100;
 
-export interface Transport {
+export interface RemoteCommand {
   args: string[];
   options: Pick<CommandOptions, 'env' | 'onStderr'>;
 }
 
-export interface Far {
+export interface RemoteEnd {
   urls: readonly string[];
   direction: 'fetch' | 'push';
   skipHooks?: boolean;
@@ -32,35 +31,39 @@ export interface Far {
   open(folder: string, access: 'read' | 'write'): Promise<Repository>;
 }
 
-/** The arguments and options for a command that talks to `urls`. `near` are the settings that git gets here. */
-export async function transportTo(far: Far, near: readonly Setting[], context: CallContext): Promise<Transport> {
-  const access = far.direction === 'push' ? 'write' : 'read';
+/** Returns the arguments and options for a command that connects to `end`. `local` are this side's settings. */
+export async function prepareRemote(
+  end: RemoteEnd,
+  local: readonly Setting[],
+  context: CallContext,
+): Promise<RemoteCommand> {
+  const access = end.direction === 'push' ? 'write' : 'read';
   const protocols = new Set<string>();
-  const restraints: Setting[] = [];
-  for (const url of far.urls) {
+  const overrides: Setting[] = [];
+  for (const url of end.urls) {
     const protocol = protocolOf(url);
     protocols.add(protocol);
     if (protocol !== 'file') continue;
-    const repository = await far.open(await folderOf(url, far.base, access, context), access);
-    requirePlainTransport(repository);
-    if (access === 'write') restraints.push(...repository.hookSettings(RECEIVE_HOOKS, far.skipHooks ?? false));
-    if (!repository.restraints.trusted) restraints.push(...repository.restraints.settings);
+    const repository = await end.open(await folderOf(url, end.base, access, context), access);
+    refuseUntrustedTransportKeys(repository);
+    if (access === 'write') overrides.push(...repository.hookSettings(RECEIVE_HOOKS, end.skipHooks ?? false));
+    if (!repository.overrides.trusted) overrides.push(...repository.overrides.settings);
     // Such a push would check files out, with their filters switched off.
-    if (repository.skippedFilters.size > 0) restraints.push(['receive.denycurrentbranch', 'refuse']);
+    if (repository.overrides.skippedFilters.size > 0) overrides.push(['receive.denycurrentbranch', 'refuse']);
   }
   if (protocols.has('file') && protocols.size > 1)
-    throw new ToolError('This remote has both a path and a network address. Make it two remotes.');
+    throw new ToolError('This remote has both a path and a network address. Split it into two remotes.');
 
-  // Git's process at a local remote forgets how many settings the environment holds, but keeps the settings. So that
-  // number is given back to it, and covers some that git here does not see.
-  const { GIT_CONFIG_COUNT: count, ...environment } = gitEnvironment([...near, ...restraints]);
-  const service = far.direction === 'push' ? 'receive-pack' : 'upload-pack';
+  // The git process at a local remote inherits the settings but not GIT_CONFIG_COUNT. Its command line restores
+  // the count, with a higher number that includes the overrides which only the remote end should see.
+  const { GIT_CONFIG_COUNT: count, ...environment } = gitEnvironment([...local, ...overrides]);
+  const service = end.direction === 'push' ? 'receive-pack' : 'upload-pack';
   return {
-    args: ['--progress', ...(restraints.length > 0 ? [`--${service}=GIT_CONFIG_COUNT=${count} git-${service}`] : [])],
+    args: ['--progress', ...(overrides.length > 0 ? [`--${service}=GIT_CONFIG_COUNT=${count} git-${service}`] : [])],
     options: {
       env: {
         ...environment,
-        GIT_CONFIG_COUNT: gitEnvironment(near).GIT_CONFIG_COUNT,
+        GIT_CONFIG_COUNT: gitEnvironment(local).GIT_CONFIG_COUNT,
         GIT_ALLOW_PROTOCOL: [...protocols].join(':'),
       },
       onStderr: progressReporter(context),
@@ -68,10 +71,10 @@ export async function transportTo(far: Far, near: readonly Setting[], context: C
   };
 }
 
-export function requirePlainTransport({ top, restraints: { transportKeys } }: Repository): void {
+export function refuseUntrustedTransportKeys({ top, overrides: { transportKeys } }: Repository): void {
   if (transportKeys.length === 0) return;
   throw new ToolError(
-    `Nothing was done: ${top} sets ${withoutPasswords(someOf(transportKeys))}, which changes how git connects, and it is not trusted. ${HOW_TO_TRUST}`,
+    `Nothing was done: ${top} sets ${withoutPasswords(listNames(transportKeys))}, which changes how git connects, and the repository is not trusted. ${HOW_TO_TRUST}`,
     'denied',
   );
 }
@@ -88,9 +91,9 @@ export function protocolOf(url: string): 'https' | 'ssh' | 'file' {
   );
 }
 
-/** Git tries several endings on a path. Only one that names a repository as it stands is taken. */
+/** Git would try suffixes such as `.git` on a path, so only a path that is itself a repository is accepted. */
 async function folderOf(url: string, base: string, access: 'read' | 'write', { roots }: CallContext): Promise<string> {
-  const path = from(base, url.startsWith('file://') ? fileURLToPath(url) : url);
+  const path = pathFrom(base, url.startsWith('file://') ? fileURLToPath(url) : url);
   const real = realPathOf(path);
   const folder = real && basename(real) === '.git' ? dirname(real) : real;
   await (await roots()).confine(folder ?? path, access);
@@ -100,13 +103,13 @@ async function folderOf(url: string, base: string, access: 'read' | 'write', { r
 
 /** Git counts each phase from 0, and progress must only rise, so this counts the reports. */
 function progressReporter({ progress }: CallContext): CommandOptions['onStderr'] {
-  let [count, last] = [0, 0];
+  let count = 0;
+  let lastReportAt = 0;
   return (chunk) => {
-    const message = String(chunk)
-      .split(/[\r\n]/)
-      .findLast((line) => line.trim());
-    if (!progress || !message || Date.now() - last < PROGRESS_INTERVAL_MS) return;
-    last = Date.now();
+    const reports = String(chunk).split(/[\r\n]/);
+    const message = reports.findLast((line) => line.trim());
+    if (!progress || !message || Date.now() - lastReportAt < PROGRESS_INTERVAL_MS) return;
+    lastReportAt = Date.now();
     progress({ progress: ++count, message: withoutPasswords(message.trim()) });
   };
 }
