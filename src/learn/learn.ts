@@ -4,21 +4,19 @@ import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { UsageError } from '../core/errors.js';
 import { findProgram } from '../system/launcher/find-program.js';
-import type { Answer } from './ask.js';
-import { Asker } from './ask.js';
+import { type HelpPage, HelpReader } from './help-reader.js';
 import type { Help } from './parse/help.js';
-import { brief, wordsOf } from './parse/lines.js';
+import { shorten, wordsOf } from './parse/lines.js';
 import type { Subcommand } from './parse/subcommands.js';
 import { optionsIn, takesCommand } from './parse/usage.js';
-import type { LearnedTool } from './to-tool.js';
-import { toolOf } from './to-tool.js';
+import { type LearnedTool, toolOf } from './to-tool.js';
 
 export const MAX_COMMANDS = 1000;
 export const LEARN_MINUTES = 3;
 
 export interface LearnOptions {
   depth: number;
-  /** Subcommands, each perhaps of several words. Empty: all. */
+  /** The subcommands to learn, each perhaps of several words. An empty list means all. */
   only: readonly string[];
   signal: AbortSignal;
   onProgress(command: string, done: number, found: number): void;
@@ -28,7 +26,7 @@ export interface Learned {
   tools: LearnedTool[];
   isSandboxed: boolean;
   /** Subcommands that were listed, and are left out. */
-  skipped: { silent: string[]; overLimit: string[] };
+  skipped: { withoutHelp: string[]; overLimit: string[] };
 }
 
 /** Makes tools of a command and its subcommands, from their help. */
@@ -37,58 +35,56 @@ export async function learn(words: readonly string[], options: LearnOptions): Pr
   const program = findProgram(name);
   if (!program) throw new UsageError(`The program ${name} was not found. Install it, or give its full path.`);
   if (words.slice(1).some((word) => /\s/.test(word)))
-    throw new UsageError('A word after the program cannot hold a space. Give each word apart.');
+    throw new UsageError('A word after the program cannot contain a space. Give each word as its own argument.');
   const folder = await realpath(await mkdtemp(join(tmpdir(), 'toolpier-learn-')));
   try {
-    const asker = new Asker(program, folder, options.signal);
-    const isSandboxed = await asker.trySandbox();
-    const top = await asker.helpOf(words);
+    const reader = new HelpReader(program, folder, options.signal);
+    const isSandboxed = await reader.trySandbox();
+    const top = await reader.helpOf(words);
     if (!top) {
-      const said = brief(await asker.textOf([...words.slice(1), '--help'])) ?? 'nothing';
+      const said = shorten(await reader.textOf([...words.slice(1), '--help'])) ?? 'nothing';
       throw new Error(
         `"${words.join(' ')} --help" shows no usage, options or subcommands. Write its tools file by hand, or wrap it without one.\nIt said: ${said}`,
       );
     }
-    const explorer = new Explorer(asker, options, words.length);
-    const tools = await explorer.toolsOf(words, top, []);
-    return { tools: withDistinctNames(tools), isSandboxed, skipped: explorer.skipped };
+    const walker = new SubcommandWalker(reader, options, words.length);
+    const tools = await walker.toolsOf(words, top, []);
+    return { tools: withDistinctNames(tools), isSandboxed, skipped: walker.skipped };
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
 }
 
-class Explorer {
-  readonly skipped: Learned['skipped'] = { silent: [], overLimit: [] };
+class SubcommandWalker {
+  readonly skipped: Learned['skipped'] = { withoutHelp: [], overLimit: [] };
   readonly #limit = pLimit(Math.min(8, 2 * availableParallelism()));
   readonly #deadline = Date.now() + LEARN_MINUTES * 60_000;
   #found = 0;
   #done = 0;
 
   constructor(
-    private readonly asker: Asker,
+    private readonly reader: HelpReader,
     private readonly options: LearnOptions,
     private readonly topLength: number,
   ) {}
 
   async toolsOf(
     words: readonly string[],
-    answer: Answer,
-    ancestors: Answer[],
+    page: HelpPage,
+    ancestors: HelpPage[],
     listedAs?: string,
   ): Promise<LearnedTool[]> {
-    const { help } = answer;
+    const { help } = page;
     const wanted = this.#wantedBelow(words);
-    const children =
-      words.length - this.topLength >= this.options.depth
-        ? []
-        : wanted
-          ? wanted.map((name) => help.subcommands.find((sub) => sub.name === name) ?? { name, description: '' })
-          : help.subcommands;
-    const tools = (
-      await Promise.all(children.map((child) => this.#childTools(words, child, [answer, ...ancestors])))
-    ).flat();
+    const named = wanted?.map((name) => help.subcommands.find((sub) => sub.name === name) ?? { name, description: '' });
+    const isTooDeep = words.length - this.topLength >= this.options.depth;
+    const children = isTooDeep ? [] : (named ?? help.subcommands);
+    const toolsByChild = await Promise.all(
+      children.map((child) => this.#childTools(words, child, [page, ...ancestors])),
+    );
+    const tools = toolsByChild.flat();
     if (wanted && children.length > 0) return tools;
-    // The forms that are not a subcommand's.
+    // The command keeps only the usage lines that do not belong to a subcommand.
     const inForms = new Set(help.subcommands.filter(({ forms }) => forms).map(({ name }) => name));
     const forms = help.forms.filter((form) => !wordsOf(form).some((word) => inForms.has(word.replace(/^\[| .*/g, ''))));
     if (tools.length === 0) return [toolOf(words, help, listedAs)];
@@ -98,9 +94,9 @@ class Explorer {
     return runsAlone ? [toolOf(words, { ...help, forms }, listedAs), ...tools] : tools;
   }
 
-  async #childTools(parentWords: readonly string[], child: Subcommand, ancestors: Answer[]): Promise<LearnedTool[]> {
+  async #childTools(parentWords: readonly string[], child: Subcommand, ancestors: HelpPage[]): Promise<LearnedTool[]> {
     const words = [...parentWords, child.name];
-    const [parent] = ancestors as [Answer];
+    const [parent] = ancestors as [HelpPage];
     const leaveOut = (list: string[]): [] => {
       list.push(words.join(' '));
       return [];
@@ -110,30 +106,26 @@ class Explorer {
     if (child.forms) {
       this.#done++;
       // An option that some usage line shows belongs to that line alone.
-      const placed = new Set(
-        parent.help.forms.flatMap((form) => optionsIn(form)).flatMap(({ flags }) => flags.map(({ name }) => name)),
-      );
-      const own = new Set(
-        child.forms.flatMap((form) => optionsIn(form)).flatMap(({ flags }) => flags.map(({ name }) => name)),
-      );
+      const placed = flagNamesIn(parent.help.forms);
+      const own = flagNamesIn(child.forms);
       const rows = inherited.rows.filter(({ flags }) => flags.every(({ name }) => own.has(name) || !placed.has(name)));
       return [toolOf(words, { ...inherited, rows })];
     }
-    const answer = await this.#limit(async () =>
-      Date.now() < this.#deadline ? await this.asker.helpOf(words) : ('late' as const),
+    const page = await this.#limit(async () =>
+      Date.now() < this.#deadline ? await this.reader.helpOf(words) : ('late' as const),
     );
     this.options.onProgress(words.join(' '), ++this.#done, this.#found);
-    if (answer === 'late') return leaveOut(this.skipped.overLimit);
-    if (!answer) return leaveOut(this.skipped.silent);
-    if (!ancestors.some((ancestor) => repeats(answer, ancestor)))
-      return this.toolsOf(words, answer, ancestors, child.description);
-    // One help for all: the subcommand is as real as the list that names it, and has no subcommands of its own.
+    if (page === 'late') return leaveOut(this.skipped.overLimit);
+    if (!page) return leaveOut(this.skipped.withoutHelp);
+    if (!ancestors.some((ancestor) => repeats(page, ancestor)))
+      return this.toolsOf(words, page, ancestors, child.description);
+    // The help repeats a parent's. The subcommand counts only if the parent lists it, and has no subcommands.
     return parent.help.subcommands.includes(child)
       ? [toolOf(words, inherited, child.description)]
-      : leaveOut(this.skipped.silent);
+      : leaveOut(this.skipped.withoutHelp);
   }
 
-  /** The subcommands of `words` that `only` names, or undefined for all. */
+  /** Returns the subcommands of `words` that `only` names, or undefined for all. */
   #wantedBelow(words: readonly string[]): string[] | undefined {
     const path = words.slice(this.topLength);
     const paths = this.options.only
@@ -144,8 +136,12 @@ class Explorer {
   }
 }
 
-/** Also with the subcommand's name worked into the same text. */
-function repeats({ text, help }: Answer, ancestor: Answer): boolean {
+function flagNamesIn(forms: readonly string[]): Set<string> {
+  return new Set(forms.flatMap((form) => optionsIn(form)).flatMap(({ flags }) => flags.map(({ name }) => name)));
+}
+
+/** A help also repeats its ancestor's if it lists the same subcommands under another name. */
+function repeats({ text, help }: HelpPage, ancestor: HelpPage): boolean {
   const namesIn = ({ subcommands }: Help): string =>
     subcommands.map(({ name, description }) => `${name} ${description}`).join();
   return text === ancestor.text || (help.subcommands.length > 0 && namesIn(help) === namesIn(ancestor.help));

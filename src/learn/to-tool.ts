@@ -1,29 +1,21 @@
 import { basename } from 'node:path';
 import type { Help } from './parse/help.js';
-import { brief, wordsOf } from './parse/lines.js';
+import { shorten, wordsOf } from './parse/lines.js';
 import type { OptionRow } from './parse/option-rows.js';
-import type { Flag } from './parse/option-spec.js';
-import { FLAG } from './parse/option-spec.js';
-import type { Positional } from './parse/usage.js';
-import { isSpecialForm, optionsIn, positionalsIn } from './parse/usage.js';
-import type { Kind } from './value-kind.js';
-import { kindOf } from './value-kind.js';
+import { FLAG, type Flag } from './parse/option-spec.js';
+import { isSpecialForm, optionsIn, type Positional, positionalsIn } from './parse/usage.js';
+import { kindOf, type ValueKind } from './value-kind.js';
 
 const MAX_PARAMETERS = 1000;
 const NAME_CHARS = 64;
 const ANY_ARGUMENTS: Positional = { name: 'args', required: false, repeats: true, choices: undefined };
 
-export interface LearnedParameter {
+export interface LearnedParameter extends ValueKind {
   name: string;
-  type: 'string' | 'number' | 'integer' | 'boolean' | 'array';
   description?: string | undefined;
   flag?: string;
   aliases?: string[];
   required?: true;
-  enum?: string[];
-  arity?: number;
-  join?: true;
-  optionalValue?: true;
 }
 
 export interface LearnedTool {
@@ -34,9 +26,9 @@ export interface LearnedTool {
   parameters: LearnedParameter[];
 }
 
-type Unnamed = Omit<LearnedParameter, 'name'> & { flag: string };
+type UnnamedOption = Omit<LearnedParameter, 'name'> & { flag: string };
 
-/** The tool for the command `words`: its options, then its positionals. */
+/** Returns the tool for the command `words`, with its options before its positionals. */
 export function toolOf(words: readonly string[], help: Help, listedAs?: string): LearnedTool {
   const [program = '', ...path] = words;
   const command = [basename(program).replace(/\.(m?js|py|sh|exe)$/, ''), ...path];
@@ -56,22 +48,22 @@ export function toolOf(words: readonly string[], help: Help, listedAs?: string):
     return {
       name: unique(plain, `${plain}_argument`),
       type: repeats ? 'array' : 'string',
-      description: brief(help.positionalNotes.get(name.toLowerCase()) ?? ''),
+      description: shorten(help.positionalNotes.get(name.toLowerCase()) ?? ''),
       ...(required && { required }),
       ...(choices && { enum: choices }),
     };
   });
   return {
     name: identifier(command.filter((word) => !word.startsWith('-')).join('_')) || 'run',
-    description: brief(listedAs ?? '') ?? help.summary ?? `Run ${command.join(' ')}.`,
+    description: shorten(listedAs ?? '') ?? help.summary ?? `Run ${command.join(' ')}.`,
     ...(path.length > 0 && { subcommand: path.join(' ') }),
     effect: 'destructive',
     parameters: [...options, ...positionals],
   };
 }
 
-export function optionsOf({ rows, bracketed, forms }: Help): Unnamed[] {
-  const byFlag = new Map<string, Unnamed>();
+function optionsOf({ rows, bracketed, forms }: Help): UnnamedOption[] {
+  const byFlag = new Map<string, UnnamedOption>();
   const inBrackets = new Map(
     bracketed.toReversed().flatMap((row) => row.flags.map(({ name }) => [name, row] as const)),
   );
@@ -80,7 +72,7 @@ export function optionsOf({ rows, bracketed, forms }: Help): Unnamed[] {
     ...row,
     flags: inBrackets.get(row.flags.at(-1)?.name ?? '')?.flags ?? row.flags,
   }));
-  const all = [...described, ...bracketed, ...forms.flatMap((form) => optionsIn(form))].flatMap(apartFromNegations);
+  const all = [...described, ...bracketed, ...forms.flatMap((form) => optionsIn(form))].flatMap(splitNegations);
 
   for (const { flags: shown, description, repeats } of all) {
     const flags = shown.filter(({ name }) => isReal(name));
@@ -91,18 +83,16 @@ export function optionsOf({ rows, bracketed, forms }: Help): Unnamed[] {
     if (description) for (const flag of flags) allowBothForms(byFlag.get(flag.name), flag, flags.length);
     if (!main || byFlag.size >= MAX_PARAMETERS) continue;
     // `-o, --output FILE` shows the value once. In `-p, --style=slash`, where --style is known, -p takes none.
-    const valued =
-      main.placeholders.length > 0 || fresh.length < flags.length
-        ? main
-        : (flags.findLast((flag) => flag.placeholders.length > 0 && !(flag.optional && flag.name.length === 2)) ??
-          main);
+    const showsValue = (flag: Flag) => flag.placeholders.length > 0 && !(flag.optional && flag.name.length === 2);
+    const isSelfContained = main.placeholders.length > 0 || fresh.length < flags.length;
+    const valued = isSelfContained ? main : (flags.findLast(showsValue) ?? main);
     const aliases = fresh.filter((flag) => flag !== main).map(({ name }) => name);
     const kind = kindOf(
       { ...valued, name: main.name, joined: valued.joined && main.name.length > 2 },
       description,
       repeats || repeating.has(main.name),
     );
-    const option: Unnamed = {
+    const option: UnnamedOption = {
       ...kind,
       description: describe(description, valued, kind),
       flag: main.name,
@@ -113,8 +103,12 @@ export function optionsOf({ rows, bracketed, forms }: Help): Unnamed[] {
   return [...new Set(byFlag.values())];
 }
 
-/** `--time` and `--time=WORD`, each in a row of its own. */
-function allowBothForms(known: Unnamed | undefined, { name, placeholders, joined }: Flag, flagsInRow: number): void {
+/** A value is optional if `--time` and `--time=WORD` each have a row of their own. */
+function allowBothForms(
+  known: UnnamedOption | undefined,
+  { name, placeholders, joined }: Flag,
+  flagsInRow: number,
+): void {
   if (known?.flag !== name || !name.startsWith('--')) return;
   const gainsValue = known.type === 'boolean' && joined;
   const losesValue = known.join && placeholders.length === 0 && flagsInRow === 1;
@@ -122,7 +116,7 @@ function allowBothForms(known: Unnamed | undefined, { name, placeholders, joined
 }
 
 /** `--[no-]color` and `--color / --no-color` are two options, not two names for one. */
-function apartFromNegations(row: OptionRow): OptionRow[] {
+function splitNegations(row: OptionRow): OptionRow[] {
   const names = row.flags.map(({ name }) => name);
   const negations = row.flags.filter(
     ({ name, isOpposite }) => isOpposite || (name.startsWith('--no-') && names.includes(`--${name.slice(5)}`)),
@@ -140,14 +134,14 @@ function apartFromNegations(row: OptionRow): OptionRow[] {
 /** `-NUM` and `--TYPE-format` stand for whole families of options. */
 const isReal = (flag: string): boolean => !/^-[A-Z]{3,}$|^-#|^--(.*-)?[A-Z]{3,}(-|$)|-$/.test(flag) || flag === '-#';
 
-function describe(description: string, { placeholders }: Flag, { type, enum: choices }: Kind): string | undefined {
-  const text = brief(description);
+function describe(description: string, { placeholders }: Flag, { type, enum: choices }: ValueKind): string | undefined {
+  const text = shorten(description);
   const shape = placeholders.join(' ');
-  const isTelling = /[^\w<>-]/.test(shape.replace(/\.\.\.$|.*:$/, '')) || (shape !== '' && text === undefined);
-  return isTelling && !choices && type !== 'boolean' ? `${brief(shape)}${text ? `: ${text}` : ''}` : text;
+  const isInformative = /[^\w<>-]/.test(shape.replace(/\.\.\.$|.*:$/, '')) || (shape !== '' && text === undefined);
+  return isInformative && !choices && type !== 'boolean' ? `${shorten(shape)}${text ? `: ${text}` : ''}` : text;
 }
 
-/** Those of the fullest form. Where there are several, any may be meant, so none is required and more may follow. */
+/** Returns the positionals of the fullest form. With several forms, none is required and more may follow. */
 function positionalsOf(forms: readonly string[]): Positional[] {
   if (forms.length === 0) return [ANY_ARGUMENTS];
   const hasMode = (form: string): boolean => wordsOf(form).some((word) => FLAG.test(word));

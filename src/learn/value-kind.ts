@@ -1,7 +1,6 @@
-// What an option's placeholder and description say about its value.
+// An option's placeholder and description tell what kind of value it takes.
 
 import type { Flag } from './parse/option-spec.js';
-import type { LearnedParameter } from './to-tool.js';
 
 const INTEGER = /^(n|num|number|count|int|integer|u?int\d*|jobs|depth|lines|integer range)$/i;
 const FRACTION = /^(float\d*|seconds|secs|fractional seconds)$/i;
@@ -13,22 +12,25 @@ const STANDS_FOR =
   /^(name|number|num|n|file|filename|path|dir|directory|url|uri|string|text|data|pkg|glob|pattern|id|key|value|size|command|user|group|host|ip|address|port|regexp?|commit|date|time|list|range|spec|format)$/;
 const CHOICE = /^[a-z\d][a-z\d_.+-]*$/;
 
-export type Kind = Pick<LearnedParameter, 'type' | 'enum' | 'arity' | 'join' | 'optionalValue'>;
+export interface ValueKind {
+  type: 'string' | 'number' | 'integer' | 'boolean' | 'array';
+  enum?: string[];
+  arity?: number;
+  join?: true;
+  optionalValue?: true;
+}
 
-export function kindOf({ name, placeholders, optional, joined }: Flag, description: string, repeats: boolean): Kind {
+export function kindOf(
+  { name, placeholders, optional, joined }: Flag,
+  description: string,
+  repeats: boolean,
+): ValueKind {
   const [first] = placeholders;
   // kubectl shows each default in the value's place.
   if (first === undefined || /^(true|false):$/.test(first)) return { type: 'boolean' };
-  const bare = first.replace(/^<|>?(\.\.\.)?$/g, '');
   const choices = choicesIn(first, description);
   const listed = choices && { enum: choices };
-  const type = choices
-    ? 'string'
-    : INTEGER.test(bare) || /^-?\d+:$/.test(first)
-      ? 'integer'
-      : FRACTION.test(bare)
-        ? 'number'
-        : 'string';
+  const type = choices ? 'string' : typeOf(first);
   if (optional) return { type, ...listed, ...(name.length > 2 && { join: true }), optionalValue: true };
   const arity = placeholders.filter((word) => /^[<\w]/.test(word)).length;
   if (arity > 1 && !joined && !placeholders.join().includes('...') && !INTEGER.test(placeholders.join(' ')))
@@ -38,7 +40,13 @@ export function kindOf({ name, placeholders, optional, joined }: Flag, descripti
   return { type: isList ? 'array' : type, ...listed, ...(joined && { join: true }) };
 }
 
-/** Only where the help is explicit, since a wrong list would refuse a right value. */
+function typeOf(placeholder: string): ValueKind['type'] {
+  const bare = placeholder.replace(/^<|>?(\.\.\.)?$/g, '');
+  if (INTEGER.test(bare) || /^-?\d+:$/.test(placeholder)) return 'integer';
+  return FRACTION.test(bare) ? 'number' : 'string';
+}
+
+/** Returns choices only where the help is explicit, since a wrong list would refuse a right value. */
 function choicesIn(placeholder: string, description: string): string[] | undefined {
   const text = description.replaceAll('\n', ' ');
   const [, bracket, inner] = /^([{<[(]?)([\w.+-]+(?:[|,][\w.+-]+)+)[}>\])]?$/.exec(placeholder) ?? [];

@@ -1,8 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import type { Command } from 'commander';
-import { InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { UsageError } from '../../core/errors.js';
+import { listWithRest } from '../../core/wording.js';
 import type { Learned } from '../../learn/learn.js';
 import type { LearnedTool } from '../../learn/to-tool.js';
 import { commandLine } from '../../system/command-line.js';
@@ -50,7 +50,8 @@ export function addLearn(program: Command): void {
     if (output && !force && existsSync(output) && statSync(output).isFile() && statSync(output).size > 0)
       throw new UsageError(`${output} exists, and may hold your edits. Choose another file, or add --force.`);
     const { learn } = await import('../../learn/learn.js');
-    const [interruption, status] = [new AbortController(), new StatusLine()];
+    const interruption = new AbortController();
+    const status = new StatusLine();
     void stopSignal().then(() => interruption.abort(new Error('Interrupted.')));
     status.show(`reading the help of ${name}`);
     const onProgress = (read: string, done: number, found: number): void => status.show(`${done}/${found} ${read}`);
@@ -71,7 +72,7 @@ function parseDepth(text: string): number {
   throw new InvalidArgumentError(`Give a number from 0 to ${MAX_DEPTH}.`);
 }
 
-/** A line for each parameter, so that a person can strike some out. */
+/** Each parameter gets one line, so that a person can easily delete some. */
 function fileText(tools: readonly LearnedTool[]): string {
   const entries = tools.map(({ parameters, ...tool }) => {
     const fields = Object.entries(tool).map(([key, value]) => `      "${key}": ${JSON.stringify(value)},\n`);
@@ -82,19 +83,13 @@ function fileText(tools: readonly LearnedTool[]): string {
 }
 
 function summaryOf({ tools, isSandboxed, skipped }: Learned, program: string, file = 'FILE'): string {
-  const flags = tools.flatMap(({ parameters }) =>
-    parameters.flatMap(({ flag, type }) => (flag ? [{ flag, type }] : [])),
-  );
-  const risky = [
-    ...new Set(
-      flags.filter(({ flag, type }) => type !== 'boolean' && RUNS_PROGRAMS.test(flag)).map(({ flag }) => flag),
-    ),
-  ];
-  const some = (names: string[]): string =>
-    names.slice(0, 8).join(', ') + (names.length > 8 ? ` and ${names.length - 8} more` : '');
+  const options = tools.flatMap(({ parameters }) => parameters.filter(({ flag }) => flag));
+  const flagsWithValues = options.filter(({ type }) => type !== 'boolean').map(({ flag = '' }) => flag);
+  const risky = [...new Set(flagsWithValues.filter((flag) => RUNS_PROGRAMS.test(flag)))];
+  const some = (names: string[]): string => listWithRest(names, 8);
   return [
-    `learned ${tools.length} tool${tools.length === 1 ? '' : 's'} with ${flags.length} options, ${isSandboxed ? 'in the sandbox' : 'with no sandbox, since bubblewrap is not available'}.`,
-    skipped.silent.length > 0 && `Left out, as they gave no help: ${some(skipped.silent)}.`,
+    `learned ${tools.length} tool${tools.length === 1 ? '' : 's'} with ${options.length} options, ${isSandboxed ? 'in the sandbox' : 'with no sandbox, since bubblewrap is not available'}.`,
+    skipped.withoutHelp.length > 0 && `Left out, as they gave no help: ${some(skipped.withoutHelp)}.`,
     skipped.overLimit.length > 0 &&
       `Left out, past the limit of time or count: ${some(skipped.overLimit)}. Narrow it with --only.`,
     'Every tool is "destructive" until you say otherwise. Read the file before a model gets it:',

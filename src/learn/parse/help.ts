@@ -1,10 +1,7 @@
-import type { Line } from './lines.js';
-import { brief, isHeading, linesOf } from './lines.js';
-import type { OptionRow } from './option-rows.js';
-import { optionRows } from './option-rows.js';
+import { isHeading, type Line, linesOf, shorten } from './lines.js';
+import { type OptionRow, optionRows } from './option-rows.js';
 import { FLAG } from './option-spec.js';
-import type { Subcommand } from './subcommands.js';
-import { listedSubcommands, subcommandsInForms } from './subcommands.js';
+import { listedSubcommands, type Subcommand, subcommandsInForms } from './subcommands.js';
 import { optionsIn, usageForms } from './usage.js';
 
 export const MAX_HELP_CHARS = 2 << 20;
@@ -13,9 +10,9 @@ export const MAX_HELP_CHARS = 2 << 20;
 export interface Help {
   summary: string | undefined;
   forms: string[];
-  /** From the tables. */
+  /** The options from the tables. */
   rows: OptionRow[];
-  /** From lists in brackets outside the usage, as npm has them. */
+  /** The options from lists in brackets outside the usage, as npm has them. */
   bracketed: OptionRow[];
   /** The descriptions of positionals, by name in lower case. */
   positionalNotes: Map<string, string>;
@@ -40,7 +37,7 @@ export function parseHelp(text: string, words: readonly string[]): Help {
   };
 }
 
-/** The first sentence that is neither usage, a version nor a heading. */
+/** Returns the first sentence that is neither usage, a version nor a heading. */
 function summaryIn(lines: readonly Line[], isManual: boolean): string | undefined {
   const start = lines.slice(0, 30);
   if (isManual) return start.map(({ text }) => /^\S+ - (.*)/.exec(text)?.[1]).find(Boolean);
@@ -52,12 +49,8 @@ function summaryIn(lines: readonly Line[], isManual: boolean): string | undefine
   const at = start.slice(0, end < 0 ? undefined : end).findIndex(isProse);
   if (at < 0) return undefined;
   const paragraph = start.slice(at, at + 3).filter((_, offset, some) => some.slice(0, offset + 1).every(isProse));
-  return brief(
-    paragraph
-      .map(({ text }) => text)
-      .join(' ')
-      .replace(/(?<=\w\.) [A-Z].*/, ''),
-  );
+  const text = paragraph.map((line) => line.text).join(' ');
+  return shorten(text.replace(/(?<=\w\.) [A-Z].*/, ''));
 }
 
 function positionalNotes(lines: readonly Line[]): Map<string, string> {
@@ -65,7 +58,8 @@ function positionalNotes(lines: readonly Line[]): Map<string, string> {
   let inArguments = false;
   for (const [at, line] of lines.entries()) {
     if (isHeading(line) && line.indent === 0) inArguments = /^(positional|arguments|args)/i.test(line.text);
-    const [, name, beside] = (inArguments && /^[<[]?([\w-]+)[>\]]?(?:\.\.\.)?(?: {2,}(.*))?$/.exec(line.text)) || [];
+    if (!inArguments) continue;
+    const [, name, beside] = /^[<[]?([\w-]+)[>\]]?(?:\.\.\.)?(?: {2,}(.*))?$/.exec(line.text) ?? [];
     const below = (lines[at + 1]?.indent ?? 0) > line.indent ? lines[at + 1]?.text : undefined;
     const note = beside ?? below;
     if (name && note && line.indent > 0 && !notes.has(name.toLowerCase())) notes.set(name.toLowerCase(), note);

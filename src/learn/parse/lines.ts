@@ -7,11 +7,11 @@ const TAB_WIDTH = 8;
 
 export interface Line {
   indent: number;
-  /** Without the indent. Empty for a blank line. */
+  /** The text after the indent, which is empty for a blank line. */
   text: string;
 }
 
-/** Help as plain lines: no colours, overstriking, tabs or frames. */
+/** Splits a help into plain lines, without colours, overstriking, tabs or frames. */
 export function linesOf(help: string): Line[] {
   return help.split(/\r?\n/).map((raw) => {
     const plain = stripAnsi(raw.slice(0, 3 * LINE_CHARS))
@@ -34,8 +34,8 @@ export function linesOf(help: string): Line[] {
 export const isHeading = ({ indent, text }: Line): boolean =>
   indent <= 2 && /^[A-Za-z](.{0,70}:|[A-Z /-]{2,40})$/.test(text);
 
-/** A description short enough to stand beside hundreds of others: whole sentences, if one fits. */
-export function brief(description: string): string | undefined {
+/** Shortens a description, to a whole sentence if one fits, since a tool may have hundreds of them. */
+export function shorten(description: string): string | undefined {
   const text = description.replace(/\s+/g, ' ').trim();
   if (text.length <= DESCRIPTION_CHARS) return text || undefined;
   const start = text.slice(0, DESCRIPTION_CHARS);

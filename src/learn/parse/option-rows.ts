@@ -1,7 +1,5 @@
-import type { Line } from './lines.js';
-import { isHeading } from './lines.js';
-import type { Flag } from './option-spec.js';
-import { FLAG, parseSpec } from './option-spec.js';
+import { isHeading, type Line } from './lines.js';
+import { FLAG, type Flag, parseSpec } from './option-spec.js';
 
 /** One option, as a help text shows it. */
 export interface OptionRow {
@@ -16,7 +14,7 @@ const DEEPER = 9;
 const DESCRIPTION_KEPT = 3000;
 const LONE_PLACEHOLDER = /^([A-Z]+( RANGE)?|<[^<>]+>|\[[\w|-]+\|[\w|-]+\])$/;
 
-/** The rows of the option tables. A line that only begins with a flag, in a description or in prose, is none. */
+/** Returns the rows of the option tables. A line of prose that merely begins with a flag is not a row. */
 export function optionRows(lines: readonly Line[]): OptionRow[] {
   const candidates = lines.filter(({ text }) => FLAG.test(text));
   const count = (pattern: RegExp): number => candidates.filter(({ text }) => pattern.test(text)).length;
@@ -26,7 +24,9 @@ export function optionRows(lines: readonly Line[]): OptionRow[] {
   };
   const rows: OptionRow[] = [];
   let open: { row: OptionRow; indent: number; column: number | undefined; isBeside: boolean } | undefined;
-  let [proseIndent, inExamples, carried] = [-1, false, ''];
+  let proseIndent = -1;
+  let inExamples = false;
+  let carried = '';
 
   for (const line of lines) {
     const { indent, text } = line;
@@ -71,30 +71,25 @@ function rowIn({ indent, text: whole }: Line, style: { angles: boolean; column: 
   const cells = text.split(GAP);
   let used = 1;
   for (; used < cells.length; used++) {
-    const [cell = '', isLast] = [cells[used], used === cells.length - 1];
+    const cell = cells[used] ?? '';
+    const isLast = used === cells.length - 1;
     const isMoreFlags = /,$/.test(cells[used - 1] ?? '')
       ? FLAG.test(cell)
       : parseSpec(cell, false, false)?.rest === '' && (!isLast || /^-\w( |$)/.test(text));
     if (!isMoreFlags && !(LONE_PLACEHOLDER.test(cell) && !isLast)) break;
   }
   const hasGap = used < cells.length;
-  let [head, after] = [cells.slice(0, used).join(' '), cells.slice(used).join(' ')];
   // A row that fills its column has one space before the description, where the others have a gap.
   const edge = style.column - indent;
-  if (
-    cells.length === 1 &&
-    edge > 1 &&
-    text[edge - 1] === ' ' &&
-    fillsColumn(text.slice(0, edge - 1), text.slice(edge))
-  )
-    [head, after] = [text.slice(0, edge - 1), text.slice(edge)];
+  const hasOneSpace = cells.length === 1 && edge > 1 && text[edge - 1] === ' ';
+  const isFull = hasOneSpace && fillsColumn(text.slice(0, edge - 1), text.slice(edge));
+  const head = isFull ? text.slice(0, edge - 1) : cells.slice(0, used).join(' ');
+  const after = isFull ? text.slice(edge) : cells.slice(used).join(' ');
   const spec = parseSpec(head, after !== '', style.angles);
   if (!spec) return undefined;
   const description = `${spec.rest} ${after}`.trim();
-  const column =
-    description === ''
-      ? undefined
-      : indent + Math.max(1, text.lastIndexOf(spec.rest ? spec.rest : (cells[used] ?? after)));
+  const start = text.lastIndexOf(spec.rest || (cells[used] ?? after));
+  const column = description === '' ? undefined : indent + Math.max(1, start);
   return { flags: spec.flags, description, hasGap: hasGap || spec.rest.startsWith('- '), column };
 }
 

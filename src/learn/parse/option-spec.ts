@@ -1,17 +1,17 @@
-// The left column of an option's row, such as `-o, --output=FILE`.
+// This file parses the left column of an option's row, such as `-o, --output=FILE`.
 
 import { wordsOf } from './lines.js';
 
 export interface Flag {
   name: string;
-  /** What stands for its value or values. Empty for a switch. */
+  /** The words that stand for the flag's values. A switch has none. */
   placeholders: string[];
   optional: boolean;
-  /** Written with `=`. */
+  /** The flag is written with `=`. */
   joined: boolean;
-  /** Written as `--[no-]name`. */
+  /** The flag is written as `--[no-]name`. */
   negatable: boolean;
-  /** It follows a slash, as in `--shout / --quiet`, and turns off what the flag before it turns on. */
+  /** The flag follows a slash, as in `--shout / --quiet`, and turns off what the flag before it turns on. */
   isOpposite?: boolean;
 }
 
@@ -35,7 +35,8 @@ export function parseSpec(text: string, closed: boolean, angles: boolean): Spec 
   const flags: Flag[] = [];
   let at = 0;
   for (let flag = flagIn(words[at]); flag; flag = flagIn(words[at])) {
-    flags.push(Object.assign(flag, words[at - 1] === '/' && { isOpposite: true }));
+    flags.push(flag);
+    if (words[at - 1] === '/') flag.isOpposite = true;
     let end = ++at;
     while (!words[end - 1]?.endsWith(',') && end < words.length && !startsNext(words, end)) end++;
     const following = words.slice(at, end).map((word) => word.replace(/,$/, ''));
@@ -52,7 +53,7 @@ function startsNext(words: string[], at: number): boolean {
   return FLAG.test(words[SEPARATOR.test(words[at] ?? '') ? at + 1 : at] ?? '');
 }
 
-/** A flag with whatever is attached to it. */
+/** Parses a flag with whatever is attached to it. */
 export function flagIn(word = ''): Flag | undefined {
   const [whole, , negation] = FLAG.exec(word) ?? [];
   if (!whole) return undefined;
@@ -71,7 +72,7 @@ export function flagIn(word = ''): Flag | undefined {
   return tail.startsWith('<') ? { ...flag, placeholders: [tail] } : undefined;
 }
 
-/** How many of the words after a flag stand for its values. */
+/** Counts the words after a flag that stand for its values. */
 function placeholdersAmong(words: string[], closed: boolean, angles: boolean): number {
   const isSentence =
     words.length > 3 ||

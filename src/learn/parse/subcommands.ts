@@ -1,12 +1,11 @@
-import type { Line } from './lines.js';
-import { isHeading, wordsOf } from './lines.js';
+import { isHeading, type Line, wordsOf } from './lines.js';
 import { FLAG } from './option-spec.js';
 import { takesCommand } from './usage.js';
 
 export interface Subcommand {
   name: string;
   description: string;
-  /** Its own usage lines, if that is all that the parent's help says of it. */
+  /** The subcommand's own usage lines, if that is all that the parent's help says of it. */
   forms?: string[];
 }
 
@@ -19,11 +18,13 @@ const COMMANDS_HEADING = /\b(sub)?commands\b|^(sub)?command:?$/i;
 const OTHER_HEADING =
   /topics|examples?|alias|options|flags|environment|arguments|usage|learn more|values|following|guides/i;
 
-/** The subcommands that a help lists. Each is still to be confirmed by its own help. */
+/** Returns the subcommands that a help lists. Each is still to be confirmed by its own help. */
 export function listedSubcommands(lines: readonly Line[], forms: readonly string[]): Subcommand[] {
   const found = new Map<string, string>();
-  const add = (name: string, description = ''): void => void (found.get(name) || found.set(name, description));
-  // argparse
+  const add = (name: string, description = ''): void => {
+    if (!found.get(name)) found.set(name, description);
+  };
+  // argparse lists subcommands in braces.
   const braced = forms.flatMap((form) => /\{([\w,-]+)\} \.\.\./.exec(form)?.[1]?.split(',') ?? []);
   const mayListInArguments = forms.some((form) => /(command|action|\})[>\]]? \.\.\.$/i.test(form));
   for (const name of braced) add(name);
@@ -32,14 +33,9 @@ export function listedSubcommands(lines: readonly Line[], forms: readonly string
   for (const line of lines) {
     const { indent, text } = line;
     const row = indent > 0 ? ROW.exec(text) : null;
-    if (
-      inCommands &&
-      LIST.test(text) &&
-      (text.includes(',') ||
-        text.split(/ +/).length > 2 ||
-        indent === rowIndent ||
-        (indent > 0 && rowIndent === undefined))
-    ) {
+    const isAligned = rowIndent === undefined ? indent > 0 : indent === rowIndent;
+    const hasSeveral = text.includes(',') || text.split(/ +/).length > 2;
+    if (inCommands && LIST.test(text) && (hasSeveral || isAligned)) {
       rowIndent ??= indent;
       for (const name of text.split(/[, ]+/).filter(Boolean)) add(name);
     } else if (row && (inCommands || braced.includes(row[1] ?? '')) && indent <= (rowIndent ?? indent)) {
@@ -61,7 +57,7 @@ export function listedSubcommands(lines: readonly Line[], forms: readonly string
   return [...found].map(([name, description]) => ({ name, description }));
 }
 
-/** Subcommands that show only as the first word of several usage lines. */
+/** Returns the subcommands that show only as the first word of several usage lines. */
 export function subcommandsInForms(forms: readonly string[]): Subcommand[] {
   const found = new Map<string, string[]>();
   let bare = 0;

@@ -1,10 +1,8 @@
-// The usage lines, such as `prog sub [-v] <file>...`.
+// This file parses usage lines, such as `prog sub [-v] <file>...`.
 
-import type { Line } from './lines.js';
-import { wordsOf } from './lines.js';
+import { type Line, wordsOf } from './lines.js';
 import type { OptionRow } from './option-rows.js';
-import type { Flag } from './option-spec.js';
-import { FLAG, flagIn } from './option-spec.js';
+import { FLAG, type Flag, flagIn } from './option-spec.js';
 
 const USAGE_LABEL = /^(usage|syntax|synopsis|or)\b:? */i;
 const MAX_FORMS = 200;
@@ -19,7 +17,7 @@ export interface Positional {
   choices: string[] | undefined;
 }
 
-/** Each way to call `words`, as what follows them. The program may be spelt otherwise in its own help. */
+/** Returns the forms of a command: its usage lines without `words`. A help may spell the program differently. */
 export function usageForms(lines: readonly Line[], words: readonly string[]): string[] {
   const forms: string[] = [];
   let block: { indent: number; column: number; isEmpty: boolean } | undefined;
@@ -39,13 +37,10 @@ export function usageForms(lines: readonly Line[], words: readonly string[]): st
     if (block.isEmpty) program ??= first;
     // What follows a gap describes the form.
     const form = body.replace(/ {2,}[A-Za-z][a-z]* [a-z].*/, '');
+    const startsWithArgument = /^[[<({|]|^[A-Z_]{2,}\b/.test(body);
+    const isWrapped = indent > block.column && form === body && !/[a-z]{2,}( [a-z]+){3}/.test(body);
     if (first === program) forms.push(form);
-    else if (
-      forms.length > 0 &&
-      indent > block.indent &&
-      (/^[[<({|]|^[A-Z_]{2,}\b/.test(body) ||
-        (indent > block.column && form === body && !/[a-z]{2,}( [a-z]+){3}/.test(body)))
-    ) {
+    else if (forms.length > 0 && indent > block.indent && (startsWithArgument || isWrapped)) {
       if ((forms.at(-1)?.length ?? 0) < FORM_CHARS) forms[forms.length - 1] += ` ${form}`;
     } else if (!body.includes('|')) block = undefined;
     if (block) block.isEmpty = false;
@@ -54,16 +49,17 @@ export function usageForms(lines: readonly Line[], words: readonly string[]): st
   return forms.flatMap((form) => afterPath(wordsOf(form).slice(1), path, words) ?? []);
 }
 
-/** Undefined for the form of another subcommand. */
+/** Returns undefined for the form of another subcommand. */
 function afterPath(form: string[], path: readonly string[], words: readonly string[]): string | undefined {
   const own = form[0] === '-m' ? form.slice(2) : form;
   const last = path.at(-1);
   if (last === undefined || words.at(-2) === '-m') return own.join(' ');
   const at = own.findIndex((word) => word.split('|').includes(last));
-  return at >= 0 ? own.slice(at + 1).join(' ') : /^[a-z]/.test(own[0] ?? '') ? undefined : own.join(' ');
+  if (at >= 0) return own.slice(at + 1).join(' ');
+  return /^[a-z]/.test(own[0] ?? '') ? undefined : own.join(' ');
 }
 
-/** The options that a form shows. Only one in brackets is sure to own the word after it. */
+/** Returns the options that a form shows. Only one in brackets is sure to own the word after it. */
 export function optionsIn(form: string, depth = 0): OptionRow[] {
   const words = wordsOf(form.replace(/\|(?![^<{]*[>}])/g, ' | '));
   const rows: OptionRow[] = [];
@@ -73,7 +69,7 @@ export function optionsIn(form: string, depth = 0): OptionRow[] {
     const value = depth > 0 && /^[<{\w]|^\[[^-]*\]\w/.test(next) ? [next] : [];
     if (inner && depth < 8) {
       const nested = optionsIn(inner[1] ?? '', depth + 1);
-      // `(-m | --message) <message>`
+      // In `(-m | --message) <message>`, both flags take the value.
       for (const flag of word.startsWith('(') ? nested.flatMap((row) => row.flags) : [])
         if (flag.placeholders.length === 0) flag.placeholders = value;
       rows.push(...nested.map((row) => ({ ...row, repeats: row.repeats || inner[2] !== undefined })));
@@ -113,19 +109,18 @@ export function positionalsIn(form: string, required = true, depth = 0): Positio
     if (word === '|') break;
     if (word === '...' && last && !/^\[?-|options\]$/i.test(words[at - 1] ?? '')) last.repeats = true;
     if (FLAG.test(word) && depth > 0) break;
-    // The value of a required option.
+    // The value of a required option is not a positional.
     if (FLAG.test(words[at - 1] ?? '') && /^[A-Z{]/.test(word) && !/^\[/.test(word) && !words[at - 1]?.includes('='))
       continue;
     const isWhole = inner !== undefined && wordsOf(`${inner} x`).at(-1) === 'x' && !/^[^[(]*[\])]/.test(inner);
     if (isWhole && /^\(?-[\w-]/.test(inner) && !inner.startsWith('-- ')) continue;
+    if (isWhole && depth >= 8) continue;
     const next = isWhole
-      ? depth < 8
-        ? positionalsIn(inner, required && word.startsWith('('), depth + 1)
-        : []
+      ? positionalsIn(inner, required && word.startsWith('('), depth + 1)
       : positionalOf(word, required);
     for (const one of next) {
       const previous = found.at(-1);
-      // `FILE [FILE ...]`, `pkg1 [pkg2 ...]`
+      // `FILE [FILE ...]` and `pkg1 [pkg2 ...]` are each one positional that repeats.
       if (previous && one.repeats && previous.name.replace(/\d$/, '') === one.name.replace(/\d$/, ''))
         previous.repeats = true;
       else found.push({ ...one, repeats: one.repeats || innerDots !== undefined });
@@ -137,7 +132,7 @@ export function positionalsIn(form: string, required = true, depth = 0): Positio
 function positionalOf(word: string, required: boolean): Positional[] {
   const choices = /^\{[\w.-]+([,|][\w.-]+)+\}$/.test(word) ? word.slice(1, -1).split(/[,|]/) : undefined;
   if (/^[a-z-]+(\|[a-z-]+){2,}$/.test(word)) return [{ name: 'action', required, repeats: false, choices: undefined }];
-  // clap's way to say that an option can stand in for it.
+  // clap writes `<NAME|--flag>` when an option can replace the positional.
   const [, either] = /^<(\w+)\|-/.exec(word) ?? [];
   if (either) return [{ name: either, required: false, repeats: true, choices: undefined }];
   const [, name] = /<([^<>]+)>/.exec(word) ?? /^[[{]?([A-Za-z][\w/:-]*)/.exec(word) ?? [];
@@ -147,7 +142,7 @@ function positionalOf(word: string, required: boolean): Positional[] {
   ];
 }
 
-/** Such as `--no-index [<options>] <path> <path>`, which is all that `git diff` shows outside a repository. */
+/** An example is `--no-index [<options>] <path> <path>`, which is all that `git diff` shows outside a repository. */
 export const isSpecialForm = (form: string): boolean => /^--[\w-]+ \[<?options/.test(form);
 
 export const takesCommand = (form: string): boolean => positionalsIn(form).some(({ name }) => COMMAND_WORD.test(name));
