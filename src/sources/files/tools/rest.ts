@@ -10,7 +10,7 @@ import { readTextFile } from './read.js';
 import { writeFile } from './write.js';
 
 export const restTools: readonly Tool[] = [
-  restAlias(readTextFile),
+  { ...readTextFile, name: 'filesystem:read_file', listed: 'rest', aliasOf: readTextFile.name },
   restAlias(writeFile, async (real, { path, content }, { signal }) => {
     const bytes = Buffer.from(String(content));
     await writeContent(real, bytes, signal);
@@ -31,8 +31,7 @@ export const restTools: readonly Tool[] = [
   }),
 ];
 
-/** The alias keeps the tool's schema and path rules. `task` takes the tool's place where the text differs. */
-function restAlias(tool: Tool, task?: PathTask<JsonObject>): Tool {
-  const run = task ? onConfinedPath(task) : tool.run;
-  return { ...tool, name: `filesystem:${tool.name}`, listed: 'rest', aliasOf: tool.name, run };
+/** The alias keeps the tool's schema and path rules. `task` does the same work, and returns the REST text. */
+function restAlias(tool: Tool, task: PathTask<JsonObject>): Tool {
+  return { ...tool, name: `filesystem:${tool.name}`, listed: 'rest', aliasOf: tool.name, run: onConfinedPath(task) };
 }
