@@ -1,7 +1,12 @@
 import { expect } from 'vitest';
+import { sharingOneServer } from '../files/server.js';
 import { overStdio } from '../support/clients.js';
-import { inProject, test } from '../support/scratch.js';
+import { inProject } from '../support/scratch.js';
 import { argumentPrinter, argvFrom } from './programs.js';
+
+const test = sharingOneServer('docker', (box) =>
+  overStdio(box, ['wrap', argumentPrinter(box), inProject('examples/docker.tools.json')]),
+);
 
 test('the git example drives real git', async ({ box }) => {
   box.git('init');
@@ -25,13 +30,25 @@ test('the git example drives real git', async ({ box }) => {
   expect(box.git('remote', 'get-url', 'origin')).toBe('../elsewhere');
 });
 
-test('the docker example puts options before the image, and the command after it', async ({ box }) => {
-  const docker = await overStdio(box, ['wrap', argumentPrinter(box), inProject('examples/docker.tools.json')]);
-  const argv = argvFrom(docker);
-  expect(await argv('docker_ps', { all: true, filter: ['name=web'] })).toEqual(['ps', '--all', '--filter', 'name=web']);
+test('the docker example passes the options of ps', async ({ docker }) => {
+  expect(await argvFrom(docker)('docker_ps', { all: true, filter: ['name=web'] })).toEqual([
+    'ps',
+    '--all',
+    '--filter',
+    'name=web',
+  ]);
+});
+
+test('the docker example puts options before the image, and the command after it', async ({ docker }) => {
   const run = { command: ['ls', '-l'], image: 'alpine', env: ['A=1'], rm: true };
-  expect(await argv('docker_run', run)).toEqual(['run', '--rm', '--env', 'A=1', 'alpine', 'ls', '-l']);
+  expect(await argvFrom(docker)('docker_run', run)).toEqual(['run', '--rm', '--env', 'A=1', 'alpine', 'ls', '-l']);
+});
+
+test('the docker example refuses an option as the image', async ({ docker }) => {
   expect(await docker.fails('docker_run', { image: '--privileged' })).toMatch(/image: must not start with "-"/);
+});
+
+test('the docker example refuses a variable without a value', async ({ docker }) => {
   // With a bare name, docker would hand the container that variable of toolpier's.
   expect(await docker.fails('docker_run', { image: 'alpine', env: ['TOKEN'] })).toMatch(/env\.0/);
 });

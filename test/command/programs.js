@@ -2,7 +2,7 @@
 import { chmodSync } from 'node:fs';
 import { overStdio } from '../support/clients.js';
 
-/** Writes an executable script outside the roots, and gives its path. */
+/** Writes an executable script outside the roots, and returns its path. */
 export function program(box, name, source) {
   const path = box.write(`../bin/${name}.cjs`, `#!/usr/bin/env node\n${source}`);
   chmodSync(path, 0o755);
@@ -15,5 +15,5 @@ export function serveCommands(box, commands, options) {
   return overStdio(box, ['serve', ...box.config({ roots: [box.dir], git: false, files: false, commands })], options);
 }
 
-/** Gives a function that calls a tool of `argumentPrinter`, and gives the arguments that the program got. */
+/** Returns a function that calls a tool of `argumentPrinter`, and returns the arguments that the program got. */
 export const argvFrom = (client) => async (name, args) => JSON.parse(await client.ok(name, args));

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
+import { sharingOneServer } from '../files/server.js';
 import { overStdio } from '../support/clients.js';
-import { test } from '../support/scratch.js';
+import { isAlive } from '../support/processes.js';
 import { serveCommands } from './programs.js';
 
 const parameters = [
@@ -9,76 +10,109 @@ const parameters = [
   { name: 'input', stdin: true },
 ];
 
-const serveNode = (box, tool, entry, options) =>
-  serveCommands(box, { node: { command: 'node', tools: [{ name: 'js', parameters, ...tool }], ...entry } }, options);
+const test = sharingOneServer('cli', (box) => {
+  const entry = (tool, settings) => ({ command: 'node', tools: [{ parameters, ...tool }], ...settings });
+  const commands = {
+    node: entry({ name: 'js', successCodes: [0, 1] }, { cwd: box.dir }),
+    hurried: entry({ name: 'hurried', timeoutMs: 5000 }, { timeoutMs: 600_000 }),
+    configured: entry({ name: 'configured' }, { env: { MINE: 'yes' }, cwd: box.home }),
+    gone: { command: box.path('absent') },
+  };
+  return serveCommands(box, commands, { env: { OTHER: 'inherited' } });
+});
 
-function isAlive(pid) {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
+const ECHO_INPUT = 'process.stdin.pipe(process.stdout)';
+const PRINT_ENVIRONMENT = 'console.log(process.env.MINE, process.env.OTHER, process.cwd())';
 
-test('a result is stdout, then stderr, then the exit code', async ({ box }) => {
-  const cli = await serveNode(box, { successCodes: [0, 1] });
-  const both = 'process.stdout.write("out"); process.stderr.write("err")';
+test('stdout is returned unchanged', async ({ cli }) => {
   expect(await cli.ok('js', { script: 'console.log("out")' })).toBe('out\n');
+});
+
+test('a silent success says so', async ({ cli }) => {
   expect(await cli.ok('js', { script: '0' })).toBe('(no output)');
+});
+
+test('stderr comes under a label', async ({ cli }) => {
   expect(await cli.ok('js', { script: 'console.error("err")' })).toBe('stderr:\nerr\n');
+});
+
+test('an exit code in successCodes is no error', async ({ cli }) => {
   expect(await cli.ok('js', { script: 'process.exit(1)' })).toBe('exit code 1');
+});
+
+test('a failure is stdout, then stderr, then the exit code', async ({ cli }) => {
+  const both = 'process.stdout.write("out"); process.stderr.write("err")';
   expect(await cli.fails('js', { script: `${both}; process.exitCode = 2` })).toBe('out\nstderr:\nerr\nexit code 2');
+});
+
+test('a signal that ends the program is named', async ({ cli }) => {
   expect(await cli.fails('js', { script: 'process.kill(process.pid, "SIGKILL")' })).toBe('ended by SIGKILL');
 });
 
-test('standard input is given or closed, and text survives any chunking', async ({ box }) => {
-  const cli = await serveNode(box);
-  const script = 'process.stdin.pipe(process.stdout)';
-  expect(await cli.ok('js', { script, input: '-piped é' })).toBe('-piped é');
-  expect(await cli.ok('js', { script })).toBe('(no output)');
+test('a stdin parameter goes to standard input', async ({ cli }) => {
+  expect(await cli.ok('js', { script: ECHO_INPUT, input: '-piped é' })).toBe('-piped é');
+});
+
+test('standard input is closed when the call has none', async ({ cli }) => {
+  expect(await cli.ok('js', { script: ECHO_INPUT })).toBe('(no output)');
+});
+
+test('a character that is split between writes survives', async ({ cli }) => {
   const split = 'const b = Buffer.from("€"); fs.writeSync(1, b, 0, 1); setTimeout(() => fs.writeSync(1, b, 1), 100)';
   expect(await cli.ok('js', { script: split })).toBe('€');
 });
 
-test('long output is cut without hiding stderr or the exit code, and the rest can be read', async ({ box }) => {
-  const cli = await serveNode(box);
-  const lines = 'Array.from({ length: 300000 }, (_, n) => n).join("\\n")';
-  const text = await cli.fails('js', { script: `console.log(${lines}); console.error("why"); process.exitCode = 3` });
+const LONG_OUTPUT = 'console.log(Array.from({ length: 300000 }, (_, n) => n).join("\\n"))';
+
+test('long output is cut without hiding stderr or the exit code', async ({ cli }) => {
+  const text = await cli.fails('js', { script: `${LONG_OUTPUT}; console.error("why"); process.exitCode = 3` });
   expect(text.length).toBeLessThan(34_000);
   expect(text).toMatch(/stderr:\nwhy\nexit code 3/);
+});
+
+test('the rest of long output can be read', async ({ cli }) => {
+  const text = await cli.ok('js', { script: LONG_OUTPUT });
   const [, id] = /"id": ?"([^"]+)"/.exec(text);
   expect(await cli.ok('read_output', { id, pattern: '^29999[9]$' })).toContain('299999');
 });
 
-test('a time-out ends the program and keeps the output so far', async ({ box }) => {
-  const cli = await serveNode(box, { timeoutMs: 5000 }, { timeoutMs: 600_000 });
-  const text = await cli.fails('js', { script: 'console.log(process.pid); setInterval(() => {}, 1000)' });
+test('a time-out ends the program and keeps the output so far', async ({ cli }) => {
+  const text = await cli.fails('hurried', { script: 'console.log(process.pid); setInterval(() => {}, 1000)' });
   expect(text).toMatch(/^\d+\n.*(time|5 s)/i);
   expect(isAlive(Number.parseInt(text, 10))).toBe(false);
 });
 
-test('a running call holds up no other, and cancelling it ends the program', async ({ box }) => {
-  const cli = await serveNode(box, {}, { cwd: box.dir });
+/** Starts a program that never ends by itself, and waits until it has written its process id. */
+async function startEndless(box, cli) {
   const cancel = new AbortController();
+  onTestFinished(() => cancel.abort());
   const script = 'fs.writeFileSync("pid", String(process.pid)); setInterval(() => {}, 1000)';
   const call = cli.callTool({ name: 'js', arguments: { script } }, { signal: cancel.signal }).catch(() => 'cancelled');
   await expect.poll(() => existsSync(box.path('pid')) && box.read('pid')).toBeTruthy();
+  return { call, cancel };
+}
+
+test('a running call holds up no other', async ({ box, cli }) => {
+  await startEndless(box, cli);
   expect(await cli.ok('js', { script: 'console.log(2)' })).toBe('2\n');
+});
+
+test('cancelling a call ends its program', async ({ box, cli }) => {
+  const { call, cancel } = await startEndless(box, cli);
   cancel.abort();
   expect(await call).toBe('cancelled');
   await expect.poll(() => isAlive(Number(box.read('pid')))).toBe(false);
 });
 
-test('under commands the environment is minimal, and under wrap it is whole', async ({ box }) => {
-  const script = 'console.log(process.env.MINE, process.env.OTHER, process.cwd())';
-  const env = { OTHER: 'inherited' };
-  const configured = await serveNode(box, {}, { env: { MINE: 'yes' }, cwd: box.home }, { env });
-  expect(await configured.ok('js', { script })).toBe(`yes undefined ${box.home}\n`);
-  const wrapped = await overStdio(box, ['wrap', 'node'], { env });
-  expect(await wrapped.ok('run_cli', { args: ['-e', script] })).toBe(`undefined inherited ${box.dir}\n`);
+test('under commands the environment is minimal', async ({ box, cli }) => {
+  expect(await cli.ok('configured', { script: PRINT_ENVIRONMENT })).toBe(`yes undefined ${box.home}\n`);
 });
 
-test('a missing program is named', async ({ box }) => {
-  const cli = await serveCommands(box, { gone: { command: box.path('absent') } });
+test('under wrap the environment is whole', async ({ box }) => {
+  const wrapped = await overStdio(box, ['wrap', 'node'], { env: { OTHER: 'inherited' } });
+  expect(await wrapped.ok('run_cli', { args: ['-e', PRINT_ENVIRONMENT] })).toBe(`undefined inherited ${box.dir}\n`);
+});
+
+test('a missing program is named', async ({ cli }) => {
   expect(await cli.fails('gone_run')).toMatch(/Cannot run .*absent: the program was not found/);
 });

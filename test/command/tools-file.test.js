@@ -2,7 +2,7 @@ import { expect } from 'vitest';
 import { toolsFileSchema } from '../../src/config/tools-file.ts';
 import { test } from '../support/scratch.js';
 
-const faultsOf = (...tools) =>
+const errorsOf = (...tools) =>
   toolsFileSchema.safeParse({ tools }).error?.issues.map(({ path, message }) => `${path.join('.')}: ${message}`) ?? [];
 
 test.for([
@@ -25,20 +25,26 @@ test.for([
   [{ stdin: true, flag: '-i' }, /stdin: .*or after a "flag"/],
   [{ stdin: true, path: true }, /stdin: .*cannot be a "path"/],
 ])('the parameter %j is refused', ([parameter, reason]) => {
-  const faults = faultsOf({ name: 't', parameters: [{ name: 'p', ...parameter }] });
-  expect(faults).toEqual([expect.stringMatching(reason)]);
+  const errors = errorsOf({ name: 't', parameters: [{ name: 'p', ...parameter }] });
+  expect(errors).toEqual([expect.stringMatching(reason)]);
 });
 
-test('a name or standard input is used once', () => {
-  expect(faultsOf({ name: 't' }, { name: 't' })).toEqual(['tools.1.name: "t" is used twice. Rename one.']);
-  expect(faultsOf({ name: 't', parameters: [{ name: 'p' }, { name: 'p' }] })[0]).toMatch(/1\.name: "p" is used twice/);
+test('two tools cannot share a name', () => {
+  expect(errorsOf({ name: 't' }, { name: 't' })).toEqual(['tools.1.name: "t" is used twice. Rename one.']);
+});
+
+test('two parameters cannot share a name', () => {
+  expect(errorsOf({ name: 't', parameters: [{ name: 'p' }, { name: 'p' }] })[0]).toMatch(/1\.name: "p" is used twice/);
+});
+
+test('only one parameter can go to standard input', () => {
   const parameters = ['a', 'b'].map((name) => ({ name, stdin: true }));
-  expect(faultsOf({ name: 't', parameters })[0]).toMatch(/1\.stdin: "a" already goes to standard input/);
+  expect(errorsOf({ name: 't', parameters })[0]).toMatch(/1\.stdin: "a" already goes to standard input/);
 });
 
-test('only names are needed, and an empty flag or a false switch says nothing', () => {
+test('only names are needed, and an empty flag or a false switch counts as left out', () => {
   const parameters = [{ name: 'a' }, { name: 'b', flag: '' }, { name: 'c', type: 'number', flag: null, path: false }];
-  expect(faultsOf({ name: 't' }, { name: 'u', parameters })).toEqual([]);
+  expect(errorsOf({ name: 't' }, { name: 'u', parameters })).toEqual([]);
 });
 
 test('a contradictory file stops the program, which names the file and the key', async ({ box }) => {

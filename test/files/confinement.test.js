@@ -34,7 +34,7 @@ function link(target, path) {
 
 const refused = (roots, path, access, reason) => expect(roots.confine(path, access), path).rejects.toThrow(reason);
 
-test('nothing leaves by .., a link, a dangling link, a sibling or NUL', async ({ box }) => {
+test('no path leaves the roots by .., a link, a dangling link or a sibling folder', async ({ box }) => {
   box.write('../work-two/s', 'x');
   link('../work-two', box.path('out'));
   link('../work-two/absent', box.path('dangling'));
@@ -43,12 +43,28 @@ test('nothing leaves by .., a link, a dangling link, a sibling or NUL', async ({
   for (const path of ['../work-two/s', `${box.dir}-two/s`, 'out/s', 'out/new/deep', 'dangling', 'winding', '~']) {
     await refused(roots, path, 'write', /^Access denied - path outside allowed directories/);
   }
+});
+
+test('a path with NUL is refused', async ({ box }) => {
+  const roots = rootsOf(box);
   await refused(roots, 'a\0b', 'read', /NUL/);
+});
+
+test('a path that is too long is refused', async ({ box }) => {
+  const roots = rootsOf(box);
   await refused(roots, 'a/'.repeat(3000), 'read', /4096 characters/);
+});
+
+test('a link that leads outside can itself be replaced', async ({ box }) => {
+  box.write('../work-two/s', 'x');
+  link('../work-two', box.path('out'));
+  const roots = rootsOf(box);
   expect(await roots.confine('out', 'replace')).toBe(box.path('out'));
 });
 
-test('whatever the links, a path is given as the system resolves it, and only if that is inside', async ({ box }) => {
+test('whatever the links, a path is returned as the system resolves it, and only if that is inside', async ({
+  box,
+}) => {
   const name = fc.constantFrom('a', 'b', 'x', 'y', 'z', 'new', '..', '.', 'root', 'root2');
   const path = fc.array(name, { minLength: 1, maxLength: 4 }).map((names) => names.join('/'));
   let accepted = 0;
@@ -79,33 +95,52 @@ test('whatever the links, a path is given as the system resolves it, and only if
   expect(accepted).toBeGreaterThan(100);
 });
 
-test('a loop of links is named, and one under a protected name stops no other write', async ({ box }) => {
+test('a loop of links is named', async ({ box }) => {
   link('.mcp.json', box.path('.mcp.json'));
   const roots = rootsOf(box);
   await refused(roots, '.mcp.json', 'read', /loop of links/);
+});
+
+test('a loop of links under a protected name stops no other write', async ({ box }) => {
+  link('.mcp.json', box.path('.mcp.json'));
+  const roots = rootsOf(box);
   expect(await roots.confine('a', 'write')).toBe(box.path('a'));
 });
 
-test('~ is home, a relative path starts at the base, and either Unicode form finds a name', async ({ box }) => {
-  const stored = box.write('cafe\u0301/\u00e9.txt', '');
+test('~ is the home folder', async ({ box }) => {
   const roots = rootsOf(box, { folders: [box.dir, box.home] });
   expect(await roots.confine('~/notes', 'write')).toBe(join(box.home, 'notes'));
+});
+
+test('a relative path starts at the base folder', async ({ box }) => {
+  const roots = rootsOf(box, { folders: [box.dir, box.home] });
   expect(await roots.confine('notes', 'read', box.home)).toBe(join(box.home, 'notes'));
+});
+
+test('either Unicode form finds a name', async ({ box }) => {
+  const stored = box.write('cafe\u0301/\u00e9.txt', '');
+  const roots = rootsOf(box);
   expect(await roots.confine('caf\u00e9/e\u0301.txt', 'read')).toBe(stored);
 });
 
-test('the innermost root decides read-only, and no root can be replaced', async ({ box }) => {
+function nestedRoots(box) {
   box.write('a/docs/drafts/x', '');
   link('a/docs', box.path('shortcut'));
-  const roots = rootsOf(box, {
-    folders: [box.dir, { path: box.path('a/docs'), readOnly: true }, box.path('a/docs/drafts')],
-  });
+  return rootsOf(box, { folders: [box.dir, { path: box.path('a/docs'), readOnly: true }, box.path('a/docs/drafts')] });
+}
+
+test('the innermost root decides whether a path is read-only', async ({ box }) => {
+  const roots = nestedRoots(box);
   for (const path of ['a/docs/x', 'shortcut/x', 'a/DOCS/x']) await refused(roots, path, 'write', /read-only/);
   expect(await roots.confine('a/docs/drafts/x', 'replace')).toBe(box.path('a/docs/drafts/x'));
+});
+
+test('neither a root nor a folder above one can be replaced', async ({ box }) => {
+  const roots = nestedRoots(box);
   for (const path of ['.', 'a', 'a/docs/drafts']) await refused(roots, path, 'replace', /cannot be moved/);
 });
 
-test('protected names hold in every folder and letter case, and their neighbours are free', async ({ box }) => {
+test('protected names can be read but not written, in every folder and letter case', async ({ box }) => {
   const roots = rootsOf(box);
   const names = [
     '.git',
@@ -119,6 +154,10 @@ test('protected names hold in every folder and letter case, and their neighbours
     await refused(roots, path, 'write', /is protected/);
     expect(await roots.confine(path, 'read')).toBe(box.path(path));
   }
+});
+
+test('names that only resemble protected ones can be written', async ({ box }) => {
+  const roots = rootsOf(box);
   for (const path of [
     '.gitignore',
     '.github/x',
@@ -130,10 +169,14 @@ test('protected names hold in every folder and letter case, and their neighbours
   ]) {
     expect(await roots.confine(path, 'write')).toBe(box.path(path));
   }
+});
+
+test('a folder that could hold a protected name cannot be replaced', async ({ box }) => {
+  const roots = rootsOf(box);
   await refused(roots, 'a/.cursor', 'replace', '".cursor/mcp.json"');
 });
 
-test("the user's files are protected, with the folders above them; state cannot be read", async ({ box }) => {
+test("the user's files are protected, with the folders above them, but not their neighbours", async ({ box }) => {
   box.write(
     '../home/.gitconfig',
     '[includeIf "gitdir:~/w/"]\r\n\tpath = "~/work id" ; mine\r\n[lfs]\r\npath = free\r\n',
@@ -151,9 +194,13 @@ test("the user's files are protected, with the folders above them; state cannot 
   }
   for (const path of ['~/.config', '~/.config/git', box.path('conf')])
     await refused(roots, path, 'replace', /is protected/);
-  await refused(roots, `${state}/tokens.json`, 'read', /state/);
   expect(await roots.confine('~/free', 'write')).toBe(join(box.home, 'free'));
   expect(await roots.confine(box.path('conf/other.json'), 'replace')).toBe(box.path('conf/other.json'));
+});
+
+test("toolpier's state cannot be read", async ({ box }) => {
+  const roots = rootsOf(box);
+  await refused(roots, `${stateFolder()}/tokens.json`, 'read', /state/);
 });
 
 test('what a protected file links to is protected, also when the link is made later', async ({ box }) => {
@@ -182,7 +229,7 @@ test('what a protected file links to is protected, also when the link is made la
   expect(await roots.confine('dotfiles/vimrc', 'write')).toBe(box.path('dotfiles/vimrc'));
 });
 
-test('unprotect lifts the entry that a refusal names, and no other', async ({ box }) => {
+test('unprotect overrides the entry that a refusal names, and no other', async ({ box }) => {
   const folders = [box.dir, box.home];
   for (const path of ['.claude/settings.json', '~/.gitconfig']) {
     const { message } = await rootsOf(box, { folders })

@@ -68,18 +68,24 @@ test.runIf(process.getuid?.() === 0)('a write keeps the owner', async ({ box }) 
   expect(statSync(box.path('a'))).toMatchObject({ uid: 1234, gid: 4321, size: 3 });
 });
 
-test('a write in place that fails is undone or, failing that, leaves a backup and names it', async ({ box }) => {
+const diskFull = Object.assign(new Error('disk full'), { code: 'ENOSPC' });
+
+/** Writes in place to a file with two hard links, while `mock` makes truncating it fail. */
+function replaceFailing(box, mock) {
   const path = box.write('a', 'old');
   linkSync(path, box.path('twin'));
-  const full = Object.assign(new Error('disk full'), { code: 'ENOSPC' });
-  const replaceFailing = (mock) =>
-    withFile(path, constants.O_RDWR, (file) => {
-      vi.spyOn(file.handle, 'truncate')[mock](full);
-      return replaceContent(path, file, Buffer.from('new and longer'));
-    });
-  await expect(replaceFailing('mockRejectedValueOnce')).rejects.toBe(full);
-  expect([box.read('twin'), readdirSync(box.dir)]).toEqual(['old', ['a', 'twin']]);
+  return withFile(path, constants.O_RDWR, (file) => {
+    vi.spyOn(file.handle, 'truncate')[mock](diskFull);
+    return replaceContent(path, file, Buffer.from('new and longer'));
+  });
+}
 
-  const { message } = await replaceFailing('mockRejectedValue').catch((error) => error);
+test('a write in place that fails is undone', async ({ box }) => {
+  await expect(replaceFailing(box, 'mockRejectedValueOnce')).rejects.toBe(diskFull);
+  expect([box.read('twin'), readdirSync(box.dir)]).toEqual(['old', ['a', 'twin']]);
+});
+
+test('a write in place that cannot be undone leaves a backup and names it', async ({ box }) => {
+  const { message } = await replaceFailing(box, 'mockRejectedValue').catch((error) => error);
   expect(box.read(/old content is in (\S+), beside it/.exec(message)[1])).toBe('old');
 });

@@ -5,7 +5,9 @@ import { hunksOf } from '../../src/sources/files/edit/hunks.js';
 import { EditProblem, replacementsFor } from '../../src/sources/files/edit/match.js';
 import { Revision } from '../../src/sources/files/edit/revision.js';
 import { overStdio } from '../support/clients.js';
-import { test } from '../support/scratch.js';
+import { sharingOneServer } from './server.js';
+
+const test = sharingOneServer('files', (box) => overStdio(box, ['fs', box.dir]));
 
 const textOf = (units, maxLength) =>
   fc.array(fc.constantFrom(...units), { maxLength, size: 'max' }).map((parts) => parts.join(''));
@@ -37,8 +39,7 @@ test('edits change exactly what they name, and the diff leads from the old text 
   );
 });
 
-test('whatever the encoding and line ends, an edit changes only its own bytes', async ({ box }) => {
-  const files = await overStdio(box, ['fs', box.dir]);
+test('whatever the encoding and line ends, an edit changes only its own bytes', async ({ box, files }) => {
   const forms = {
     utf8: (text) => Buffer.from(text),
     marked: (text) => Buffer.from(`\ufeff${text}`),
@@ -65,9 +66,8 @@ test('whatever the encoding and line ends, an edit changes only its own bytes', 
   );
 });
 
-test('lines match whatever their indents, and the file keeps its own', async ({ box }) => {
+test('lines match whatever their indents, and the file keeps its own', async ({ box, files }) => {
   box.write('f', 'top\r\n\tif (à) {  \r\n\t\told();\r\n\t}\r\nend');
-  const files = await overStdio(box, ['fs', box.dir]);
   await files.ok('edit_file', {
     path: 'f',
     edits: [{ oldText: 'if (à) {\n  old();\n}', newText: 'if (à) {\n  one();\n  two();\n}' }],
@@ -75,32 +75,54 @@ test('lines match whatever their indents, and the file keeps its own', async ({ 
   expect(box.read('f')).toBe('top\r\n\tif (à) {  \r\n\t\tone();\r\n\t\ttwo();\r\n\t}\r\nend');
 });
 
-test('edits apply all or none, and a refusal says where', async ({ box }) => {
+const TWO_EDITS = [
+  { oldText: 'a', newText: 'A' },
+  { oldText: 'x', newText: 'y' },
+];
+
+test('an ambiguous edit is refused with its lines, and no edit applies', async ({ box, files }) => {
   box.write('f', 'a\nx\nb\nx\n');
-  const files = await overStdio(box, ['fs', box.dir]);
-  const edits = [
-    { oldText: 'a', newText: 'A' },
-    { oldText: 'x', newText: 'y' },
-  ];
-  expect(await files.fails('edit_file', { path: 'f', edits })).toContain('edit 2 matches 2 places (lines 2, 4)');
+  expect(await files.fails('edit_file', { path: 'f', edits: TWO_EDITS })).toContain(
+    'edit 2 matches 2 places (lines 2, 4)',
+  );
+  expect(box.read('f')).toBe('a\nx\nb\nx\n');
+});
+
+test('an edit that is not found says where its first line is', async ({ box, files }) => {
+  box.write('f', 'a\nx\nb\nx\n');
   expect(await files.fails('edit_file', { path: 'f', edits: [{ oldText: 'b\nq', newText: '' }] })).toContain(
     'is at line 3',
   );
-  expect(await files.ok('edit_file', { path: 'f', edits, replaceAll: true, dryRun: true })).toContain(
+});
+
+test('a dry run shows the diff and changes nothing', async ({ box, files }) => {
+  box.write('f', 'a\nx\nb\nx\n');
+  expect(await files.ok('edit_file', { path: 'f', edits: TWO_EDITS, replaceAll: true, dryRun: true })).toContain(
     '@@ -1,4 +1,4 @@\n-a\n-x\n+A\n+y\n b\n-x\n+y\n```',
   );
   expect(box.read('f')).toBe('a\nx\nb\nx\n');
 });
 
-test('a file in another encoding is edited in that encoding', async ({ box }) => {
+function latin1Edit(box, newText, encoding) {
   box.write('f', Buffer.from('caf\xe9\n', 'latin1'));
-  box.write('j', Buffer.from([0x95, 0x5c, 0x5c, 0x0a]));
-  const files = await overStdio(box, ['fs', box.dir]);
-  const edit = (newText, encoding) => ({ path: 'f', edits: [{ oldText: 'café', newText }], encoding });
-  expect(await files.fails('edit_file', edit('thé'))).toContain('pass its encoding');
-  expect(await files.fails('edit_file', edit('茶', 'latin1'))).toContain('lacks a character');
-  await files.ok('edit_file', edit('thé', 'latin1'));
+  return { path: 'f', edits: [{ oldText: 'café', newText }], encoding };
+}
+
+test('a failed edit of a file that is not UTF-8 asks for its encoding', async ({ box, files }) => {
+  expect(await files.fails('edit_file', latin1Edit(box, 'thé'))).toContain('pass its encoding');
+});
+
+test('a character that the encoding lacks is refused', async ({ box, files }) => {
+  expect(await files.fails('edit_file', latin1Edit(box, '茶', 'latin1'))).toContain('lacks a character');
+});
+
+test('a file in another encoding is edited in that encoding', async ({ box, files }) => {
+  await files.ok('edit_file', latin1Edit(box, 'thé', 'latin1'));
   expect(box.read('f', 'latin1')).toBe('th\xe9\n');
+});
+
+test('an edit does not match a byte inside a multibyte character', async ({ box, files }) => {
+  box.write('j', Buffer.from([0x95, 0x5c, 0x5c, 0x0a]));
   await files.ok('edit_file', { path: 'j', edits: [{ oldText: '\\', newText: '/' }], encoding: 'shift_jis' });
   expect([...box.read('j', null)]).toEqual([0x95, 0x5c, 0x2f, 0x0a]);
 });

@@ -1,9 +1,13 @@
 import { chmodSync, existsSync, readdirSync, readlinkSync, statSync, symlinkSync } from 'node:fs';
-import { expect } from 'vitest';
+import { describe, expect } from 'vitest';
 import { overStdio } from '../support/clients.js';
-import { test } from '../support/scratch.js';
+import { sharingOneServer } from './server.js';
 
-async function tree(box) {
+const test = sharingOneServer('files', (box) =>
+  overStdio(box, ['fs', box.dir], { env: { XDG_STATE_HOME: box.path('state') } }),
+);
+
+function makeTree(box) {
   for (const name of [
     'a.ts',
     'src/b.ts',
@@ -14,50 +18,95 @@ async function tree(box) {
   ])
     box.write(name, 'one\nneedle\nthree\n');
   symlinkSync('../outside', box.path('out'));
-  return overStdio(box, ['fs', box.dir], { env: { XDG_STATE_HOME: box.path('state') } });
 }
 
-test('a search by name follows no link, and passes over the state', async ({ box }) => {
-  const files = await tree(box);
-  const search = async (pattern, excludePatterns) =>
-    (await files.ok('search_files', { path: '.', pattern, excludePatterns })).replaceAll(`${box.dir}/`, '');
-  expect(await search('**/*.ts', ['node_modules'])).toBe(
+async function search(box, files, pattern, excludePatterns) {
+  makeTree(box);
+  return (await files.ok('search_files', { path: '.', pattern, excludePatterns })).replaceAll(`${box.dir}/`, '');
+}
+
+async function grep(box, files, args) {
+  makeTree(box);
+  box.write('.gitignore', 'node_modules\na.ts\n');
+  box.write('latin.txt', Buffer.from('caf\xe9 (x\n', 'latin1'));
+  return (await files.ok('grep_files', { path: '.', pattern: 'needle', ...args })).replaceAll(`${box.dir}/`, '');
+}
+
+test('a search by name follows no link, and skips the state folder', async ({ box, files }) => {
+  expect(await search(box, files, '**/*.ts', ['node_modules'])).toBe(
     'a.ts\nsrc/b.ts\n[These folders could not be read: state/toolpier]',
   );
-  expect(await search('**/*', ['*/**'])).toBe('a.ts\nout');
-  expect(await search('src/café.md', ['state'])).toBe('src/cafe\u0301.md');
-  expect(await search('*.md', ['state'])).toBe('No matches found\nThere are some in folders below: search for **/*.md');
+});
+
+test('a search leaves out the folders that a glob excludes', async ({ box, files }) => {
+  expect(await search(box, files, '**/*', ['*/**'])).toBe('a.ts\nout');
+});
+
+test('a search finds a name in either Unicode form', async ({ box, files }) => {
+  expect(await search(box, files, 'src/café.md', ['state'])).toBe('src/cafe\u0301.md');
+});
+
+test('a search with no match points to matches in the folders below', async ({ box, files }) => {
+  expect(await search(box, files, '*.md', ['state'])).toBe(
+    'No matches found\nThere are some in folders below: search for **/*.md',
+  );
+});
+
+test('a glob that backtracks too far is refused', async ({ box, files }) => {
   box.write('a'.repeat(200), '');
   expect(await files.fails('search_files', { path: '.', pattern: `${'*a'.repeat(12)}*b` })).toContain('too long');
 });
 
-test('the tree is the JSON that JSON.stringify would give', async ({ box }) => {
-  const files = await tree(box);
+const folder = (name, children) => ({ name, type: 'directory', children });
+
+test('the tree is formatted as JSON.stringify would format it', async ({ box, files }) => {
+  makeTree(box);
   await files.ok('create_directory', { path: 'node_modules/empty' });
-  const folder = (name, children) => ({ name, type: 'directory', children });
-  const show = (args) => files.ok('directory_tree', { path: 'node_modules', ...args });
-  expect(await show()).toBe(
+  expect(await files.ok('directory_tree', { path: 'node_modules' })).toBe(
     JSON.stringify([folder('empty', []), folder('x', [{ name: 'c.ts', type: 'file' }])], null, 2),
   );
-  expect(JSON.parse(await show({ depth: 1, excludePatterns: ['empty'] }))).toEqual([folder('x')]);
 });
 
-test('a search of contents follows .gitignore whatever the globs', async ({ box }) => {
-  const files = await tree(box);
-  box.write('.gitignore', 'node_modules\na.ts\n');
-  box.write('latin.txt', Buffer.from('caf\xe9 (x\n', 'latin1'));
-  const grep = async (args) =>
-    (await files.ok('grep_files', { path: '.', pattern: 'needle', ...args })).replaceAll(`${box.dir}/`, '');
-  expect(await grep({ globs: ['*.ts'], context: 1 })).toBe('src/b.ts-1-one\nsrc/b.ts:2:needle\nsrc/b.ts-3-three');
-  expect(await grep({ globs: ['!src'] })).toBe('No matches found');
-  expect(await grep({ pattern: '(X', literal: true, ignoreCase: true })).toMatch(/^latin.txt:1:caf\ufffd \(x\n\[Bytes/);
-  expect(await grep({ pattern: 'café', encoding: 'latin1' })).toBe('latin.txt:1:café (x');
+test('the tree honours depth and excludePatterns', async ({ box, files }) => {
+  makeTree(box);
+  await files.ok('create_directory', { path: 'node_modules/empty' });
+  expect(
+    JSON.parse(await files.ok('directory_tree', { path: 'node_modules', depth: 1, excludePatterns: ['empty'] })),
+  ).toEqual([folder('x')]);
+});
+
+test('a search of contents follows .gitignore whatever the globs', async ({ box, files }) => {
+  expect(await grep(box, files, { globs: ['*.ts'], context: 1 })).toBe(
+    'src/b.ts-1-one\nsrc/b.ts:2:needle\nsrc/b.ts-3-three',
+  );
+});
+
+test('a glob with "!" leaves files out of a search of contents', async ({ box, files }) => {
+  expect(await grep(box, files, { globs: ['!src'] })).toBe('No matches found');
+});
+
+test('a literal search that ignores case notes bytes that do not decode', async ({ box, files }) => {
+  expect(await grep(box, files, { pattern: '(X', literal: true, ignoreCase: true })).toMatch(
+    /^latin.txt:1:caf\ufffd \(x\n\[Bytes/,
+  );
+});
+
+test('a search of contents reads the encoding that it is given', async ({ box, files }) => {
+  expect(await grep(box, files, { pattern: 'café', encoding: 'latin1' })).toBe('latin.txt:1:café (x');
+});
+
+test('a bad pattern suggests a literal search', async ({ box, files }) => {
+  makeTree(box);
+
   expect(await files.fails('grep_files', { path: '.', pattern: '(x' })).toContain('literal: true');
-  expect(await grep({ pattern: '--files' })).toBe('No matches found');
 });
 
-test('moving and copying never overwrite, and keep links and modes', async ({ box }) => {
-  const files = await tree(box);
+test('a pattern is never taken for an option', async ({ box, files }) => {
+  expect(await grep(box, files, { pattern: '--files' })).toBe('No matches found');
+});
+
+test('a copy keeps links and modes, and leaves no temporary file', async ({ box, files }) => {
+  makeTree(box);
   symlinkSync('../../outside', box.path('src/link'));
   chmodSync(box.path('src/b.ts'), 0o750);
   expect(await files.ok('copy_file', { source: 'src', destination: 'new/copy' })).toBe(
@@ -68,18 +117,25 @@ test('moving and copying never overwrite, and keep links and modes', async ({ bo
     0o750,
   ]);
   expect(readdirSync(box.path('new'))).toEqual(['copy']);
-  for (const tool of ['move_file', 'copy_file']) {
-    expect(await files.fails(tool, { source: 'a.ts', destination: 'src/b.ts' })).toContain('already exists');
-    expect(await files.fails(tool, { source: 'src', destination: 'src/in' })).toContain('into itself');
-    for (const [source, destination] of [
-      ['a.ts', 'out/a.ts'],
-      ['out/d.ts', 'd.ts'],
-      ['a.ts', '.mcp.json'],
-      ['src', '.cursor'],
-      ['state', 's'],
-    ])
-      expect(await files.fails(tool, { source, destination })).toMatch(/^Access denied/);
-  }
+});
+
+describe.for(['move_file', 'copy_file'])('%s', (tool) => {
+  test.for([
+    ['a.ts', 'src/b.ts', /already exists/],
+    ['src', 'src/in', /into itself/],
+    ['a.ts', 'out/a.ts', /^Access denied/],
+    ['out/d.ts', 'd.ts', /^Access denied/],
+    ['a.ts', '.mcp.json', /^Access denied/],
+    ['src', '.cursor', /^Access denied/],
+    ['state', 's', /^Access denied/],
+  ])('from %s to %s is refused', async ([source, destination, reason], { box, files }) => {
+    makeTree(box);
+    expect(await files.fails(tool, { source, destination })).toMatch(reason);
+  });
+});
+
+test('of two moves to one name, only one succeeds', async ({ box, files }) => {
+  makeTree(box);
   const moves = await Promise.all(
     ['a.ts', 'src/b.ts'].map((source) =>
       files.callTool({ name: 'move_file', arguments: { source, destination: 'one' } }),
@@ -89,15 +145,32 @@ test('moving and copying never overwrite, and keep links and modes', async ({ bo
   expect(['a.ts', 'src/b.ts'].filter((name) => existsSync(box.path(name)))).toHaveLength(1);
 });
 
-test('media, sizes and facts', async ({ box }) => {
-  box.write('a.PNG', Buffer.alloc(2048, 1));
-  box.write('d/b.bin', 'xyz');
-  const files = await overStdio(box, ['fs', box.dir]);
-  const media = async (path) => (await files.callTool({ name: 'read_media_file', arguments: { path } })).content[0];
-  expect(await media('a.PNG')).toMatchObject({ type: 'image', mimeType: 'image/png' });
-  expect((await media('d/b.bin')).resource.blob).toBe(btoa('xyz'));
-  expect(await files.ok('list_directory_with_sizes', { path: '.' })).toMatch(
+function makeMedia(box) {
+  box.write('media/a.PNG', Buffer.alloc(2048, 1));
+  box.write('media/d/b.bin', 'xyz');
+}
+
+const media = async (files, path) =>
+  (await files.callTool({ name: 'read_media_file', arguments: { path } })).content[0];
+
+test('an image is returned as an image', async ({ box, files }) => {
+  makeMedia(box);
+  expect(await media(files, 'media/a.PNG')).toMatchObject({ type: 'image', mimeType: 'image/png' });
+});
+
+test('any other binary file is returned as a blob', async ({ box, files }) => {
+  makeMedia(box);
+  expect((await media(files, 'media/d/b.bin')).resource.blob).toBe(btoa('xyz'));
+});
+
+test('a listing with sizes has the totals', async ({ box, files }) => {
+  makeMedia(box);
+  expect(await files.ok('list_directory_with_sizes', { path: 'media' })).toMatch(
     /^\[FILE\] a.PNG +2.00 KB\n\[DIR\] d +\n\nTotal: 1 files, 1 directories\nCombined size: 2.00 KB$/,
   );
-  expect(await files.ok('get_file_info', { path: 'd' })).toMatch(/^isDirectory: true$/m);
+});
+
+test('get_file_info recognises a folder', async ({ box, files }) => {
+  makeMedia(box);
+  expect(await files.ok('get_file_info', { path: 'media/d' })).toMatch(/^isDirectory: true$/m);
 });

@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import { overStdio } from '../support/clients.js';
-import { test } from '../support/scratch.js';
+import { sharingOneServer } from './server.js';
+
+const test = sharingOneServer('files', (box) => overStdio(box, ['fs', box.dir]));
 
 const SAVED_AS = {
   'utf-8': (text) => Buffer.from(text),
@@ -10,8 +12,7 @@ const SAVED_AS = {
   'utf-16be': (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
 };
 
-test('any range of lines is exact, however the file was saved', async ({ box }) => {
-  const files = await overStdio(box, ['fs', box.dir]);
+test('any range of lines is exact, however the file was saved', async ({ box, files }) => {
   // U+0A41 beside U+4100 holds the bytes of a UTF-16 line feed; the long line crosses a chunk.
   const line = fc.constantFrom('', 'a', '\u0a41\u4100\u0a41', '\ufffd', '😀', `x${'é😀'.repeat(45_000)}`);
   const cases = fc.record({
@@ -34,18 +35,32 @@ test('any range of lines is exact, however the file was saved', async ({ box }) 
   await fc.assert(property, { seed: 4, numRuns: 30 });
 });
 
-test('bytes that do not decode are pointed out, and an encoding reads them', async ({ box }) => {
-  const path = box.write('a', Buffer.from('fine\ncaf\xe9\nfine\n\x80 5\xc3', 'latin1'));
-  const files = await overStdio(box, ['fs', box.dir]);
-  const read = (args) => files.ok('read_text_file', { path, ...args });
-  expect(await read()).toMatch(/^fine\ncaf\ufffd\nfine\n\ufffd 5\ufffd\n\[.*not valid utf-8.* lines 2, 4\. .*encoding/);
-  expect(await read({ offset: 2, limit: 1 })).toMatch(/ line 2\. /);
-  expect(await read({ tail: 1 })).toMatch(/ line 1 of this excerpt/);
-  expect(await read({ head: 1 })).toBe('fine');
-  expect(await read({ encoding: 'windows-1252' })).toBe('fine\ncafé\nfine\n€ 5Ã');
-  expect(await files.ok('read_multiple_files', { paths: [path] })).toMatch(/not valid utf-8/);
-  expect(await read({ path: box.write('b', Buffer.from('93fa967b', 'hex')), encoding: 'shift_jis' })).toBe('日本');
+const NOT_UTF8 = Buffer.from('fine\ncaf\xe9\nfine\n\x80 5\xc3', 'latin1');
 
+test.for([
+  [{}, /^fine\ncaf\ufffd\nfine\n\ufffd 5\ufffd\n\[.*not valid utf-8.* lines 2, 4\. .*encoding/],
+  [{ offset: 2, limit: 1 }, / line 2\. /],
+  [{ tail: 1 }, / line 1 of this excerpt/],
+])('a read of %j names the lines that do not decode', async ([range, note], { box, files }) => {
+  expect(await files.ok('read_text_file', { path: box.write('a', NOT_UTF8), ...range })).toMatch(note);
+});
+
+test('a range that decodes has no note', async ({ box, files }) => {
+  expect(await files.ok('read_text_file', { path: box.write('a', NOT_UTF8), head: 1 })).toBe('fine');
+});
+
+test('read_multiple_files also points out bytes that do not decode', async ({ box, files }) => {
+  expect(await files.ok('read_multiple_files', { paths: [box.write('a', NOT_UTF8)] })).toMatch(/not valid utf-8/);
+});
+
+test.for([
+  ['windows-1252', NOT_UTF8, 'fine\ncafé\nfine\n€ 5Ã'],
+  ['shift_jis', Buffer.from('93fa967b', 'hex'), '日本'],
+])('a file is read as %s on request', async ([encoding, bytes, text], { box, files }) => {
+  expect(await files.ok('read_text_file', { path: box.write('a', bytes), encoding })).toBe(text);
+});
+
+test('appended text is in the encoding of the byte order mark', async ({ box, files }) => {
   for (const save of Object.values(SAVED_AS)) {
     await files.ok('append_file', { path: box.write('c', save('é\n')), content: '😀' });
     expect(box.read('c', null)).toEqual(save('é\n😀'));
