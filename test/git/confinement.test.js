@@ -1,12 +1,11 @@
 import { existsSync, renameSync, statSync, symlinkSync, utimesSync } from 'node:fs';
 import { expect } from 'vitest';
 import { overStdio } from '../support/clients.js';
-import { test } from '../support/scratch.js';
-import { addSubmodule, commitAll, makeRepository, serveGit } from './support.js';
+import { addSubmodule, commitAll, makeRepository, serveGit, test } from './support.js';
 
 const OUTSIDE = /^Access denied - path outside allowed directories/;
 
-test('no part of a repository may lead outside, even after it was first opened', async ({ box }) => {
+test('no part of a repository may lead outside, even after it was first opened', async ({ box, git }) => {
   makeRepository(box, '../outside');
   const far = box.path('../outside/.git');
   const relink = (name, part) => {
@@ -27,13 +26,16 @@ test('no part of a repository may lead outside, even after it was first opened',
     worktree: (name) => box.git('-C', name, 'config', 'core.worktree', box.path('../outside')),
     alternates: (name) => box.write(`${name}/.git/objects/info/alternates`, '../../../../outside/.git/objects\n'),
   };
-  const git = await serveGit(box);
   for (const [repo_path, leadOutside] of Object.entries(ways)) {
     makeRepository(box, repo_path);
     await git.ok('git_status', { repo_path });
     leadOutside(repo_path);
     expect(await git.fails('git_log', { repo_path }), repo_path).toMatch(OUTSIDE);
   }
+});
+
+test('git_init creates nothing outside the roots or inside a git folder', async ({ box, git }) => {
+  makeRepository(box, 'worktree');
   expect(await git.fails('git_init', { repo_path: '../made' })).toMatch(OUTSIDE);
   await git.fails('git_init', { repo_path: 'worktree/.git/inner' });
   expect([existsSync(box.path('../made')), existsSync(box.path('worktree/.git/inner'))]).toEqual([false, false]);
@@ -60,7 +62,7 @@ test('a worktree or submodule works when its main repository outside points back
   expect(await git.fails('git_log', { repo_path: box.path('copy') })).toMatch(OUTSIDE);
 });
 
-test('a root below the top of a repository is refused, with the mend', async ({ box }) => {
+test('a root below the top of a repository is refused, and the error names the fix', async ({ box }) => {
   makeRepository(box);
   const git = await overStdio(box, ['git', '-r', box.path('sub')]);
   expect(await git.fails('git_status')).toContain(`is at ${box.dir}. Add that folder as a root`);

@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect } from 'vitest';
 import { overStdio } from '../support/clients.js';
-import { test } from '../support/scratch.js';
-import { commitAll, makeRepository, program, serveGit } from './support.js';
+import { commitAll, makeRepository, program, serveGit, test } from './support.js';
 
 function withRemote(box) {
   makeRepository(box, 'mine');
@@ -12,11 +11,26 @@ function withRemote(box) {
 
 const mine = { repo_path: 'mine' };
 
-test('push, clone, fetch and pull, and a lease that protects work of others', async ({ box }) => {
+/** `mine` and its remote each get a commit that the other lacks. */
+function withDivergedRemote(box) {
   withRemote(box);
-  const git = await serveGit(box);
+  box.git('-C', 'mine', 'push', '-qu', 'origin', 'main');
+  box.git('clone', '-q', 'far.git', 'theirs');
+  box.write('theirs/t.txt', 't');
+  commitAll(box, 'theirs', 'theirs');
+  box.git('-C', 'theirs', 'push', '-q');
+  commitAll(box, 'mine', 'mine');
+}
+
+test('a push says what it changed', async ({ box, git }) => {
+  withRemote(box);
   expect(await git.ok('git_push', { ...mine, set_upstream: true })).toBe("Pushed to 'origin':\nmain: [new branch]");
   expect(await git.ok('git_push', mine)).toMatch(/^Already up to date/);
+});
+
+test('a clone reports progress, and can push to its source', async ({ box, git }) => {
+  withRemote(box);
+  box.git('-C', 'mine', 'push', '-q', 'origin', 'main');
   const messages = [];
   const cloning = { name: 'git_clone', arguments: { url: 'far.git', repo_path: 'theirs' } };
   await git.callTool(cloning, { onprogress: ({ message }) => messages.push(message) });
@@ -24,25 +38,44 @@ test('push, clone, fetch and pull, and a lease that protects work of others', as
   box.write('theirs/t.txt', 't');
   commitAll(box, 'theirs', 'theirs');
   await git.ok('git_push', { repo_path: 'theirs' });
+});
 
-  commitAll(box, 'mine', 'mine');
+test('a rejected push suggests git_pull', async ({ box, git }) => {
+  withDivergedRemote(box);
   expect(await git.fails('git_push', mine)).toContain('git_pull');
+});
+
+test('a fetch says what it changed', async ({ box, git }) => {
+  withDivergedRemote(box);
   expect(await git.ok('git_fetch', mine)).toMatch(/main +-> origin\/main/);
   expect(await git.ok('git_fetch', mine)).toMatch(/^Already up to date/);
+});
+
+test('a lease protects the commits of others, even after a fetch', async ({ box, git }) => {
+  withDivergedRemote(box);
+  await git.ok('git_fetch', mine);
   expect(await git.fails('git_push', { ...mine, force_with_lease: true })).toContain('never had');
+});
+
+test('a pull of a diverged branch is refused unless it rebases', async ({ box, git }) => {
+  withDivergedRemote(box);
   expect(await git.fails('git_pull', mine)).toContain('diverged');
   expect(await git.ok('git_pull', { ...mine, rebase: true })).toContain("Rebased onto 'origin/main'");
   await git.ok('git_push', mine);
+});
 
+test('a lease allows overwriting commits that the branch has had', async ({ box, git }) => {
+  withDivergedRemote(box);
+  await git.ok('git_pull', { ...mine, rebase: true });
+  await git.ok('git_push', mine);
   box.git('-C', 'mine', 'commit', '-q', '--amend', '--allow-empty', '-m', 'amended');
   expect(await git.ok('git_push', { ...mine, force_with_lease: true })).toContain('forced update');
   expect(box.git('-C', 'far.git', 'log', '--format=%s')).toBe('amended\ntheirs\nfirst');
 });
 
-test('only https, ssh and paths inside the roots are remotes, and only by name', async ({ box }) => {
+test('only https, ssh and paths inside the roots are remotes', async ({ box, git }) => {
   withRemote(box);
   makeRepository(box, '../outside');
-  const git = await serveGit(box);
   const helper = program(box, '../helper');
   const outside = box.path('../outside');
   for (const url of [
@@ -56,33 +89,48 @@ test('only https, ssh and paths inside the roots are remotes, and only by name',
     for (const tool of ['git_fetch', 'git_push']) expect(await git.fails(tool, mine)).toMatch(/^Access denied/);
     expect(await git.fails('git_clone', { url, repo_path: 'copy' })).toMatch(/^Access denied/);
   }
+  expect([helper.ran(), existsSync(box.path('copy'))]).toEqual([false, false]);
+});
+
+test('a push takes names, never a URL or a refspec', async ({ box, git }) => {
+  withRemote(box);
   expect(await git.fails('git_push', { ...mine, remote: box.path('far.git') })).toContain('never a URL');
   for (const branch of ['+main', 'main:other', ':main'])
     expect(await git.fails('git_push', { ...mine, branch })).toContain('refspec');
-  expect([helper.ran(), existsSync(box.path('copy'))]).toEqual([false, false]);
+});
 
+test('git_remote hides passwords', async ({ box, git }) => {
+  withRemote(box);
   box.git('-C', 'mine', 'remote', 'set-url', 'origin', 'https://ada:p@ss@127.0.0.1:1/x');
   expect(await git.ok('git_remote', mine)).toContain('https://ada:***@127.0.0.1:1/x (fetch)');
 });
 
-test('neither end of a push runs a program unless it is trusted', async ({ box }) => {
+test('an untrusted repository runs no program in a push or fetch', async ({ box, git }) => {
   withRemote(box);
   const [near, far] = [program(box, 'mine/.git/hooks/pre-push'), program(box, 'far.git/hooks/pre-receive')];
-  const git = await serveGit(box);
   expect(await git.fails('git_push', mine)).toContain('pre-push');
   await git.ok('git_push', { ...mine, skip_hooks: true });
   const pack = program(box, '../pack');
   box.git('-C', 'mine', 'config', 'remote.origin.uploadpack', pack.path);
   expect(await git.fails('git_fetch', mine)).toContain('remote.origin.uploadpack');
   expect([near.ran(), far.ran(), pack.ran()]).toEqual([false, false, false]);
+});
 
-  commitAll(box, 'second', 'mine');
-  const trusting = (...names) =>
-    overStdio(box, box.config({ roots: [box.dir], git: { trusted: names.map((name) => box.path(name)) } }));
-  expect(await (await trusting('mine')).fails('git_push', mine)).toContain('pre-receive');
-  const trusted = await trusting('mine', 'far.git', 'later');
+const trusting = (box, ...names) =>
+  overStdio(box, box.config({ roots: [box.dir], git: { trusted: names.map((name) => box.path(name)) } }));
+
+test('a push runs hooks once both ends are trusted', async ({ box }) => {
+  withRemote(box);
+  const [near, far] = [program(box, 'mine/.git/hooks/pre-push'), program(box, 'far.git/hooks/pre-receive')];
+  expect(await (await trusting(box, 'mine')).fails('git_push', mine)).toContain('pre-receive');
+  const trusted = await trusting(box, 'mine', 'far.git');
   await trusted.ok('git_push', mine);
   expect([near.ran(), far.ran()]).toEqual([true, true]);
+});
+
+test('a clone into a trusted path is refused', async ({ box }) => {
+  withRemote(box);
+  const trusted = await trusting(box, 'later');
   expect(await trusted.fails('git_clone', { url: 'far.git', repo_path: 'later' })).toContain('must not inherit');
 });
 

@@ -1,5 +1,34 @@
-import { chmodSync, existsSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { test as baseTest } from 'vitest';
 import { overStdio } from '../support/clients.js';
+import { Scratch } from '../support/scratch.js';
+
+/** The tests of a file share one running toolpier, `git`. Its root, `box`, is emptied after each test. */
+export const test = baseTest.extend({
+  shared: [
+    // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const box = new Scratch();
+      await use({ box, git: await serveGit(box) });
+      await box.clear();
+    },
+    { scope: 'file' },
+  ],
+  git: ({ shared }, use) => use(shared.git),
+  box: async ({ shared }, use) => {
+    const { box } = shared;
+    const env = { ...box.env };
+    const userConfig = box.read('../home/.gitconfig');
+    await use(box);
+    for (const folder of [box.base, box.dir, box.home]) {
+      const paths = readdirSync(folder).map((name) => join(folder, name));
+      for (const path of paths) if (path !== box.dir && path !== box.home) rmSync(path, { recursive: true });
+    }
+    box.env = env;
+    box.write('../home/.gitconfig', userConfig);
+  },
+});
 
 /** Makes a repository in `folder` with one commit, of a.txt and sub/b.txt. */
 export function makeRepository(box, folder = '.', ...initOptions) {

@@ -1,11 +1,10 @@
 import { appendFileSync, existsSync } from 'node:fs';
 import { expect } from 'vitest';
-import { test } from '../support/scratch.js';
-import { addSubmodule, commitAll, makeRepository, program, serveGit } from './support.js';
+import { addSubmodule, commitAll, makeRepository, program, serveGit, test } from './support.js';
 
 const TRUST = ['--trust-repository'];
 
-test("a repository's own config runs no program", async ({ box }) => {
+test("a repository's own config runs no program", async ({ box, git }) => {
   makeRepository(box);
   const own = program(box, '../own', 'exit 1');
   const keys =
@@ -16,7 +15,6 @@ test("a repository's own config runs no program", async ({ box }) => {
   box.git('config', 'some.other.tool', 'value');
   box.write('.gitattributes', '*.txt diff=d\n');
   box.write('a.txt', 'changed\n');
-  const git = await serveGit(box);
   await git.ok('git_status');
   expect(await git.ok('git_diff_unstaged')).toContain('+changed');
   await git.ok('git_add', { files: ['.'] });
@@ -29,10 +27,9 @@ test("a repository's own config runs no program", async ({ box }) => {
   expect(own.ran()).toBe(false);
 });
 
-test('a filter is noticed wherever and whenever it is configured', async ({ box }) => {
+test('a filter is noticed wherever and whenever it is configured', async ({ box, git }) => {
   const filter = program(box, '../filter', 'cat');
   const config = `[filter "a=b.c"]\nclean = ${filter.path}\n`;
-  const git = await serveGit(box);
   for (const [index, file] of ['.git/config', '.git/config.worktree', 'included', 'conditional'].entries()) {
     const repo_path = `r${index}`;
     makeRepository(box, repo_path);
@@ -49,20 +46,29 @@ test('a filter is noticed wherever and whenever it is configured', async ({ box 
   expect(filter.ran()).toBe(false);
 });
 
-test('what needs a skipped filter is refused, and the rest goes on', async ({ box }) => {
+function configureUpperFilter(box) {
+  const filter = program(box, '../filter', 'tr a-z A-Z');
+  for (const part of ['clean', 'smudge']) box.git('config', `filter.upper.${part}`, filter.path);
+  box.git('config', 'filter.upper.required', 'true');
+  return filter;
+}
+
+test('a checkout that needs a skipped filter is refused', async ({ box, git }) => {
   makeRepository(box);
   box.git('switch', '-qc', 'filtered');
   box.write('.gitattributes', '*.up filter=upper\n');
   box.write('x.up', 'X\n');
   commitAll(box, 'filtered');
   box.git('switch', '-q', 'main');
-  const filter = program(box, '../filter', 'tr a-z A-Z');
-  for (const part of ['clean', 'smudge']) box.git('config', `filter.upper.${part}`, filter.path);
-  box.git('config', 'filter.upper.required', 'true');
-  const git = await serveGit(box);
+  const filter = configureUpperFilter(box);
   expect(await git.fails('git_checkout', { branch_name: 'filtered' })).toMatch(/x\.up.*--trust-repository/);
   expect([box.git('branch', '--show-current'), existsSync(box.path('x.up'))]).toEqual(['main', false]);
+  expect(filter.ran()).toBe(false);
+});
 
+test('only the files that need a skipped filter cannot be diffed or staged', async ({ box, git }) => {
+  makeRepository(box);
+  const filter = configureUpperFilter(box);
   box.write('.git/info/attributes', 'b.txt filter=upper\n');
   box.write('sub/b.txt', 'lower\n');
   box.write('a.txt', 'plain\n');
@@ -71,31 +77,46 @@ test('what needs a skipped filter is refused, and the rest goes on', async ({ bo
   await git.ok('git_add', { files: ['a.txt'] });
   await git.ok('git_commit', { message: 'm' });
   expect([filter.ran(), box.git('show', ':sub/b.txt')]).toEqual([false, 'two']);
+});
 
+test('a trusted filter runs', async ({ box }) => {
+  makeRepository(box);
+  configureUpperFilter(box);
+  box.write('.git/info/attributes', 'b.txt filter=upper\n');
+  box.write('sub/b.txt', 'lower\n');
   await (await serveGit(box, TRUST)).ok('git_add', { files: ['.'] });
   expect(box.git('show', ':sub/b.txt')).toBe('LOWER');
 });
 
-test('hooks run if trusted; otherwise a commit is refused or skips them', async ({ box }) => {
+test('an untrusted hook refuses a commit unless it is skipped', async ({ box, git }) => {
   makeRepository(box);
   const hook = program(box, '.git/hooks/pre-commit', 'echo lint failed; exit 1');
-  const [git, trusting] = await Promise.all([serveGit(box), serveGit(box, TRUST)]);
   box.write('a.txt', '2');
   box.git('add', '.');
   expect(await git.fails('git_commit', { message: 'm' })).toMatch(/pre-commit.*--trust-repository.*skip_hooks/);
   await git.ok('git_commit', { message: 'm', skip_hooks: true });
   expect(hook.ran()).toBe(false);
+});
 
+test('a trusted hook runs, and its failure stops the commit', async ({ box }) => {
+  makeRepository(box);
+  program(box, '.git/hooks/pre-commit', 'echo lint failed; exit 1');
+  const trusting = await serveGit(box, TRUST);
   box.write('a.txt', '3');
   box.git('add', '.');
   expect(await trusting.fails('git_commit', { message: 'm' })).toBe('lint failed\nNo commit was made.');
+});
 
+test("the user's relative hooksPath counts as the repository's own hooks", async ({ box, git }) => {
+  makeRepository(box);
+  box.write('a.txt', '3');
+  box.git('add', '.');
   program(box, '.hooks/commit-msg');
   box.git('config', '--global', 'core.hooksPath', '.hooks');
   expect(await git.fails('git_commit', { message: 'm' })).toContain('(commit-msg)');
 });
 
-test("the user's own filters, hooks and signing program are followed", async ({ box }) => {
+test("the user's own filters, hooks and signing program are followed", async ({ box, git }) => {
   makeRepository(box);
   const filter = program(box, '../filter', 'tr a-z A-Z');
   const hook = program(box, '../home/hooks/pre-commit');
@@ -110,7 +131,6 @@ test("the user's own filters, hooks and signing program are followed", async ({ 
   box.git('config', 'user.name', 'Local');
   box.write('.gitattributes', 'a.txt filter=upper\n');
   box.write('a.txt', 'lower\n');
-  const git = await serveGit(box);
   await git.ok('git_add', { files: ['.'] });
   await git.ok('git_commit', { message: 'm' });
   expect(box.git('show', 'HEAD:a.txt')).toBe('LOWER');

@@ -33,28 +33,41 @@ function script(box, body) {
   return path;
 }
 
-test('a subcommand must answer, a repeated help ends the descent, and -h is not tried unasked', async ({ box }) => {
-  const program = script(
-    box,
-    `if (/(^| )(-h|help)( |$)/.test(args)) console.log('Usage: prog\\n  --asked-wrongly  x\\n  --a  x\\n  --b  x');
+const WITH_SUBCOMMANDS = `if (/(^| )(-h|help)( |$)/.test(args)) console.log('Usage: prog\\n  --asked-wrongly  x\\n  --a  x\\n  --b  x');
      else if (args === 'own --help') console.log('Usage: prog own NAME\\n  --deep  Go deep');
      else if (args === 'ghost --help') console.log('Unknown command "ghost"');
-     else console.log('Usage: prog COMMAND\\n\\nCommands:\\n  own    Has help\\n  same   Has none\\n  ghost  Is gone\\n  help   Helps');`,
-  );
+     else console.log('Usage: prog COMMAND\\n\\nCommands:\\n  own    Has help\\n  same   Has none\\n  ghost  Is gone\\n  help   Helps');`;
+
+test("a subcommand is kept if --help gives its own help or its parent's", async ({ box }) => {
+  const program = script(box, WITH_SUBCOMMANDS);
   const { tools, stderr } = await learned(box, program);
   expect(tools.map(({ name, parameters }) => [name, parameters.map((parameter) => parameter.name)])).toEqual([
     ['prog_own', ['deep', 'name']],
     ['prog_same', ['args']],
   ]);
   expect(stderr).toMatch(/gave no help: \S+ ghost/);
+});
+
+test('--only learns just the named subcommands', async ({ box }) => {
+  const program = script(box, WITH_SUBCOMMANDS);
   expect((await learned(box, program, '--only', 'own')).tools).toHaveLength(1);
+});
+
+test('--depth 0 learns the command alone', async ({ box }) => {
+  const program = script(box, WITH_SUBCOMMANDS);
   expect((await learned(box, program, '--depth', '0')).tools[0].name).toBe('prog');
 });
 
-test('no help, no program and a file in the way are each explained', async ({ box }) => {
+test('a program without help is an error that quotes its output', async ({ box }) => {
   const silent = await box.run(['learn', script(box, "console.log('hello')")]);
   expect(silent).toMatchObject({ status: 1, stdout: '', stderr: expect.stringContaining('It said: hello') });
+});
+
+test('a missing program is a usage error', async ({ box }) => {
   expect((await box.run(['learn', 'no-such-program'])).status).toBe(2);
+});
+
+test('an existing file is replaced only with --force', async ({ box }) => {
   expect((await box.run(['learn', 'git', '-o', box.write('mine.json', 'edited')])).stderr).toContain('--force');
   expect(box.read('mine.json')).toBe('edited');
 });

@@ -98,8 +98,9 @@ test.for(Object.entries(STYLES))('the style of %s', ([, [text, expected]]) => {
     expect(learn(saved).parameters.map(inBrief).join(' ')).toBe(expected);
 });
 
-test('subcommands come from lists and usage lines, never from prose', () => {
-  const names = (text) => parseHelp(text, ['p']).subcommands.map(({ name }) => name);
+const names = (text) => parseHelp(text, ['p']).subcommands.map(({ name }) => name);
+
+test('subcommands come from lists and usage lines', () => {
   expect(names('usage: p [-h] {add,rm} ...\n\npositional arguments:\n  {add,rm}\n    add   Add one')).toEqual([
     'add',
     'rm',
@@ -108,6 +109,9 @@ test('subcommands come from lists and usage lines, never from prose', () => {
     names('Commands:\n  split [options] <text>  Split it\n  build, b   Build it\n\nExamples:\n  make   one'),
   ).toEqual(['split', 'build']);
   expect(names('usage: p list\n   or: p drop <id>')).toEqual(['list', 'drop']);
+});
+
+test('subcommands never come from prose', () => {
   expect(
     names('Usage: p FILE\nIt runs commands for you, such as\n  these  two\nFORMAT is one of:\n  gnu   The usual'),
   ).toEqual([]);

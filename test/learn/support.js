@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { overStdio } from '../support/clients.js';
 
-/** Learns a program, and gives its tools and a client that can call them. */
+/** Learns a program, and returns its tools and a client that can call them. */
 export async function learned(box, program, ...options) {
   const file = box.path('../learned.json');
   const { status, stderr } = await box.run(['learn', ...options, '-o', file, '--force', program]);

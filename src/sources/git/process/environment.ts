@@ -3,7 +3,7 @@ import type { Environment } from '../../../system/launcher/environment.js';
 
 export type Setting = readonly [key: string, value: string];
 
-// These carry the user's identity, config and transport. Any other GIT_ variable may redirect git or reshape its output.
+// The user's identity, config and transport pass through. Other GIT_ variables may redirect git or reshape its output.
 const INHERITED_VARIABLE =
   /^GIT_((AUTHOR|COMMITTER)_\w+|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_\d+|VALUE_\d+)|(SSH|SSL|LFS|HTTP|PROXY_SSL)\w*|EXEC_PATH|TEMPLATE_DIR|DEFAULT_\w+|ATTR_NOSYSTEM)$/;
 
