@@ -1,6 +1,6 @@
-// Fails when an import points up the list of layers, or across it.
+// Fails when an import points up the list of layers, or across it, or when files import each other in a circle.
 import { readdirSync, readFileSync } from 'node:fs';
-import { dirname, join, normalize, sep } from 'node:path';
+import { dirname, join, sep } from 'node:path';
 
 // Folders on one line never import each other.
 const LAYERS = [
@@ -18,17 +18,36 @@ const LAYERS = [
 ];
 
 const files = readdirSync('src', { recursive: true }).filter((file) => file.endsWith('.ts'));
-const faults = files.flatMap((file) => importsOf(file).flatMap((target) => faultOf(file, target) ?? []));
-for (const fault of faults) console.error(fault);
-console.log(`Import direction: ${files.length} files, ${faults.length} faults`);
-process.exitCode = faults.length > 0 ? 1 : 0;
+const imports = new Map(files.map((file) => [file, importsOf(file)]));
+const errors = [
+  ...files.flatMap((file) => imports.get(file).flatMap((target) => directionError(file, target) ?? [])),
+  ...findCircles().map((circle) => `A circle of imports: ${circle.map((file) => `src/${file}`).join(' -> ')}`),
+];
+for (const error of errors) console.error(error);
+console.log(`Imports: ${files.length} files, ${errors.length} errors`);
+process.exitCode = errors.length > 0 ? 1 : 0;
+
+/** Imports of types and lazy imports count too. */
+function findCircles() {
+  const circles = [];
+  const visited = new Set();
+  function visit(file, trail) {
+    if (trail.includes(file)) circles.push([...trail.slice(trail.indexOf(file)), file]);
+    if (visited.has(file)) return;
+    visited.add(file);
+    for (const target of imports.get(file) ?? []) visit(target, [...trail, file]);
+  }
+  for (const file of files) visit(file, []);
+  return circles;
+}
 
 function importsOf(file) {
   const specifiers = readFileSync(join('src', file), 'utf8').matchAll(/(?:from |import |import\(\s*)'(\.[^']+\.js)'/g);
-  return [...specifiers].map(([, specifier]) => normalize(join(dirname(file), specifier)));
+  const targets = [...specifiers].map(([, specifier]) => join(dirname(file), specifier).replace(/\.js$/, '.ts'));
+  return [...new Set(targets)];
 }
 
-function faultOf(file, target) {
+function directionError(file, target) {
   const [from, to] = [file, target].map(partOf);
   if (depthOf(from) < 0) return `src/${file}: "${from}" is in no layer`;
   if (from === to || depthOf(to) > depthOf(from)) return undefined;

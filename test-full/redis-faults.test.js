@@ -1,5 +1,7 @@
 // Needs Debian's redis-server.
+import { execFileSync } from 'node:child_process';
 import { expect } from 'vitest';
+import { openSharedState } from '../src/system/state/shared-state.js';
 import { serveHttp } from '../test/support/clients.js';
 import { test } from '../test/support/scratch.js';
 import { redisServer } from './cluster.js';
@@ -39,4 +41,24 @@ test('a new cause of an outage is logged', async ({ box }) => {
   await expect.poll(log).toContain('ECONNREFUSED');
   await redis.start('--requirepass', 'changed');
   await expect.poll(log).toContain('NOAUTH');
+});
+
+test('closing a state ends its connections, and no other', async ({ box }) => {
+  const { url } = await redisServer(box);
+  const otherClients = () =>
+    execFileSync('redis-cli', ['-u', url, 'client', 'list']).toString().trim().split('\n').length - 1;
+  const [closed, kept] = await Promise.all([openSharedState(url, console), openSharedState(url, console)]);
+  box.afterwards(kept.close);
+  closed.cluster.subscribe(() => {});
+  await expect.poll(otherClients).toBe(3);
+  await closed.close();
+  await expect.poll(otherClients).toBe(1);
+  expect(await kept.cluster.problem()).toBeUndefined();
+});
+
+test('a ticket is taken once', async ({ box }) => {
+  const { cluster, close } = await openSharedState((await redisServer(box)).url, console);
+  box.afterwards(close);
+  await cluster.putTicket('call', { n: 1 }, 60_000);
+  expect([await cluster.takeTicket('call'), await cluster.takeTicket('call')]).toEqual([{ n: 1 }, undefined]);
 });

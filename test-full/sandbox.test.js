@@ -60,6 +60,13 @@ test('protected paths cannot be written, whether they exist or not, and nothing 
   expect(existsSync(box.path('opencode.json'))).toBe(false);
 });
 
+test('a protected name inside node_modules can be written, as the docs state', async ({ box }) => {
+  for (const folder of ['node_modules/p', 'packages/p']) box.write(`${folder}/.mcp.json`, 'old');
+  const sh = await shellIn(box);
+  await sh('printf new >node_modules/p/.mcp.json; printf new >packages/p/.mcp.json');
+  expect([box.read('node_modules/p/.mcp.json'), box.read('packages/p/.mcp.json')]).toEqual(['new', 'old']);
+});
+
 test('learn asks for help in the sandbox', async ({ box }) => {
   const path = box.write('../bin/rude', `#!/bin/sh\necho x >${box.path('ran')}\necho 'Usage: rude [-v] FILE'\n`);
   chmodSync(path, 0o755);

@@ -4,7 +4,7 @@ import { codeOf, ToolError } from '../core/errors.js';
 const TIMEOUT_MS = 1000;
 
 /** Tests texts against a caller's pattern. One can backtrack for hours, and only a script's time-out interrupts it. */
-export function boundedMatcher(matches: (text: string) => boolean, mend: string): (texts: string[]) => boolean[] {
+export function boundedMatcher(matches: (text: string) => boolean, fix: string): (texts: string[]) => boolean[] {
   const scope = createContext({ matches, texts: [] });
   const script = new Script('(({ texts, matches }) => texts.map((text) => matches(text)))(this)');
   return (texts) => {
@@ -13,7 +13,7 @@ export function boundedMatcher(matches: (text: string) => boolean, mend: string)
       return script.runInContext(scope, { timeout: TIMEOUT_MS });
     } catch (error) {
       if (codeOf(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
-      throw new ToolError(`pattern takes too long to match. Simplify it: ${mend}.`, 'invalid');
+      throw new ToolError(`pattern takes too long to match. Simplify it: ${fix}.`, 'invalid');
     }
   };
 }

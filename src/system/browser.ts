@@ -1,10 +1,10 @@
-import { spawn } from 'node:child_process';
+import spawn from 'cross-spawn';
 import type { Logger } from '../core/logger.js';
 
 /** Shows a web page in the user's browser, if there is one. The caller prints the address too. */
 export function openInBrowser(url: URL, log: Logger): void {
   const opener = process.env.BROWSER || (process.platform === 'darwin' ? 'open' : 'xdg-open');
-  // Not one of our process trees: the browser is the user's, and outlives toolpier.
+  // The browser is the user's and outlives toolpier, so its process tree is not tracked.
   spawn(opener, [url.href], { detached: true, stdio: 'ignore' })
     .on('error', (error) => log.debug(`No browser was opened: ${error.message}`))
     .unref();

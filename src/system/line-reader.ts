@@ -12,7 +12,7 @@ export interface LineHandlers {
   overlong(head: string, tail: string): void;
 }
 
-/** Gives a function that takes a stream's chunks. Each byte is searched once, and copied once at most. */
+/** Returns a function that takes a stream's chunks. Each byte is searched once, and copied once at most. */
 export function lineReader(maxBytes: number, handlers: LineHandlers): (chunk: Buffer) => void {
   // Resizable, so that a long line's memory goes back at once, and not at some later collection.
   let begun: ArrayBuffer | undefined;
@@ -36,8 +36,10 @@ export function lineReader(maxBytes: number, handlers: LineHandlers): (chunk: Bu
 
   function finish(last: Buffer): void {
     if (begun || last.length > maxBytes) add(last);
-    const [whole, overlong] = [begun, ends];
-    [begun, ends] = [undefined, undefined];
+    const whole = begun;
+    const overlong = ends;
+    begun = undefined;
+    ends = undefined;
     if (overlong) handlers.overlong(overlong.head, overlong.tail.toString());
     else handlers.line(whole ? Buffer.from(whole) : last);
     whole?.resize(0);

@@ -1,11 +1,15 @@
 // A lock is a folder that holds one file, named for its holder alone. A folder can be renamed only onto an empty one,
 // and a stale holder is removed by its own name, so two processes that recover a lock at once cannot both get it.
+// Released versions use this layout, so a library's lock would not exclude them.
 import { randomUUID } from 'node:crypto';
-import { rmSync } from 'node:fs';
-import { mkdir, readdir, rename, rm, rmdir, stat, utimes, writeFile } from 'node:fs/promises';
+import { readlinkSync, rmSync } from 'node:fs';
+import { mkdir, readdir, readFile, rename, rm, rmdir, stat, utimes, writeFile } from 'node:fs/promises';
+import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../core/errors.js';
+import { parseJsonObject } from '../core/json.js';
+import { onExit } from './exit-hook.js';
 import { KeyedQueue } from './keyed-queue.js';
 
 const HEARTBEAT_MS = 1000;
@@ -14,15 +18,15 @@ const POLL_MS = 20;
 const LONGEST_WAIT_MS = 120_000;
 
 const turns = new KeyedQueue();
-/** What this process holds or is waiting for. Left behind, a lock would stall the next process until it is stale. */
-const ownHolders = new Set<string>();
 
 /** Runs `task` while no other task, in any process, holds the lock on `path`. */
 export function withLock<Result>(path: string, task: () => Promise<Result>): Promise<Result> {
   return turns.run(path, async () => {
     const holder = join(`${path}.lock`, randomUUID());
-    if (!process.listeners('exit').includes(releaseOwn)) process.on('exit', releaseOwn);
-    ownHolders.add(holder);
+    const removeExitHook = onExit(() => {
+      // The claim goes first, since it may be on its way to becoming the lock.
+      for (const own of [claimOf(holder), holder]) rmSync(own, { recursive: true, force: true, maxRetries: 2 });
+    });
     const heartbeat = setInterval(() => utimes(holder, new Date(), new Date()).catch(ignore), HEARTBEAT_MS).unref();
     try {
       await acquire(holder);
@@ -30,25 +34,21 @@ export function withLock<Result>(path: string, task: () => Promise<Result>): Pro
     } finally {
       clearInterval(heartbeat);
       await release(holder);
-      ownHolders.delete(holder);
+      removeExitHook();
     }
   });
-}
-
-function releaseOwn(): void {
-  // The claim first, since it may be on its way to becoming the lock.
-  for (const holder of ownHolders)
-    for (const path of [claimOf(holder), holder]) rmSync(path, { recursive: true, force: true, maxRetries: 2 });
 }
 
 const claimOf = (holder: string): string => join(holder, '..', '..', `.${basename(holder)}`);
 
 async function acquire(holder: string): Promise<void> {
-  const [lock, name, claim] = [dirname(holder), basename(holder), claimOf(holder)];
+  const lock = dirname(holder);
+  const claim = claimOf(holder);
+  const owner = JSON.stringify({ pid: process.pid, pidScope: pidScope() });
   await mkdir(claim, { mode: 0o700 });
   try {
     for (const deadline = Date.now() + LONGEST_WAIT_MS; Date.now() < deadline; await sleep(POLL_MS)) {
-      await writeFile(join(claim, name), String(process.pid), { mode: 0o600 });
+      await writeFile(join(claim, basename(holder)), owner, { mode: 0o600 });
       if (await rename(claim, lock).then(() => true, falseIfHeld)) return;
       await releaseIfStale(lock);
     }
@@ -67,7 +67,28 @@ async function releaseIfStale(lock: string): Promise<void> {
   for (const name of await readdir(lock).catch(() => [])) {
     const holder = join(lock, name);
     const beat = await stat(holder).catch(ignore);
-    if (beat && Math.abs(Date.now() - beat.mtimeMs) > STALE_MS) await release(holder);
+    const isSilent = beat !== undefined && Math.abs(Date.now() - beat.mtimeMs) > STALE_MS;
+    if (isSilent || (await hasEnded(holder))) await release(holder);
+  }
+}
+
+/** A holder on another machine, in another container or of a released version is known only by its heartbeat. */
+async function hasEnded(holder: string): Promise<boolean> {
+  const owner = parseJsonObject(await readFile(holder, 'utf8').catch(() => ''));
+  if (typeof owner?.pid !== 'number' || owner.pidScope !== pidScope()) return false;
+  try {
+    return !process.kill(owner.pid, 0);
+  } catch (error) {
+    return codeOf(error) === 'ESRCH';
+  }
+}
+
+/** Names the processes that share this one's process ids. Linux without /proc cannot tell, and matches no other. */
+function pidScope(): string {
+  try {
+    return process.platform === 'linux' ? `${hostname()} ${readlinkSync('/proc/self/ns/pid')}` : hostname();
+  } catch {
+    return randomUUID();
   }
 }
 

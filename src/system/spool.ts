@@ -19,7 +19,7 @@ export class Spool implements LongText {
   #head = '';
   #file: number | undefined;
 
-  /** Gives false once no more is kept, so that a writer which can stop does. */
+  /** Returns false once no more is kept, so that a writer which can stop does. */
   write(text: string): boolean {
     if (this.overflowed) return false;
     const kept = text.slice(0, MAX_SPOOL_CHARS - this.length);

@@ -1,4 +1,5 @@
-import { readdirSync, statSync, utimesSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync, utimes, utimesSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { runnable } from '../../scripts/runnable.mjs';
 import { stateStore } from '../../src/system/state/file-store.js';
@@ -40,4 +41,28 @@ test('a process that exits during an update leaves no lock to wait out', async (
     await stateStore(${JSON.stringify(KIND)}, '.').update('n', () => process.exit(7));`;
   expect(await box.node([box.write('exit.mjs', contents)]).exited).toBe(7);
   expect(readdirSync(box.path('counts'), { recursive: true })).toEqual(['n.json.lock']);
+});
+
+test('the lock of a killed process is taken though its heartbeat is fresh', async ({ box }) => {
+  const contents = `import { stateStore } from '${await runnable('src/system/state/file-store.ts')}';
+    await stateStore(${JSON.stringify(KIND)}, '.').update('n', () => process.kill(process.pid, 'SIGKILL'));`;
+  expect(await box.node([box.write('killed.mjs', contents)]).exited).toBe('SIGKILL');
+  const [holder] = readdirSync(box.path('counts/n.json.lock'));
+  const heartbeat = setInterval(
+    () => utimes(box.path(`counts/n.json.lock/${holder}`), new Date(), new Date(), () => {}),
+    100,
+  );
+  box.afterwards(() => clearInterval(heartbeat));
+  expect(await stateStore(KIND, box.dir).update('n', () => 1)).toBe(1);
+});
+
+test.for([
+  ['a released version', '4194303'],
+  ['another container', { pid: 4194303, pidScope: 'elsewhere' }],
+])('the lock of %s is waited for', async ([, owner], { box }) => {
+  const holder = box.write('counts/n.json.lock/other', owner);
+  const update = stateStore(KIND, box.dir).update('n', () => existsSync(holder));
+  await sleep(300);
+  rmSync(holder);
+  expect(await update).toBe(false);
 });

@@ -1,9 +1,10 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import spawn from 'cross-spawn';
 import { codeOf, messageOf, ToolError } from '../../core/errors.js';
 import type { Environment } from './environment.js';
-import { endTree, trackTree } from './process-tree.js';
+import { trackTree } from './process-tree.js';
 
 export interface ProcessOptions {
   cwd?: string | undefined;
@@ -34,19 +35,18 @@ export async function startProcess(
 ): Promise<RunningProcess> {
   let child: ChildProcessWithoutNullStreams;
   try {
-    // A session of its own: the whole tree can be signalled, and nothing in it can prompt on our terminal.
+    // In a session of its own, the whole tree can be signalled, and nothing in it can prompt on our terminal.
     child = spawn(command, args, {
       cwd: options.cwd,
       env: options.env,
       detached: process.platform !== 'win32',
       windowsHide: true,
-    });
+    }) as ChildProcessWithoutNullStreams;
     if (child.pid === undefined) await once(child, 'spawn');
   } catch (error) {
     throw new ToolError(whyNotStarted(command, options.cwd, error), 'unavailable');
   }
-  const pid = child.pid as number;
-  trackTree(pid);
+  const endTree = trackTree(child.pid as number);
   // A program may end without reading its input.
   child.stdin.on('error', () => {});
   let stopping: Promise<void> | undefined;
@@ -54,7 +54,7 @@ export async function startProcess(
     child,
     exited: new Promise((resolve) => child.once('exit', (code, signal) => resolve({ code, signal }))),
     stop(graceMs = GRACE_MS) {
-      stopping ??= endTree(pid, graceMs);
+      stopping ??= endTree(graceMs);
       return stopping;
     },
   };

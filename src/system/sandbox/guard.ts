@@ -18,7 +18,7 @@ const placeholders = new Map<string, number>();
 
 export interface Guard {
   mounts: string[];
-  /** Clears up. Gives the protected paths that the program made after all, and that have been renamed. */
+  /** Clears up. Returns the protected paths that the program made after all, and that have been renamed. */
   release(): string[];
 }
 
@@ -29,7 +29,8 @@ export function guardProtected(roots: Roots): Guard {
   const nested = roots
     .protectedIn(foldersBelow(writable, (name) => isNamed.has(name)))
     .named.filter((path) => entryAt(path));
-  const [pinned, covered, held] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const pinned = new Set<string>();
+  const covered = new Set<string>();
   const watched = new Map<string, string | undefined>();
   const writableRootOf = (path: string): string | undefined => {
     const root = innermostRoot(path, roots.folders);
@@ -49,16 +50,14 @@ export function guardProtected(roots: Roots): Guard {
         continue;
       }
       // A link cannot be covered, and a placeholder without a dot would show in every listing.
-      if (
-        stats?.isSymbolicLink() ||
-        (!stats && !name.startsWith('.') && named.includes(step) && dirname(step) === writableRootOf(step))
-      )
-        watched.set(step, identityOf(step));
+      const isTopLevel = dirname(step) === writableRootOf(step);
+      const wouldShow = !stats && !name.startsWith('.') && named.includes(step) && isTopLevel;
+      if (stats?.isSymbolicLink() || wouldShow) watched.set(step, identityOf(step));
       else covered.add(step);
       break;
     }
   }
-  for (const path of covered) if (hold(path)) held.add(path);
+  const held = [...covered].filter(holdPlace);
   for (const path of nested.map((one) => routeIfAny(one).real)) if (writableRootOf(path)) covered.add(path);
 
   return {
@@ -67,7 +66,7 @@ export function guardProtected(roots: Roots): Guard {
       ...[...covered].flatMap((path) => ['--ro-bind-try', path, path]),
     ],
     release() {
-      for (const path of held) letGo(path);
+      for (const path of held) releasePlace(path);
       const made = [...watched]
         .filter(([path, before]) => ![before, undefined].includes(identityOf(path)))
         .map(([path]) => path);
@@ -77,14 +76,14 @@ export function guardProtected(roots: Roots): Guard {
   };
 }
 
-function hold(path: string): boolean {
+function holdPlace(path: string): boolean {
   const users = placeholders.get(path) ?? 0;
   if (users === 0 && (entryAt(path) || !succeeds(() => mkdirSync(path)))) return false;
   placeholders.set(path, users + 1);
   return true;
 }
 
-function letGo(path: string): void {
+function releasePlace(path: string): void {
   const users = (placeholders.get(path) ?? 1) - 1;
   if (users > 0) return void placeholders.set(path, users);
   placeholders.delete(path);

@@ -4,9 +4,10 @@ import { mkdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { codeOf } from '../../core/errors.js';
 import { parseJsonObject } from '../../core/json.js';
+import type { Logger } from '../../core/logger.js';
 import { writeAtomically } from '../atomic-write.js';
 import { withLock } from '../lock.js';
-import { log } from '../log.js';
+import { log as processLog } from '../log.js';
 import { stateFolder } from '../paths/folders.js';
 
 /** Small JSON documents of one kind, shared by all of a user's toolpier processes. */
@@ -14,7 +15,7 @@ export interface StateStore<Value> {
   /** Undefined when nothing is stored. Throws a StateError for a damaged document, or one of another version. */
   read(key: string): Promise<Value | undefined>;
   /**
-   * Stores what `change` makes of the current value, and gives that; undefined removes the document. No other update
+   * Stores what `change` makes of the current value, and returns that; undefined removes the document. No other update
    * of the key runs meanwhile, in any process. Throws as `read` does, and then changes nothing.
    */
   update(key: string, change: Change<Value>): Promise<Value | undefined>;
@@ -39,15 +40,19 @@ export class StateError extends Error {
 const LONGEST_NAME = 200;
 
 /** Keeps each document in a file that only its owner can read. A key may be any text. */
-export function stateStore<Value>(kind: StateKind<Value>, folder = stateFolder()): StateStore<Value> {
+export function stateStore<Value>(
+  kind: StateKind<Value>,
+  folder = stateFolder(),
+  log: Logger = processLog,
+): StateStore<Value> {
   const pathOf = (key: string): string => join(folder, kind.name, `${fileName(key)}.json`);
   return {
-    read: (key) => readDocument(pathOf(key), kind),
+    read: (key) => readDocument(pathOf(key), kind, log),
     async update(key, change) {
       const path = pathOf(key);
       await mkdir(dirname(path), { recursive: true, mode: 0o700 });
       return withLock(path, async () => {
-        const value = await change(await readDocument(path, kind));
+        const value = await change(await readDocument(path, kind, log));
         if (value === undefined) await rm(path, { force: true });
         else await writeAtomically(path, documentOf(value, kind), { mode: 0o600 });
         return value;
@@ -63,10 +68,10 @@ function fileName(key: string): string {
   return `=${createHash('sha256').update(key).digest('hex')}`;
 }
 
-async function readDocument<Value>(path: string, kind: StateKind<Value>): Promise<Value | undefined> {
+async function readDocument<Value>(path: string, kind: StateKind<Value>, log: Logger): Promise<Value | undefined> {
   try {
-    // At once: the documents are small, and a start with many lazy servers reads one for each.
-    return parseStored(readFileSync(path, 'utf8'), path, kind);
+    // The read is synchronous because the documents are small, and a start reads one for each lazy server.
+    return parseStored(readFileSync(path, 'utf8'), path, kind, log);
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return undefined;
     throw error;
@@ -77,7 +82,12 @@ export const documentOf = <Value>(value: Value, { version }: StateKind<Value>): 
   JSON.stringify({ version, value });
 
 /** `path` is what an error calls the document. */
-export function parseStored<Value>(text: string | undefined, path: string, kind: StateKind<Value>): Value | undefined {
+export function parseStored<Value>(
+  text: string | undefined,
+  path: string,
+  kind: StateKind<Value>,
+  log: Logger,
+): Value | undefined {
   if (text === undefined) return undefined;
   const { version, value } = parseJsonObject(text) ?? {};
   if (typeof version === 'number' && version > kind.version)

@@ -1,27 +1,33 @@
 import { once } from 'node:events';
 import { Redis } from 'ioredis';
 import { codeOf } from '../../core/errors.js';
-import { log } from '../log.js';
+import type { Logger } from '../../core/logger.js';
 
 const COMMAND_TIMEOUT_MS = 2000;
 
 /** Settles after the first attempt. While there is no connection, commands fail at once. */
-export async function connected(url: string, reports: boolean): Promise<Redis> {
+export async function connectToRedis(url: string, closed: AbortSignal, log?: Logger): Promise<Redis> {
+  closed.throwIfAborted();
   const redis = new Redis(url, {
     enableOfflineQueue: false,
     // A command that may have run is not sent again.
     autoResendUnfulfilledCommands: false,
     maxRetriesPerRequest: 0,
     commandTimeout: COMMAND_TIMEOUT_MS,
+    disconnectTimeout: 0,
     connectTimeout: COMMAND_TIMEOUT_MS,
     retryStrategy: (attempts) => Math.min(attempts * 100, 1000),
   });
   // After a refused database number, ioredis would go on in database 0.
   redis.on('error', () => redis.stream?.destroy());
   redis.on('ready', () => redis.stream.unref());
-  if (reports) logOutages(redis);
-  setInterval(dropIfHung, COMMAND_TIMEOUT_MS, redis).unref();
-  await once(redis, 'ready').catch(() => {});
+  if (log) logOutages(redis, log);
+  const watchdog = setInterval(dropIfHung, COMMAND_TIMEOUT_MS, redis).unref();
+  closed.addEventListener('abort', () => {
+    clearInterval(watchdog);
+    redis.disconnect();
+  });
+  await once(redis, 'ready', { signal: closed }).catch(() => {});
   return redis;
 }
 
@@ -32,7 +38,7 @@ function dropIfHung(redis: Redis): void {
 }
 
 /** Each cause is logged once in an outage. Of one attempt only the first error counts, as the others follow from it. */
-function logOutages(redis: Redis): void {
+function logOutages(redis: Redis, log: Logger): void {
   const causes = new Set<string>();
   let hasFailed = false;
   redis.on('connecting', () => {

@@ -1,17 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
-import { RateLimiterMemory, RateLimiterRedis } from 'rate-limiter-flexible';
 import { messageOf } from '../../core/errors.js';
 import type { JsonObject } from '../../core/json.js';
 import { parseJsonObject } from '../../core/json.js';
+import type { Logger } from '../../core/logger.js';
 import { KeyedQueue } from '../keyed-queue.js';
-import { log } from '../log.js';
 import type { StateKind, StateStore } from './file-store.js';
-import { documentOf, parseStored, StateError, stateStore } from './file-store.js';
-import { connected } from './redis-connection.js';
+import { documentOf, parseStored, StateError } from './file-store.js';
+import { redisLimiter } from './rate-limiter.js';
+import { connectToRedis } from './redis-connection.js';
 import type { Cluster, SharedState } from './shared-state.js';
-import { waitAfter } from './shared-state.js';
 
 const PREFIX = 'toolpier:';
 const CHANNEL = `${PREFIX}changes`;
@@ -27,42 +26,34 @@ const RENEW = `${IF_HELD} return redis.call('pexpire', KEYS[1], ARGV[2])`;
 const RELEASE = `${IF_HELD} return redis.call('del', KEYS[1])`;
 const WRITE = `${IF_HELD} if ARGV[2] == '' then redis.call('del', KEYS[2]) else redis.call('set', KEYS[2], ARGV[2]) end return 1`;
 
-export async function redisState(url: string): Promise<SharedState> {
-  const redis = await connected(url, true);
+export async function redisState(url: string, log: Logger): Promise<Omit<SharedState, 'localStore'>> {
+  const closing = new AbortController();
+  const redis = await connectToRedis(url, closing.signal, log);
   return {
-    store: (kind) => redisStore(redis, kind),
-    localStore: (kind) => stateStore(kind),
-    async close() {},
-    limiter(name, points, duration) {
-      // While Redis is down, each replica counts for itself.
-      const insuranceLimiter = new RateLimiterMemory({ points, duration });
-      const limiter = new RateLimiterRedis({
-        storeClient: redis,
-        keyPrefix: `${PREFIX}rate:${name}`,
-        points,
-        duration,
-        insuranceLimiter,
-      });
-      return (key) => waitAfter(limiter.consume(key));
-    },
-    cluster: cluster(redis, url),
+    store: (kind) => redisStore(redis, kind, log),
+    limiter: (name, calls, seconds) => redisLimiter(redis, `${PREFIX}rate:${name}`, calls, seconds),
+    cluster: cluster(redis, () => connectToRedis(url, closing.signal), log),
+    close: async () => closing.abort(),
   };
 }
 
-function redisStore<Value>(redis: Redis, kind: StateKind<Value>): StateStore<Value> {
+function redisStore<Value>(redis: Redis, kind: StateKind<Value>, log: Logger): StateStore<Value> {
+  const unreachable = unreachableWith(log);
   const turns = new KeyedQueue();
   const nameOf = (key: string): string => `${PREFIX}${kind.name}:${key}`;
-  const read = async (key: string): Promise<Value | undefined> =>
-    parseStored((await redis.get(nameOf(key)).catch(unreachable)) ?? undefined, `The Redis key ${nameOf(key)}`, kind);
+  async function read(key: string): Promise<Value | undefined> {
+    const text = await redis.get(nameOf(key)).catch(unreachable);
+    return parseStored(text ?? undefined, `The Redis key ${nameOf(key)}`, kind, log);
+  }
 
   async function locked(key: string, change: Parameters<StateStore<Value>['update']>[1]): Promise<Value | undefined> {
-    const [lock, holder] = [`${nameOf(key)}:lock`, randomUUID()];
-    for (
-      const deadline = Date.now() + LONGEST_LOCK_WAIT_MS;
-      !(await redis.set(lock, holder, 'PX', LOCK_MS, 'NX').catch(unreachable));
-      await sleep(LOCK_POLL_MS)
-    )
+    const lock = `${nameOf(key)}:lock`;
+    const holder = randomUUID();
+    const deadline = Date.now() + LONGEST_LOCK_WAIT_MS;
+    while (!(await redis.set(lock, holder, 'PX', LOCK_MS, 'NX').catch(unreachable))) {
       if (Date.now() > deadline) throw new StateError(`Another replica has held ${lock} for too long. Stop that one.`);
+      await sleep(LOCK_POLL_MS);
+    }
     const renewal = setInterval(() => redis.eval(RENEW, 1, lock, holder, LOCK_MS).catch(() => {}), LOCK_MS / 4);
     try {
       const value = await change(await read(key));
@@ -80,14 +71,15 @@ function redisStore<Value>(redis: Redis, kind: StateKind<Value>): StateStore<Val
   return { read, update: (key, change) => turns.run(key, () => locked(key, change)) };
 }
 
-function cluster(redis: Redis, url: string): Cluster {
+function cluster(redis: Redis, connectAgain: () => Promise<Redis>, log: Logger): Cluster {
+  const unreachable = unreachableWith(log);
   const self = randomUUID();
   // Channels ignore the database number.
   const channel = `${CHANNEL}:${redis.options.db}`;
   const listeners = new Set<(message: JsonObject) => void>();
   let isListening = false;
   async function listen(): Promise<void> {
-    const subscriber = await connected(url, false);
+    const subscriber = await connectAgain();
     const subscribe = (): void => void subscriber.subscribe(channel).catch(() => {});
     subscriber.on('ready', subscribe).on('message', (_, text: string) => {
       const message = parseJsonObject(text);
@@ -99,7 +91,7 @@ function cluster(redis: Redis, url: string): Cluster {
   return {
     publish: (message) => void redis.publish(channel, JSON.stringify({ ...message, from: self })).catch(() => {}),
     subscribe(listener) {
-      if (!isListening) void listen();
+      if (!isListening) listen().catch((error) => log.debug(`Redis: ${messageOf(error)}`));
       isListening = true;
       listeners.add(listener);
       return () => listeners.delete(listener);
@@ -142,7 +134,9 @@ function cluster(redis: Redis, url: string): Cluster {
   };
 }
 
-function unreachable(error: unknown): never {
-  log.debug(`Redis: ${messageOf(error)}`);
-  throw new StateError('Redis cannot be reached.');
+function unreachableWith(log: Logger): (error: unknown) => never {
+  return (error) => {
+    log.debug(`Redis: ${messageOf(error)}`);
+    throw new StateError('Redis cannot be reached.');
+  };
 }

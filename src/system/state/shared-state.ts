@@ -1,6 +1,8 @@
 import type { JsonObject } from '../../core/json.js';
 import type { Logger } from '../../core/logger.js';
 import type { LongText } from '../../core/result.js';
+import { log as processLog } from '../log.js';
+import { stateFolder } from '../paths/folders.js';
 import type { Spool } from '../spool.js';
 import type { StateKind, StateStore } from './file-store.js';
 import { stateStore } from './file-store.js';
@@ -8,7 +10,7 @@ import { stateStore } from './file-store.js';
 /** What toolpier processes have in common: through the state folder on one machine, or through Redis. */
 export interface SharedState {
   store<Value>(kind: StateKind<Value>): StateStore<Value>;
-  /** Counts a call. Gives the milliseconds until the next is allowed, or 0 if this one is. */
+  /** Counts a call. Returns the milliseconds until the next is allowed, or 0 if this one is. */
   limiter(name: string, calls: number, seconds: number): (key: string) => Promise<number>;
   /** A store in the state folder even with Redis, for what holds only on this machine. */
   localStore<Value>(kind: StateKind<Value>): StateStore<Value>;
@@ -33,42 +35,32 @@ export interface Cluster {
   problem(): Promise<string | undefined>;
 }
 
-const EMBEDDED: SharedState = {
-  store: (kind) => stateStore(kind),
-  localStore: (kind) => stateStore(kind),
-  async close() {},
-  limiter(_name, points, duration) {
-    const loading = import('./memory-limiter.js').then(
-      ({ RateLimiterMemory }) => new RateLimiterMemory({ points, duration }),
-    );
-    return async (key) => waitAfter((await loading).consume(key));
-  },
-};
-
-const byUrl = new Map<string, Promise<SharedState>>();
-
-/** One for each URL in a process. An idle connection does not keep the process running. */
-export async function openSharedState(redisUrl: string | undefined, _log?: Logger): Promise<SharedState> {
-  if (redisUrl === undefined) return EMBEDDED;
-  const state = byUrl.get(redisUrl) ?? import('./redis.js').then(({ redisState }) => redisState(redisUrl));
-  byUrl.set(redisUrl, state);
-  return state;
+/** Opens the state of one instance. An idle Redis connection does not keep the process running. */
+export async function openSharedState(redisUrl: string | undefined, log: Logger = processLog): Promise<SharedState> {
+  const localStore: SharedState['localStore'] = (kind) => stateStore(kind, stateFolder(), log);
+  if (redisUrl !== undefined) return { ...(await (await import('./redis.js')).redisState(redisUrl, log)), localStore };
+  return {
+    store: localStore,
+    localStore,
+    async close() {},
+    limiter(_name, points, duration) {
+      const loading = import('./rate-limiter.js').then(({ memoryLimiter }) => memoryLimiter(points, duration));
+      return async (key) => (await loading)(key);
+    },
+  };
 }
 
-/** A store that can be made without waiting for its backing to load. */
+// This and `sharedStore` go once every module has its instance's state.
+const processStates = new Map<string | undefined, Promise<SharedState>>();
+
 export function sharedStore<Value>(kind: StateKind<Value>, redisUrl: string | undefined): StateStore<Value> {
-  const store = async (): Promise<StateStore<Value>> => (await openSharedState(redisUrl)).store(kind);
+  const store = async (): Promise<StateStore<Value>> => {
+    const state = processStates.get(redisUrl) ?? openSharedState(redisUrl);
+    processStates.set(redisUrl, state);
+    return (await state).store(kind);
+  };
   return {
     read: async (key) => (await store()).read(key),
     update: async (key, change) => (await store()).update(key, change),
   };
-}
-
-/** The library refuses by rejecting with something that is no Error. */
-export function waitAfter(consuming: Promise<unknown>): Promise<number> {
-  return consuming.then(
-    () => 0,
-    (refusal: { msBeforeNext: number }) =>
-      refusal instanceof Error ? Promise.reject(refusal) : Math.max(1, refusal.msBeforeNext),
-  );
 }
