@@ -1,21 +1,48 @@
 // Bundles the program, the library and the console. A few files start much faster than hundreds of modules,
 // and splitting keeps what a command does not import out of its start.
 import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import { build } from 'rolldown';
+
+// A start needs these, and loads them much faster from the bundle. Every other import must be a dependency.
+const BUNDLED = [
+  '@modelcontextprotocol/server',
+  'commander',
+  'cross-spawn',
+  'diff',
+  'env-paths',
+  'jsonc-parser',
+  'lru-cache',
+  'p-limit',
+  'picomatch',
+  'strip-ansi',
+  'write-file-atomic',
+  'zod',
+];
+const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+function isExternal(specifier, importer) {
+  const name = /^(@[^/]+\/)?\w[^/:]*(?=\/|$)/.exec(specifier)?.[0];
+  if (!name || !importer || isBuiltin(specifier) || BUNDLED.includes(name)) return false;
+  if (name in dependencies) return true;
+  if (importer.includes('node_modules')) return false;
+  throw new Error(`${importer} imports ${name}. Add it to "dependencies" in package.json.`);
+}
 
 const forNode = (input, format, extension) => ({
   input,
   platform: 'node',
   resolve: { mainFields: ['module', 'main'] },
-  // It finds its program beside itself.
-  external: ['@vscode/ripgrep'],
+  external: isExternal,
   // write-file-atomic works `__filename` into the names of its drafts.
   transform: { target: 'node20', define: format === 'esm' ? { __filename: 'import.meta.url' } : {} },
   output: {
     dir: 'dist',
     format,
-    minify: true,
+    // Names and lines are kept, so that a stack trace can be read.
+    minify: 'dce-only',
+    comments: false,
     entryFileNames: `[name].${extension}`,
     chunkFileNames: `chunks/[name]-[hash].${extension}`,
   },

@@ -8,9 +8,9 @@ import type { Logger } from '../../core/logger.js';
 import { KeyedQueue } from '../keyed-queue.js';
 import type { StateKind, StateStore } from './file-store.js';
 import { documentOf, parseStored, StateError } from './file-store.js';
+import type { Cluster, SharedState } from './interfaces.js';
 import { redisLimiter } from './rate-limiter.js';
 import { connectToRedis } from './redis-connection.js';
-import type { Cluster, SharedState } from './shared-state.js';
 
 const PREFIX = 'toolpier:';
 const CHANNEL = `${PREFIX}changes`;
