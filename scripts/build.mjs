@@ -7,6 +7,7 @@ import { build } from 'rolldown';
 
 // A start needs these, and loads them much faster from the bundle. Every other import must be a dependency.
 const BUNDLED = [
+  '@modelcontextprotocol/client',
   '@modelcontextprotocol/server',
   'commander',
   'cross-spawn',
