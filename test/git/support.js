@@ -21,9 +21,11 @@ export const test = baseTest.extend({
     const env = { ...box.env };
     const userConfig = box.read('../home/.gitconfig');
     await use(box);
+    // The running toolpier writes its audit log under .local, even after a call has returned.
+    const kept = [box.dir, box.home, join(box.home, '.local'), join(box.home, '.gitconfig')];
     for (const folder of [box.base, box.dir, box.home]) {
       const paths = readdirSync(folder).map((name) => join(folder, name));
-      for (const path of paths) if (path !== box.dir && path !== box.home) rmSync(path, { recursive: true });
+      for (const path of paths) if (!kept.includes(path)) rmSync(path, { recursive: true, force: true, maxRetries: 3 });
     }
     box.env = env;
     box.write('../home/.gitconfig', userConfig);
