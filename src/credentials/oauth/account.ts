@@ -1,10 +1,9 @@
+import type { Services } from '../../system/services.js';
 import type { OAuthClientInformationMixed, OAuthDiscoveryState, OAuthTokens } from '@modelcontextprotocol/client';
 import type { RemoteTransportSettings, ServerSettings, UpstreamOAuthSettings } from '../../config/settings.js';
 import { isJsonObject } from '../../core/json.js';
 import { digestOf } from '../../system/digest.js';
-import { addSecret, dropSecret } from '../../system/redactor.js';
 import type { StateStore } from '../../system/state/file-store.js';
-import { sharedStore } from '../../system/state/shared-state.js';
 
 /** What a server said when it last refused. A login asks for that. */
 export interface Challenge {
@@ -32,12 +31,12 @@ export interface Credentials {
 
 const RENEW_EARLY_MS = 60_000;
 
-export function accountFor(server: ServerSettings): Account | undefined {
+export function accountFor(server: ServerSettings, services: Services): Account | undefined {
   const { transport, oauth } = server;
-  return oauth && transport.type !== 'stdio' ? new Account(server, transport, oauth) : undefined;
+  return oauth && transport.type !== 'stdio' ? new Account(server, transport, oauth, services) : undefined;
 }
 
-/** The user's standing with one server, which all toolpier processes share. */
+/** The user's OAuth credentials for one server, which all toolpier processes share. */
 export class Account {
   readonly #store: StateStore<Credentials>;
   readonly #key: string;
@@ -47,10 +46,11 @@ export class Account {
     readonly server: ServerSettings,
     readonly remote: RemoteTransportSettings,
     readonly oauth: UpstreamOAuthSettings,
+    readonly services: Services,
   ) {
     // With the URL in it, an entry that is pointed elsewhere does not take its token along.
     this.#key = digestOf([server.name, remote.url, oauth.grant, oauth.clientId]);
-    this.#store = sharedStore({ name: 'oauth', version: 1, isValid: isCredentials }, server.redis);
+    this.#store = services.state.store({ name: 'oauth', version: 1, isValid: isCredentials });
   }
 
   get configuredClient(): OAuthClientInformationMixed | undefined {
@@ -75,10 +75,10 @@ export class Account {
     const { tokens, client } = credentials.grant ?? {};
     const secrets = [tokens?.access_token, tokens?.refresh_token, client?.client_secret].flatMap((one) => one ?? []);
     const fresh = secrets.filter((secret) => !this.#hidden.includes(secret));
-    for (const secret of fresh) addSecret(secret);
+    for (const secret of fresh) this.services.redactor.add(secret);
     this.#hidden.push(...fresh);
     // The set before this one may still be quoted in the reply to a request in flight.
-    for (const old of this.#hidden.splice(0, this.#hidden.length - 6)) if (!secrets.includes(old)) dropSecret(old);
+    for (const old of this.#hidden.splice(0, this.#hidden.length - 6)) if (!secrets.includes(old)) this.services.redactor.remove(old);
     return credentials;
   }
 }

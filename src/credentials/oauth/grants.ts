@@ -1,5 +1,6 @@
 // Getting tokens from an authorization server. The SDK does discovery, registration, PKCE and the issuer checks.
 
+import type { HttpResponse } from '../../system/http-client.js';
 import {
   AuthorizationServerMismatchError,
   auth,
@@ -11,10 +12,6 @@ import {
 } from '@modelcontextprotocol/client';
 import { messageOf, ToolError } from '../../core/errors.js';
 import { identity } from '../../core/identity.js';
-import { unavailable } from '../../mcp/client/connection.js';
-import { httpFetch } from '../../mcp/client/http-fetch.js';
-import { log } from '../../system/log.js';
-import { redact } from '../../system/redactor.js';
 import type { Challenge, Credentials, Grant } from './account.js';
 import { type Account, renewalTime } from './account.js';
 
@@ -26,14 +23,15 @@ const REFUSALS = ['invalid_grant', 'invalid_client', 'unauthorized_client'];
 export interface Consent {
   redirectUrl: string;
   state: string;
-  /** Sends the user to `page`, and gives the query that they came back with. */
+  /** Sends the user to `page`, and returns the query that they came back with. */
   obtain(page: URL): Promise<URLSearchParams>;
 }
 
 /** Undefined unless the response asks for a token, or for one with more scopes. */
-export function challengeIn(response: Response): Challenge | undefined {
+export function challengeIn(response: HttpResponse): Challenge | undefined {
   if (response.status !== 401 && response.status !== 403) return undefined;
-  const { scope, resourceMetadataUrl, error } = extractWWWAuthenticateParams(response);
+  const headers = { 'www-authenticate': response.header('www-authenticate') ?? '' };
+  const { scope, resourceMetadataUrl, error } = extractWWWAuthenticateParams(new Response(null, { headers }));
   if (response.status === 403 && error !== 'insufficient_scope') return undefined;
   return { scope, resourceMetadataUrl: resourceMetadataUrl?.href };
 }
@@ -75,10 +73,10 @@ export async function obtainGrant(account: Account, known: Credentials, consent?
     redirectToAuthorization: (page) => void Object.assign(visit, { page }),
     prepareTokenRequest: (wanted) =>
       consent ? undefined : new URLSearchParams({ grant_type: 'client_credentials', ...(wanted && { scope: wanted }) }),
-    sdkLogger: { warn: (message) => log.debug(String(message)) },
+    sdkLogger: { warn: (message) => account.services.log.debug(String(message)) },
   };
   const resourceMetadataUrl = challenge?.resourceMetadataUrl ? new URL(challenge.resourceMetadataUrl) : undefined;
-  const options = { serverUrl: remote.url, scope, resourceMetadataUrl, fetchFn: formFetch };
+  const options = { serverUrl: remote.url, scope, resourceMetadataUrl, fetchFn: fetchFor(account) };
   try {
     await auth(provider, options);
     if (consent && visit.page) {
@@ -98,7 +96,7 @@ export async function refreshGrant(account: Account, grant: Grant): Promise<Gran
   const refreshToken = grant.tokens.refresh_token;
   if (!clientInformation || !refreshToken) return undefined;
   const { authorizationServerUrl, authorizationServerMetadata: metadata } = grant.discovery;
-  const request = { metadata, clientInformation, refreshToken, resource: grant.resource, fetchFn: formFetch };
+  const request = { metadata, clientInformation, refreshToken, resource: grant.resource, fetchFn: fetchFor(account) };
   try {
     const tokens = await refreshAuthorization(authorizationServerUrl, request);
     return { ...grant, tokens, renewAt: renewalTime(tokens) };
@@ -115,23 +113,23 @@ function codeIn(query: URLSearchParams): string {
   throw new Error(`The login was not granted (${/^\w{1,40}/.exec(query.get('error') ?? '')?.[0] ?? 'no code'}).`);
 }
 
-function formFetch(url: string | URL, init: RequestInit = {}): Promise<Response> {
-  return httpFetch(url, { ...init, body: init.body?.toString(), signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+function fetchFor({ services }: Account): (url: string | URL, init?: RequestInit) => Promise<Response> {
+  return (url, init) => services.http.fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
 }
 
-function explained(error: unknown, { oauth }: Account): ToolError {
+function explained(error: unknown, { oauth, services }: Account): ToolError {
   if (error instanceof ToolError) return error;
   const code = error instanceof OAuthError ? `${error.code}: ` : '';
-  const cause = redact(code + messageOf(error))
+  const cause = services.redactor.redact(code + messageOf(error))
     .replace(/\s*Raw body:.*/s, '')
     .slice(0, CAUSE_SHOWN_CHARS);
-  const mend =
+  const fix =
     error instanceof AuthorizationServerMismatchError
       ? ' If that move is right, set "oauth.issuer" to the new address.'
       : !oauth.clientId && /registration/i.test(cause)
         ? ' Register a client with the service, and set "oauth.clientId".'
         : '';
-  return unavailable(`OAuth failed. ${cause}${mend}`);
+  return new ToolError(`OAuth failed. ${cause}${fix}`, 'unavailable');
 }
 
 const withoutSlash = (url: string): string => url.replace(/\/$/, '');

@@ -4,7 +4,6 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { ServerSettings } from '../../config/settings.js';
 import { codeOf, UsageError } from '../../core/errors.js';
-import { httpFetch } from '../../mcp/client/http-fetch.js';
 import type { Services } from '../../system/services.js';
 import type { Credentials } from './account.js';
 import { type Account, accountFor } from './account.js';
@@ -22,8 +21,8 @@ export interface Login {
 }
 
 /** Logs in to a server. `show` gets the page that the user has to visit, if there is one. */
-export function logIn(server: ServerSettings, show: (page: URL) => void, _services?: Services): Login {
-  const account = requireAccount(server);
+export function logIn(server: ServerSettings, show: (page: URL) => void, services: Services): Login {
+  const account = requireAccount(server, services);
   const state = randomBytes(24).toString('base64url');
   const returns = new EventEmitter();
   const finishWith = (address: string): boolean => {
@@ -55,12 +54,12 @@ export function logIn(server: ServerSettings, show: (page: URL) => void, _servic
   return { done: run(), finishWith };
 }
 
-export function logOut(server: ServerSettings, _services?: Services): Promise<void> {
-  return requireAccount(server).forget();
+export function logOut(server: ServerSettings, services: Services): Promise<void> {
+  return requireAccount(server, services).forget();
 }
 
-function requireAccount(server: ServerSettings): Account {
-  const account = accountFor(server);
+function requireAccount(server: ServerSettings, services: Services): Account {
+  const account = accountFor(server, services);
   if (account) return account;
   const cause =
     server.transport.type === 'stdio'
@@ -74,12 +73,14 @@ async function withChallenge(account: Account): Promise<Credentials> {
   const known = await account.read();
   const { url, type, headers } = account.remote;
   const post = { method: 'POST', body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/list' }) };
-  const response = await httpFetch(url, {
+  const response = await account.services.http.send({
+    url: new URL(url),
+    method: 'GET',
     ...(type !== 'sse' && post),
-    headers: { ...headers, 'content-type': 'application/json', accept: 'application/json, text/event-stream' },
+    headers: { ...Object.fromEntries(new Headers(headers)), 'content-type': 'application/json', accept: 'application/json, text/event-stream' },
     signal: AbortSignal.timeout(PROBE_TIMEOUT_MS),
   });
-  await response.body?.cancel();
+  response.discard();
   const asked = challengeIn(response);
   const challenge = {
     scope: known.challenge?.scope ?? asked?.scope,
@@ -95,7 +96,7 @@ async function listen({ oauth }: Account, finishWith: Login['finishWith']): Prom
   const server = createServer((request, response) => {
     const isOurs = finishWith(request.url ?? '');
     response.writeHead(isOurs ? 200 : 400, { 'content-type': 'text/plain; charset=utf-8', connection: 'close' });
-    response.end(isOurs ? 'toolpier has the answer. You can close this page.\n' : 'No login waits for this.\n');
+    response.end(isOurs ? 'toolpier has the answer. You can close this page.\n' : 'No login is waiting for this address.\n');
   });
   await once(server.listen(Number(url.port || 80), '127.0.0.1'), 'listening').catch((error: unknown) => {
     throw new Error(

@@ -1,19 +1,20 @@
 import type { JsonObject } from '../../core/json.js';
-import { type RequestOptions, timedOut } from './connection.js';
+import { type ServerRequest, timedOut } from './connection.js';
 
 /** One request to a server, from its sending until it is answered or given up. */
 export class Call {
   /** `sending`: the transport may yet say that it never arrived. `abandoned`: cancelled or timed out. */
   state: 'sending' | 'sent' | 'ended' | 'abandoned' = 'sending';
   readonly result: Promise<JsonObject>;
+  /** Called when the server acknowledges a `subscriptions/listen`. */
+  onAcknowledged: (() => void) | undefined;
   #resolve!: (result: JsonObject) => void;
   #reject!: (reason: unknown) => void;
-  #questions: Set<() => void> | undefined;
+  #pauses: Set<() => void> | undefined;
   readonly #timer: NodeJS.Timeout;
 
   constructor(
-    readonly method: string,
-    readonly options: RequestOptions,
+    readonly request: ServerRequest,
     private readonly onEnd: () => void,
   ) {
     this.result = new Promise((resolve, reject) => {
@@ -21,9 +22,9 @@ export class Call {
       this.#reject = reject;
     });
     this.#timer = setTimeout(() => {
-      if (!this.#questions?.size) this.#end('abandoned', timedOut(options.timeoutMs));
-    }, options.timeoutMs);
-    options.signal?.addEventListener('abort', this.#cancel);
+      if (!this.#pauses?.size) this.#end('abandoned', timedOut(request.timeoutMs));
+    }, request.timeoutMs);
+    request.context?.signal?.addEventListener('abort', this.#cancel);
   }
 
   get isOpen(): boolean {
@@ -39,29 +40,33 @@ export class Call {
     this.#end('ended', reason);
   }
 
+  abandon(reason: unknown): void {
+    this.#end('abandoned', reason);
+  }
+
   restartClock(): void {
     if (this.isOpen) this.#timer.refresh();
   }
 
   /** Stops the clock until the returned function is called. `onAbandoned` hears if the call is given up meanwhile. */
-  awaitAnswer(onAbandoned: () => void): () => void {
-    this.#questions ??= new Set();
-    this.#questions.add(onAbandoned);
+  pauseClock(onAbandoned: () => void): () => void {
+    this.#pauses ??= new Set();
+    this.#pauses.add(onAbandoned);
     return () => {
-      this.#questions?.delete(onAbandoned);
+      this.#pauses?.delete(onAbandoned);
       this.restartClock();
     };
   }
 
-  readonly #cancel = (): void => this.#end('abandoned', this.options.signal?.reason);
+  readonly #cancel = (): void => this.#end('abandoned', this.request.context?.signal?.reason);
 
   #end(state: 'ended' | 'abandoned', reason?: unknown): void {
     if (!this.isOpen) return;
     this.state = state;
     clearTimeout(this.#timer);
-    this.options.signal?.removeEventListener('abort', this.#cancel);
+    this.request.context?.signal?.removeEventListener('abort', this.#cancel);
     if (reason !== undefined) this.#reject(reason);
     this.onEnd();
-    if (state === 'abandoned') for (const onAbandoned of this.#questions ?? []) onAbandoned();
+    if (state === 'abandoned') for (const onAbandoned of this.#pauses ?? []) onAbandoned();
   }
 }

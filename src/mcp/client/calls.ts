@@ -1,39 +1,38 @@
-// The SDK's client cannot stop a request's clock, nor say on whose stream a message came, and it checks every message
-// against several schemas. So it only shakes hands and listens, and requests are kept here.
-
+import type { Redactor } from '../../system/redactor.js';
+import { BodyTooLargeError } from '../../system/http-client.js';
+import { INTERNAL_ERROR, SUBSCRIPTION_ID_META_KEY } from '../wire/protocol.js';
+import { standardHeaders } from '../wire/parameter-headers.js';
+import type { RequestStream, Transport } from './transport.js';
+import { NotDeliveredError, type ServerRequest, unavailable } from './connection.js';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { INTERNAL_ERROR } from '@modelcontextprotocol/client';
 import type { Progress } from '../../core/call-context.js';
 import { RpcError } from '../../core/errors.js';
 import { InFlight } from '../../core/in-flight.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { traceContextIn } from '../../core/trace-context.js';
-import { redact } from '../../system/redactor.js';
 import { Call } from './call.js';
-import { NotDeliveredError, type RequestOptions, tooLarge, unavailable } from './connection.js';
-import { fromSdkError } from './sdk-errors.js';
-import type { Link, Message } from './transport.js';
 
-/** Above the ids that the SDK spends on handshakes. */
-const FIRST_ID = 10;
 /** How long a server may go on with a call that it has been told to drop. */
 const ABANDONED_LINGER_MS = 2000;
 /** How long a request on its way may take to learn that it never arrived. */
-const LAST_WORD_MS = 500;
+const DELIVERY_WAIT_MS = 500;
 
+const HANDSHAKE_METHODS = new Set(['initialize', 'server/discover']);
+const HANDSHAKE_ENDED = 'Its reply to the handshake broke off.';
 const STREAM_ENDED = 'Its reply broke off. The call may have run.';
 
 /** The requests that a server may be working on. */
 export class Calls {
-  /** What every message's `_meta` carries under 2026-07-28. Undefined in the older era. */
+  /** What every message's `_meta` carries under 2026-07-28. Undefined under a legacy protocol version. */
   envelope: JsonObject | undefined;
   hasAnswered = false;
-  readonly #calls = new InFlight<Call>(FIRST_ID);
+  readonly #calls = new InFlight<Call>(1);
   #cause: string | undefined;
 
   constructor(
-    private readonly link: Link,
-    private readonly onStreamMessage: (message: Message, call: Call) => void,
+    private readonly transport: Transport,
+    private readonly redactor: Redactor,
+    private readonly onStreamMessage: (message: JsonObject, call: Call) => void,
   ) {}
 
   /** Those in flight, oldest first, and those abandoned a moment ago. */
@@ -41,57 +40,79 @@ export class Calls {
     return this.#calls.all();
   }
 
-  /** `meta` is added to the request's own. */
-  request(method: string, params: JsonObject, options: RequestOptions, meta?: JsonObject): Promise<JsonObject> {
-    if (options.signal?.aborted) return Promise.reject(options.signal.reason);
-    if (this.#cause !== undefined) return Promise.reject(new NotDeliveredError(this.#cause));
+  /** `meta` and `fields` are added to the request's `_meta` and params. Throws if the request cannot be started. */
+  start(request: ServerRequest, meta?: JsonObject, fields?: object): Call {
+    const { method, context } = request;
+    context?.signal.throwIfAborted();
+    if (this.#cause !== undefined) throw new NotDeliveredError(this.#cause);
 
-    const stream = this.link.hasStreams ? new AbortController() : undefined;
-    const call: Call = new Call(method, options, () =>
-      call.state === 'abandoned' ? this.#cancel(id, stream) : this.#forget(id, stream),
-    );
+    let closer = this.transport.hasStreams ? new AbortController() : undefined;
+    let lingering: NodeJS.Timeout | undefined;
+    const call: Call = new Call(request, () => {
+      if (call.state === 'abandoned') return this.#cancel(id, method, closer);
+      this.#calls.delete(id);
+      if (this.#cause !== undefined) closer?.abort();
+      // Closing at once would cost the socket, and nearly every server ends the stream by itself.
+      else if (closer) lingering = setTimeout(() => closer?.abort(), ABANDONED_LINGER_MS).unref();
+    });
     const id: number = this.#calls.add(call);
+    // Spreading is slower: Node.js 20 makes a new hidden class each time that a key is added to a spread copy.
+    const _meta: JsonObject = Object.assign({}, context?.meta, this.envelope, meta);
     // Progress is asked for even when the caller did not, since it is what extends the time.
-    // Not by spreading: Node.js 20 makes a new hidden class each time that a key is added to a spread copy.
-    const _meta = Object.assign({}, params._meta, this.envelope, meta, { progressToken: id });
-    const ownStream = stream && {
-      signal: stream.signal,
-      headers: { ...(this.envelope && options.headers), ...traceContextIn(_meta) },
-      onMessage: (message: Message) => this.onStreamMessage(message, call),
-      onEnd: () => call.isOpen && call.fail(unavailable(STREAM_ENDED)),
+    if (!HANDSHAKE_METHODS.has(method) && method !== 'subscriptions/listen') _meta.progressToken = id;
+    const params = method === 'initialize' ? request.params : Object.assign({}, request.params, fields, { _meta });
+    const stream: RequestStream | undefined = closer && {
+      signal: closer.signal,
+      headers: Object.assign(standardHeaders(method, params), this.envelope && request.headers, traceContextIn(_meta)),
+      onMessage: (message) => this.onStreamMessage(message, call),
+      onEnd() {
+        closer = undefined;
+        clearTimeout(lingering);
+        if (call.isOpen) call.fail(unavailable(HANDSHAKE_METHODS.has(method) ? HANDSHAKE_ENDED : STREAM_ENDED));
+      },
     };
-    this.link.send({ jsonrpc: '2.0', id, method, params: Object.assign({}, params, { _meta }) }, ownStream).then(
+    this.transport.send({ jsonrpc: '2.0', id, method, params }, stream).then(
       () => {
         if (call.state === 'sending') call.state = 'sent';
       },
-      (error: unknown) => call.fail(fromSdkError(error, options.timeoutMs)),
+      (error: unknown) => call.fail(error),
     );
-    return call.result;
+    return call;
   }
 
   /** A notification that cannot be sent is dropped. */
   notify(method: string, params: JsonObject): Promise<void> {
     const enveloped = this.envelope ? { ...params, _meta: this.envelope } : params;
-    return this.link.send({ jsonrpc: '2.0', method, params: enveloped }).catch(() => {});
+    return this.transport.send({ jsonrpc: '2.0', method, params: enveloped }).catch(() => {});
   }
 
-  /** Says whether the reply was to one of these requests. */
-  settle({ id, result, error }: Message): boolean {
-    const call = this.#calls.get(id);
-    if (!call) return false;
+  settle({ id, result, error }: JsonObject): void {
+    // Some servers return the id of a handshake as a string.
+    const call = this.#calls.get(typeof id === 'string' ? Number(id) : id);
+    if (!call) return;
     this.#calls.delete(Number(id));
-    this.hasAnswered = true;
-    if (isJsonObject(error)) call.fail(failureIn(error));
+    this.hasAnswered ||= !HANDSHAKE_METHODS.has(call.request.method);
+    if (error instanceof BodyTooLargeError) call.fail(error);
+    else if (isJsonObject(error)) call.fail(this.#rpcError(error));
     else if (isJsonObject(result)) call.succeed(result);
     else call.fail(unavailable('Its reply has neither a result nor an error. The call may have run.'));
-    return true;
+  }
+
+  acknowledge({ _meta }: JsonObject): void {
+    if (isJsonObject(_meta)) this.#calls.get(_meta[SUBSCRIPTION_ID_META_KEY])?.onAcknowledged?.();
+  }
+
+  /** A server ends a `subscriptions/listen` by cancelling it. */
+  endListening(id: unknown): void {
+    const call = this.#calls.get(id);
+    if (call?.onAcknowledged) call.succeed({});
   }
 
   progress({ progressToken, ...update }: JsonObject): void {
     const call = this.#calls.get(Number(progressToken));
     if (!call?.isOpen || typeof update.progress !== 'number') return;
     call.restartClock();
-    call.options.progress?.(update as JsonObject & Progress);
+    call.request.context?.progress?.(update as JsonObject & Progress);
   }
 
   /** Fails every request, now and from now on. */
@@ -101,27 +122,18 @@ export class Calls {
     const onTheirWay = this.all().filter((call) => call.isOpen);
     await Promise.race([
       Promise.allSettled(onTheirWay.map((call) => call.result)),
-      sleep(LAST_WORD_MS, undefined, { ref: onTheirWay.length > 0 }),
+      sleep(DELIVERY_WAIT_MS, undefined, { ref: onTheirWay.length > 0 }),
     ]);
     for (const call of onTheirWay) call.fail(unavailable(cause));
   }
 
-  #forget(id: number, stream: AbortController | undefined): void {
-    this.#calls.delete(id);
-    if (this.#cause !== undefined) stream?.abort();
-    // Not at once, which would cost the socket: nearly every server ends the stream by itself.
-    else if (stream) setTimeout(() => stream.abort(), ABANDONED_LINGER_MS).unref();
-  }
-
-  #cancel(id: number, stream: AbortController | undefined): void {
+  #cancel(id: number, method: string, closer: AbortController | undefined): void {
     setTimeout(() => this.#calls.delete(id), ABANDONED_LINGER_MS).unref();
-    if (stream && this.envelope) stream.abort();
-    else void this.notify('notifications/cancelled', { requestId: id }).then(() => stream?.abort());
+    if (HANDSHAKE_METHODS.has(method) || (this.transport.hasStreams && this.envelope)) closer?.abort();
+    else void this.notify('notifications/cancelled', { requestId: id }).then(() => closer?.abort());
   }
-}
 
-function failureIn({ code, message, data }: JsonObject): Error {
-  // A link answers in the place of a reply that is past the limit.
-  if (message === tooLarge().message) return tooLarge();
-  return new RpcError(typeof code === 'number' ? code : INTERNAL_ERROR, redact(String(message)), data);
+  #rpcError({ code, message, data }: JsonObject): RpcError {
+    return new RpcError(typeof code === 'number' ? code : INTERNAL_ERROR, this.redactor.redact(String(message)), data);
+  }
 }

@@ -1,12 +1,12 @@
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 
-export const QUESTION_METHODS = new Set(['elicitation/create', 'sampling/createMessage', 'roots/list']);
+export const INPUT_REQUEST_METHODS = new Set(['elicitation/create', 'sampling/createMessage', 'roots/list']);
 
 const TASKS_EXTENSION = 'io.modelcontextprotocol/tasks';
 
 /**
  * Declared while the clients are not known. Servers register tools by what `initialize` declares, so less would hide
- * tools from a client that can use them; a question that its client cannot take is refused when it comes.
+ * tools from a client that can use them; an input request that its client cannot take is refused when it comes.
  */
 export const ANY_CLIENT: JsonObject = {
   elicitation: { form: {}, url: {} },

@@ -1,46 +1,84 @@
-import type { Client, JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
-import { LoginRequiredError } from './connection.js';
-import { fromSdkError } from './sdk-errors.js';
-import type { Link, Message } from './transport.js';
+import { RpcError } from '../../core/errors.js';
+import { identity } from '../../core/identity.js';
+import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { LoginRequiredError } from '../../credentials/login-required.js';
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  CLIENT_INFO_META_KEY,
+  LATEST_LEGACY_VERSION,
+  LEGACY_VERSIONS,
+  MODERN_VERSION,
+  PROTOCOL_VERSION_META_KEY,
+  UNSUPPORTED_PROTOCOL_VERSION,
+} from '../wire/protocol.js';
+import type { Calls } from './calls.js';
+import { type ServerDescription, unavailable } from './connection.js';
+import type { Transport } from './transport.js';
 
-interface Handshake {
-  timeoutMs: number;
-  /** Sees each message first. The SDK's client gets those for which it says false. */
-  take(message: Message): boolean;
-  /** Gets each transport that is tried. */
-  onTransport(transport: Transport): void;
-  isGivenUp(): boolean;
-}
+/** A legacy server may never answer a method that it does not know. */
+const HTTP_PROBE_TIMEOUT_MS = 5000;
 
-/** Connects `client` by the first of the link's handshakes that works. */
-export async function shakeHands(client: Client, link: Link, handshake: Handshake): Promise<void> {
-  let failure: unknown;
-  for (const negotiation of link.handshakes) {
-    try {
-      const transport = link.transport();
-      handshake.onTransport(transport);
-      client.setVersionNegotiation(negotiation);
-      return await client.connect(leftovers(transport, handshake.take), { timeout: handshake.timeoutMs });
-    } catch (error) {
-      // A server that wants a login first may refuse the next handshake for no better reason.
-      if (!(failure instanceof LoginRequiredError)) failure = fromSdkError(error, handshake.timeoutMs);
-      if (handshake.isGivenUp() || !link.mayTryNext(error)) break;
-    }
+/** Agrees on a protocol version, which `transport.protocolVersion` then holds. */
+export async function shakeHands(
+  transport: Transport,
+  calls: Calls,
+  capabilities: JsonObject,
+  timeoutMs: number,
+): Promise<ServerDescription> {
+  async function initialize(): Promise<ServerDescription> {
+    const params = { protocolVersion: LATEST_LEGACY_VERSION, capabilities, clientInfo: identity };
+    const result = await calls.start({ method: 'initialize', params, timeoutMs }).result;
+    const version = String(result.protocolVersion);
+    if (!LEGACY_VERSIONS.includes(version))
+      throw unavailable(`Its protocol version is not supported: ${version.slice(0, 40)}.`);
+    transport.protocolVersion = version;
+    await transport.send({ jsonrpc: '2.0', method: 'notifications/initialized' });
+    return describe(result);
   }
-  throw failure;
+
+  async function discover(probeMs: number): Promise<ServerDescription> {
+    const envelope = {
+      [PROTOCOL_VERSION_META_KEY]: MODERN_VERSION,
+      [CLIENT_INFO_META_KEY]: identity,
+      [CLIENT_CAPABILITIES_META_KEY]: capabilities,
+    };
+    const probe = () => calls.start({ method: 'server/discover', params: {}, timeoutMs: probeMs }, envelope).result;
+    const result = await probe().catch((error: unknown) => (asksForRetry(error) ? probe() : Promise.reject(error)));
+    if (!hasModernVersion(result.supportedVersions)) throw unavailable(`It does not support ${MODERN_VERSION}.`);
+    transport.protocolVersion = MODERN_VERSION;
+    calls.envelope = envelope;
+    return describe(result);
+  }
+
+  await transport.start?.();
+  if (transport.kind === 'SSE') return initialize();
+  if (transport.kind === 'stdio') {
+    // A modern server refuses `initialize` and goes on, while a legacy one may not survive an unknown method.
+    return initialize().catch((error: unknown) => {
+      if (!(error instanceof RpcError)) throw error;
+      return discover(timeoutMs).catch((second: unknown) => Promise.reject(second instanceof RpcError ? error : second));
+    });
+  }
+  // A server that supports both often serves the legacy versions without notifications or cancellation.
+  return discover(HTTP_PROBE_TIMEOUT_MS).catch((first: unknown) =>
+    // A server that wants a login may refuse the second handshake for no better reason.
+    initialize().catch((second: unknown) => Promise.reject(first instanceof LoginRequiredError ? first : second)),
+  );
 }
 
-function leftovers(transport: Transport, take: Handshake['take']): Transport {
-  const rest: Transport = {
-    hasPerRequestStream: transport.hasPerRequestStream,
-    start: () => transport.start(),
-    send: (message, options) => transport.send(message, options),
-    close: () => transport.close(),
-    setProtocolVersion: (version) => transport.setProtocolVersion?.(version),
+function hasModernVersion(versions: unknown): boolean {
+  return Array.isArray(versions) && versions.includes(MODERN_VERSION);
+}
+
+/** A client tries again with a version that the refusal names. */
+function asksForRetry(error: unknown): boolean {
+  if (!(error instanceof RpcError) || error.code !== UNSUPPORTED_PROTOCOL_VERSION) return false;
+  return isJsonObject(error.data) && hasModernVersion(error.data.supported);
+}
+
+function describe({ capabilities, instructions }: JsonObject): ServerDescription {
+  return {
+    capabilities: isJsonObject(capabilities) ? capabilities : {},
+    instructions: typeof instructions === 'string' ? instructions : undefined,
   };
-  transport.onclose = () => rest.onclose?.();
-  transport.onmessage = (message: JSONRPCMessage) => {
-    if (!take(message)) rest.onmessage?.(message);
-  };
-  return rest;
 }

@@ -1,35 +1,34 @@
-import { INTERNAL_ERROR, METHOD_NOT_FOUND } from '@modelcontextprotocol/client';
+import { INTERNAL_ERROR, METHOD_NOT_FOUND, URL_ELICITATION_REQUIRED } from '../wire/protocol.js';
 import { LRUCache } from 'lru-cache';
 import type { ClientChannel, RequestChannel } from '../../core/client.js';
 import { messageOf, RpcError, ToolError } from '../../core/errors.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import type { Call } from './call.js';
-import { QUESTION_METHODS } from './client-capabilities.js';
-import { OVERLONG_REQUEST, tooLargeToSend } from './message-limit.js';
+import { INPUT_REQUEST_METHODS } from './client-capabilities.js';
+import { OVERSIZE_REQUEST, tooLargeToSend } from './framing.js';
 import type { RequestAttribution } from './request-attribution.js';
-import type { Link } from './transport.js';
+import type { Transport } from './transport.js';
 
-const MAX_OPEN_QUESTIONS = 1000;
-const URL_ELICITATION_REQUIRED = -32042;
+const MAX_OPEN_REQUESTS = 1000;
 
 export const ELICITATION_COMPLETE = 'notifications/elicitation/complete';
 
-/** The requests that a server of the older era sends to its client. */
-export class Questions {
+/** The requests that a legacy server sends to its client. */
+export class InputRequests {
   readonly #open = new Map<unknown, AbortController>();
   /** Who was sent to a URL, by the elicitation's id. */
-  readonly #visitors = new LRUCache<string, ClientChannel>({ max: MAX_OPEN_QUESTIONS });
+  readonly #visitors = new LRUCache<string, ClientChannel>({ max: MAX_OPEN_REQUESTS });
 
   constructor(
-    private readonly link: Link,
-    private readonly audience: RequestAttribution,
+    private readonly transport: Transport,
+    private readonly attribution: RequestAttribution,
   ) {}
 
   async answer(id: unknown, method: string, params: JsonObject, stream: Call | undefined): Promise<void> {
     const withdrawal = new AbortController();
     this.#open.set(id, withdrawal);
     const reply = async (outcome: JsonObject): Promise<void> => {
-      if (this.#open.get(id) === withdrawal) await this.link.send({ jsonrpc: '2.0', id, ...outcome });
+      if (this.#open.get(id) === withdrawal) await this.transport.send({ jsonrpc: '2.0', id, ...outcome });
     };
     await this.#ask(method, params, stream, withdrawal)
       .then((result) => reply({ result }))
@@ -40,7 +39,7 @@ export class Questions {
 
   /** The server no longer wants an answer. */
   withdraw(id: unknown): void {
-    this.#open.get(id)?.abort(new ToolError('The server withdrew its question.'));
+    this.#open.get(id)?.abort(new ToolError('The server withdrew its input request.'));
     this.#open.delete(id);
   }
 
@@ -68,17 +67,17 @@ export class Questions {
     withdrawal: AbortController,
   ): Promise<JsonObject> {
     if (method === 'ping') return {};
-    if (method === OVERLONG_REQUEST) throw tooLargeToSend();
-    if (!QUESTION_METHODS.has(method)) throw new RpcError(METHOD_NOT_FOUND, 'Method not found');
-    if (this.#open.size > MAX_OPEN_QUESTIONS) throw new ToolError(`${MAX_OPEN_QUESTIONS} questions are open already.`);
-    const recipient = method === 'roots/list' ? this.audience.rootsRecipient(stream) : this.audience.recipient(stream);
+    if (method === OVERSIZE_REQUEST) throw tooLargeToSend();
+    if (!INPUT_REQUEST_METHODS.has(method)) throw new RpcError(METHOD_NOT_FOUND, 'Method not found');
+    if (this.#open.size > MAX_OPEN_REQUESTS) throw new ToolError(`${MAX_OPEN_REQUESTS} input requests are open already.`);
+    const recipient = method === 'roots/list' ? this.attribution.rootsRecipient(stream) : this.attribution.recipient(stream);
     if ('refusal' in recipient) throw new ToolError(recipient.refusal);
     const { client, calls } = recipient;
     this.#noteVisit(params, client);
     const onAbandoned = (): void => {
       if (!calls.some((call) => call.isOpen)) withdrawal.abort(new ToolError('The call was cancelled.'));
     };
-    const resumes = calls.map((call) => call.awaitAnswer(onAbandoned));
+    const resumes = calls.map((call) => call.pauseClock(onAbandoned));
     try {
       return await client.requestInput(method, params, withdrawal.signal);
     } finally {

@@ -1,40 +1,30 @@
+import { SUBSCRIPTION_ID_META_KEY } from '../wire/protocol.js';
+import type { CallContext } from '../../core/call-context.js';
 import { inspect } from 'node:util';
-import {
-  CLIENT_CAPABILITIES_META_KEY,
-  CLIENT_INFO_META_KEY,
-  Client,
-  PROTOCOL_VERSION_META_KEY,
-  SUBSCRIPTION_ID_META_KEY,
-  type Transport,
-} from '@modelcontextprotocol/client';
-import { identity } from '../../core/identity.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
-import { log } from '../../system/log.js';
 import type { Call } from './call.js';
 import { Calls } from './calls.js';
 import { ANY_CLIENT, relayable } from './client-capabilities.js';
 import {
-  type Connection,
+  type ServerConnection,
   type ConnectOptions,
   NotDeliveredError,
-  type RequestOptions,
+  type RevisionAdapter, type ServerRequest,
   unavailable,
 } from './connection.js';
-import type { Dialect } from './dialect.js';
 import { shakeHands } from './handshake.js';
-import { ELICITATION_COMPLETE, Questions } from './input-requests.js';
-import { ModernDialect, withoutMetaKey } from './modern-dialect.js';
-import { OlderDialect } from './older-dialect.js';
+import { ELICITATION_COMPLETE, InputRequests } from './input-requests.js';
+import { ModernAdapter, withoutMetaKey } from './modern-adapter.js';
+import { LegacyAdapter } from './legacy-adapter.js';
 import { CLIENT_METHODS, RequestAttribution } from './request-attribution.js';
-import { Subscriptions } from './subscriptions.js';
-import type { Link, Message } from './transport.js';
+import { ListenStreams } from './listen-streams.js';
+import type { Transport } from './transport.js';
 
-/** Speaks MCP over `link`, in whichever era the server does. The link is closed if that fails. */
-export async function connectMcp(link: Link, options: ConnectOptions): Promise<Connection> {
-  const connection = new McpConnection(link, options);
+/** Speaks MCP over `transport`, in whichever protocol version the server does. The transport is closed if that fails. */
+export async function connectMcp(transport: Transport, options: ConnectOptions): Promise<ServerConnection> {
+  const connection = new McpConnection(transport, options);
   const giveUp = (): void => void connection.close();
-  // The SDK puts no limit on opening a transport.
-  const timer = setTimeout(() => link.onLost?.(`It did not start within ${options.timeoutMs} ms.`), options.timeoutMs);
+  const timer = setTimeout(() => transport.onLost?.(`It did not start within ${options.timeoutMs} ms.`), options.timeoutMs);
   options.signal.addEventListener('abort', giveUp);
   try {
     options.signal.throwIfAborted();
@@ -49,77 +39,58 @@ export async function connectMcp(link: Link, options: ConnectOptions): Promise<C
   }
 }
 
-class McpConnection implements Connection {
+class McpConnection implements ServerConnection {
   readonly closed: Promise<string>;
-  server: Connection['server'] = { capabilities: {}, instructions: undefined };
+  server: ServerConnection['server'] = { capabilities: {}, instructions: undefined };
   protocol = '';
   readonly #calls: Calls;
-  readonly #audience: RequestAttribution;
-  readonly #questions: Questions;
-  #dialect!: Dialect;
-  #subscriptions: Subscriptions | undefined;
-  #transport: Transport | undefined;
-  #watching: Promise<unknown> = Promise.resolve();
+  readonly #attribution: RequestAttribution;
+  readonly #inputRequests: InputRequests;
+  #adapter!: RevisionAdapter;
+  #listenStreams: ListenStreams | undefined;
   #announceClosed: (cause: string) => void = () => {};
   #cause: string | undefined;
   #closing: Promise<void> | undefined;
 
   constructor(
-    private readonly link: Link,
+    private readonly transport: Transport,
     private readonly options: ConnectOptions,
   ) {
     this.closed = new Promise((resolve) => {
       this.#announceClosed = resolve;
     });
-    link.onLost = (cause) => void this.#end(cause);
-    this.#calls = new Calls(link, (message, call) => this.#take(message, call));
-    this.#audience = new RequestAttribution(options.owner, this.#calls);
-    this.#questions = new Questions(link, this.#audience);
+    transport.onMessage = (message) => this.#take(message);
+    transport.onLost = (cause) => void this.#end(cause);
+    this.#calls = new Calls(transport, options.diagnostics.redactor, (message, call) => this.#take(message, call));
+    this.#attribution = new RequestAttribution(options.owner, this.#calls);
+    this.#inputRequests = new InputRequests(transport, this.#attribution);
   }
 
   get mirrorsHeaders(): boolean {
-    return this.link.hasStreams === true && this.#calls.envelope !== undefined;
+    return this.transport.hasStreams === true && this.#calls.envelope !== undefined;
   }
 
   async open(): Promise<void> {
     const capabilities = relayable(this.options.owner()?.capabilities ?? ANY_CLIENT);
-    const client = new Client(identity, { capabilities });
-    await shakeHands(client, this.link, {
-      timeoutMs: this.options.timeoutMs,
-      take: (message) => this.#take(message),
-      onTransport: (transport) => {
-        this.#transport = transport;
-      },
-      isGivenUp: () => this.#cause !== undefined,
-    });
-    this.server = { capabilities: client.getServerCapabilities() ?? {}, instructions: client.getInstructions() };
-    this.protocol = `${this.link.kind} ${client.getNegotiatedProtocolVersion()}`;
-    if (client.getProtocolEra() !== 'modern') {
-      this.#dialect = new OlderDialect(this.#calls, this.#questions, this.server.capabilities);
+    this.server = await shakeHands(this.transport, this.#calls, capabilities, this.options.timeoutMs);
+    this.protocol = `${this.transport.kind} ${this.transport.protocolVersion}`;
+    if (!this.#calls.envelope) {
+      this.#adapter = new LegacyAdapter(this.#calls, this.#inputRequests, this.server.capabilities);
       return;
     }
-    this.#calls.envelope = {
-      [PROTOCOL_VERSION_META_KEY]: client.getNegotiatedProtocolVersion(),
-      [CLIENT_INFO_META_KEY]: identity,
-      [CLIENT_CAPABILITIES_META_KEY]: capabilities,
-    };
-    this.#subscriptions = new Subscriptions(client, this.options);
-    this.#dialect = new ModernDialect(this.#calls, this.#subscriptions);
-    await this.#subscriptions.watchLists();
+    this.#listenStreams = new ListenStreams(this.#calls, this.options);
+    this.#adapter = new ModernAdapter(this.#calls, this.#listenStreams);
+    await this.#listenStreams.watchLists(this.server.capabilities);
   }
 
-  request(method: string, params: JsonObject, options: RequestOptions): Promise<JsonObject> {
-    if (CLIENT_METHODS.has(method)) this.#audience.noteUse(options.client);
-    return this.#dialect.request(method, params, options);
+  send(request: ServerRequest): Promise<JsonObject> {
+    if (CLIENT_METHODS.has(request.method)) this.#attribution.noteUse(request.context?.client);
+    return this.#adapter.send(request);
   }
 
-  watchResources(uris: readonly string[], options: RequestOptions): Promise<void> {
-    const watched = this.#watching.then(() => {
-      if (this.#cause !== undefined) throw new NotDeliveredError(this.#cause);
-      return this.#dialect.watchResources(uris, options);
-    });
-    this.#watching = watched.catch(() => {});
-    return watched;
+  async watchResources(uris: readonly string[], timeoutMs: number, context?: CallContext): Promise<void> {
+    if (this.#cause !== undefined) throw new NotDeliveredError(this.#cause);
+    await this.#adapter.watchResources(uris, timeoutMs, context);
   }
 
   rootsChanged(): void {
@@ -131,37 +102,33 @@ class McpConnection implements Connection {
     return this.#end('It was stopped.');
   }
 
-  /** Says false of what is the SDK's: the replies to its handshake, and the course of its subscriptions. */
-  #take(message: Message, stream?: Call): boolean {
+  #take(message: JsonObject, stream?: Call): void {
     const { id, method } = message;
-    if (typeof method !== 'string') return this.#calls.settle(message);
     const params = isJsonObject(message.params) ? message.params : {};
-    if (id !== undefined) void this.#questions.answer(id, method, params, stream);
+    if (typeof method !== 'string') this.#calls.settle(message);
+    else if (id !== undefined) void this.#inputRequests.answer(id, method, params, stream);
     else if (method === 'notifications/progress') this.#calls.progress(params);
     else if (method === 'notifications/message') this.#relayLog(method, params, stream);
-    else if (method === ELICITATION_COMPLETE) this.#questions.completeVisit(params);
-    else if (method === 'notifications/subscriptions/acknowledged') return false;
-    else if (method !== 'notifications/cancelled') {
-      this.options.onNotification(method, withoutMetaKey(params, SUBSCRIPTION_ID_META_KEY));
-    } else if (this.#calls.envelope) return false;
-    else this.#questions.withdraw(params.requestId);
-    return true;
+    else if (method === ELICITATION_COMPLETE) this.#inputRequests.completeVisit(params);
+    else if (method === 'notifications/subscriptions/acknowledged') this.#calls.acknowledge(params);
+    else if (method === 'notifications/cancelled' && this.#calls.envelope) this.#calls.endListening(params.requestId);
+    else if (method === 'notifications/cancelled') this.#inputRequests.withdraw(params.requestId);
+    else this.options.onNotification(method, withoutMetaKey(params, SUBSCRIPTION_ID_META_KEY));
   }
 
   #relayLog(method: string, params: JsonObject, stream: Call | undefined): void {
-    const recipient = this.#audience.recipient(stream);
+    const recipient = this.#attribution.recipient(stream);
     if ('client' in recipient) recipient.client.notify(method, params);
-    else log.debug(`A server's log message is for no one client: ${inspect(params.data)}`);
+    else this.options.diagnostics.log.debug(`A server's log message is for no one client: ${inspect(params.data)}`);
   }
 
   #end(cause: string): Promise<void> {
     this.#cause ??= cause;
     this.#announceClosed(this.#cause);
     this.#closing ??= this.#calls.end(this.#cause).then(async () => {
-      this.#questions.withdrawAll();
-      this.#subscriptions?.close();
-      await this.link.close?.();
-      await this.#transport?.close();
+      this.#inputRequests.withdrawAll();
+      this.#listenStreams?.close();
+      await this.transport.close();
     });
     return this.#closing;
   }

@@ -1,4 +1,4 @@
-// Whose is a question or a log message? Only a request's own HTTP stream says so. Elsewhere it is deduced, never guessed.
+// Which client is an input request or a log message for? Only a request's own HTTP stream says so. Elsewhere it is deduced, never guessed.
 import type { ClientChannel, ClientSession, RequestChannel } from '../../core/client.js';
 import type { Call } from './call.js';
 
@@ -48,16 +48,16 @@ export class RequestAttribution {
 }
 
 function isForClient(call: Call): boolean {
-  return CLIENT_METHODS.has(call.method);
+  return CLIENT_METHODS.has(call.request.method);
 }
 
 /** Without a session, nothing shows that two requests come from one client. */
 function clientOf(call: Call): object {
-  return call.options.client?.session ?? call.options.client ?? call;
+  return call.request.context?.client?.session ?? call.request.context?.client ?? call;
 }
 
 function behind(calls: Call[]): Recipient {
   const open = calls.filter((call) => call.isOpen);
-  const client = open.at(-1)?.options.client;
+  const client = open.at(-1)?.request.context?.client;
   return client ? { client, calls: open } : { refusal: NOBODY };
 }

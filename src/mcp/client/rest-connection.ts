@@ -1,34 +1,39 @@
-import type { RemoteTransportSettings } from '../../config/settings.js';
+import { UnreachableError } from '../../system/http-client.js';
+import { MAX_MESSAGE_BYTES } from '../../system/line-reader.js';
+import { HttpStatusError, type RemoteEndpoint } from './remote-endpoint.js';
+import { serialize } from './framing.js';
 import { type JsonObject, parseJsonObject } from '../../core/json.js';
 import { textResult } from '../../core/result.js';
-import { redact } from '../../system/redactor.js';
-import { type Connection, type ConnectOptions, type RequestOptions, timedOut, unavailable } from './connection.js';
-import { HttpStatusError, UnreachableError } from './http-errors.js';
-import { httpFetch } from './http-fetch.js';
+import type { Redactor } from '../../system/redactor.js';
+import { type ServerConnection, type ConnectOptions, type ServerRequest, timedOut, unavailable } from './connection.js';
 
 /** Speaks the REST dialect, which has tools and nothing else: no session, progress or notification. */
-export async function connectRest(remote: RemoteTransportSettings, options: ConnectOptions): Promise<Connection> {
-  const connection = new RestConnection(remote);
-  const greeting = await connection.request('initialize', {}, options);
-  if (!('protocolVersion' in greeting))
+export async function connectRest(remote: RemoteEndpoint, options: ConnectOptions): Promise<ServerConnection> {
+  const connection = new RestConnection(remote, options.diagnostics.redactor);
+  const result = await connection.exchange({ method: 'initialize', params: {}, timeoutMs: options.timeoutMs }, options.signal);
+  if (!('protocolVersion' in result))
     throw unavailable('Its /initialize names no protocol version. Check its "url".');
   return connection;
 }
 
-class RestConnection implements Connection {
+class RestConnection implements ServerConnection {
   readonly server = { capabilities: { tools: {} }, instructions: undefined };
   readonly protocol = 'REST';
   readonly closed: Promise<string>;
   readonly #inFlight = new Set<AbortController>();
   #announceClosed: (cause: string) => void = () => {};
 
-  constructor(private readonly remote: RemoteTransportSettings) {
+  constructor(private readonly remote: RemoteEndpoint, private readonly redactor: Redactor) {
     this.closed = new Promise((resolve) => {
       this.#announceClosed = resolve;
     });
   }
 
-  async request(method: string, params: JsonObject, { signal, timeoutMs }: RequestOptions): Promise<JsonObject> {
+  send(request: ServerRequest): Promise<JsonObject> {
+    return this.exchange(request, request.context?.signal);
+  }
+
+  async exchange({ method, params, timeoutMs }: ServerRequest, signal: AbortSignal | undefined): Promise<JsonObject> {
     signal?.throwIfAborted();
     const exchange = new AbortController();
     const cancel = (): void => exchange.abort(signal?.reason);
@@ -36,7 +41,7 @@ class RestConnection implements Connection {
     signal?.addEventListener('abort', cancel);
     this.#inFlight.add(exchange);
     try {
-      return await this.#exchange(method, params, exchange.signal);
+      return await this.#fetch(method, params, exchange.signal);
     } catch (error) {
       if (error instanceof UnreachableError && !error.wasCut) this.#announceClosed(error.message);
       throw error;
@@ -57,18 +62,17 @@ class RestConnection implements Connection {
     for (const exchange of this.#inFlight) exchange.abort(stopped);
   }
 
-  async #exchange(method: string, params: JsonObject, signal: AbortSignal): Promise<JsonObject> {
+  async #fetch(method: string, params: JsonObject, signal: AbortSignal): Promise<JsonObject> {
     const url = new URL(this.remote.url);
     url.pathname = `${url.pathname.replace(/\/$/, '')}/${method}`;
     const isCall = method === 'tools/call';
-    const headers = new Headers(this.remote.headers);
-    if (isCall) headers.set('content-type', 'application/json');
-    const body = isCall ? JSON.stringify({ name: params.name, arguments: params.arguments }) : undefined;
-    const response = await httpFetch(url, { method: isCall ? 'POST' : 'GET', headers, body, signal });
-    const text = await response.text();
+    const headers = { ...this.remote.headers, ...(isCall && { 'content-type': 'application/json' }) };
+    const body = isCall ? serialize({ name: params.name, arguments: params.arguments }) : undefined;
+    const response = await this.remote.send({ url, method: isCall ? 'POST' : 'GET', headers, body, signal });
+    const text = await response.text(MAX_MESSAGE_BYTES);
     // The dialect's way to say that the tool failed, or its arguments were wrong.
-    if (isCall && response.status === 400) return textResult(redact(text.trim()), true);
-    if (!response.ok) throw new HttpStatusError(response.status);
+    if (isCall && response.status === 400) return textResult(this.redactor.redact(text.trim()), true);
+    if (response.status >= 300) throw new HttpStatusError(response.status);
     const result = parseJsonObject(text);
     if (!result) throw unavailable(`Its answer to /${method} is not a JSON object. Check its "url".`);
     return result;

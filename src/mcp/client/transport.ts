@@ -1,33 +1,28 @@
-import type { Transport, VersionNegotiationOptions } from '@modelcontextprotocol/client';
 import type { JsonObject } from '../../core/json.js';
 
-/** A JSON-RPC message, of which no field has been checked. */
-export type Message = JsonObject;
-
-/** What carries an MCP connection: a process, or an address. */
-export interface Link {
+/** What carries the messages of a connection: a process, or an address. No field of a message has been checked. */
+export interface Transport {
   readonly kind: 'stdio' | 'HTTP' | 'SSE';
-  /** The handshakes to try, in order. */
-  readonly handshakes: readonly VersionNegotiationOptions[];
   /** Whether each request has a stream of its own. */
   readonly hasStreams?: boolean;
-  /** Whether a handshake that failed in this way leaves hope for the next. */
-  mayTryNext(error: unknown): boolean;
-  /** A new one for each handshake, since the SDK closes the transport of one that fails. */
-  transport(): Transport;
-  /** Sends on the latest transport. Throws a NotDeliveredError when the message surely did not arrive. */
-  send(message: Message, stream?: RequestStream): Promise<void>;
+  /** Set by the connection. It gets the messages that come on no request's stream. */
+  onMessage?: (message: JsonObject) => void;
   /** Set by the connection, and called with the cause once nothing more can pass. */
   onLost?: (cause: string) => void;
-  /** Ends what outlives a transport. */
-  close?(): Promise<void>;
+  /** Set by the handshake. */
+  protocolVersion?: string;
+  /** Settles when messages can be sent. */
+  start?(): Promise<void>;
+  /** Throws a NotDeliveredError when the message surely did not arrive. */
+  send(message: JsonObject, stream?: RequestStream): Promise<void>;
+  close(): Promise<void>;
 }
 
 export interface RequestStream {
   /** Closes the stream. */
-  signal: AbortSignal;
-  headers: Record<string, string> | undefined;
-  onMessage(message: Message): void;
-  /** The server ended it, with or without a reply. */
+  readonly signal: AbortSignal;
+  readonly headers: Record<string, string>;
+  onMessage(message: JsonObject): void;
+  /** The stream has ended, with or without a reply. */
   onEnd(): void;
 }

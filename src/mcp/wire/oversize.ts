@@ -5,7 +5,7 @@ const ID_MEMBER = String.raw`\s*"id"\s*:\s*(-?\d{1,15}|"[ !#-[\]-~]*")\s*`;
 const LEADING_ID = new RegExp(String.raw`^\s*\{(?:${PLAIN_MEMBER},)*${ID_MEMBER},`);
 const TRAILING_ID = new RegExp(String.raw`,${ID_MEMBER}(?:,${PLAIN_MEMBER})*\}\s*$`);
 
-/** The id of a message that is past a limit, if it stands at either end. Without it the client would wait for ever. */
+/** The id of a message that is past a limit, if it stands at either end. Without it the other side would wait for ever. */
 export function idAtEdge(head: string, tail: string): RequestId | null {
   const [, id] = LEADING_ID.exec(head) ?? TRAILING_ID.exec(tail) ?? [];
   if (id === undefined) return null;

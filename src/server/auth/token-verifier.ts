@@ -1,10 +1,9 @@
-import { createRemoteJWKSet, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from 'jose';
+import { createRemoteJWKSet, customFetch, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from 'jose';
 import { LRUCache } from 'lru-cache';
 import type { OAuthSettings } from '../../config/settings.js';
 import { messageOf } from '../../core/errors.js';
 import type { JsonObject } from '../../core/json.js';
 import { isJsonObject, parseJsonObject } from '../../core/json.js';
-import { log } from '../../system/log.js';
 import type { Services } from '../../system/services.js';
 import type { Identity } from './identify.js';
 import { tokenDigest } from './identify.js';
@@ -29,7 +28,7 @@ export class TokenVerifier {
 
   constructor(
     private readonly settings: OAuthSettings,
-    _services?: Services,
+    private readonly services: Services,
   ) {}
 
   async judge(token: string, profiles: readonly string[]): Promise<Identity | TokenRefusal> {
@@ -39,7 +38,7 @@ export class TokenVerifier {
     } catch (error) {
       if (error instanceof errors.JOSEError && !KEY_TROUBLE.includes(error.code))
         return { status: 401, code: 'invalid_token', message: `The token is not valid: ${error.message}.` };
-      log.warn(`The keys of ${this.settings.issuer} cannot be fetched: ${messageOf(error)}`);
+      this.services.log.warn(`The keys of ${this.settings.issuer} cannot be fetched: ${messageOf(error)}`);
       return {
         status: 503,
         message: 'The identity provider cannot be reached, so no token can be checked. Try again.',
@@ -82,8 +81,8 @@ export class TokenVerifier {
   }
 
   #keySet(): Promise<JWTVerifyGetKey> {
-    this.#keys ??= jwksUriOf(this.settings).then(
-      (uri) => createRemoteJWKSet(new URL(uri), { timeoutDuration: FETCH_TIMEOUT_MS, cooldownDuration: 5000 }),
+    this.#keys ??= jwksUriOf(this.settings, this.services).then(
+      (uri) => createRemoteJWKSet(new URL(uri), { timeoutDuration: FETCH_TIMEOUT_MS, cooldownDuration: 5000, [customFetch]: this.services.http.fetch }),
       (error: unknown) => {
         setTimeout(() => {
           this.#keys = undefined;
@@ -95,7 +94,7 @@ export class TokenVerifier {
   }
 }
 
-async function jwksUriOf({ issuer, jwksUri }: OAuthSettings): Promise<string> {
+async function jwksUriOf({ issuer, jwksUri }: OAuthSettings, { http }: Services): Promise<string> {
   if (jwksUri) return jwksUri;
   const { origin, pathname } = new URL(issuer);
   const path = pathname.replace(/\/$/, '');
@@ -103,11 +102,19 @@ async function jwksUriOf({ issuer, jwksUri }: OAuthSettings): Promise<string> {
     `${origin}${path}/.well-known/openid-configuration`,
     `${origin}/.well-known/oauth-authorization-server${path}`,
   ]) {
-    const response = await fetch(url, { signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) });
+    const response = await fetchMetadata(http, new URL(url));
     const { jwks_uri } = parseJsonObject(await response.text()) ?? {};
     if (response.ok && typeof jwks_uri === 'string') return jwks_uri;
   }
   throw new Error('its metadata names no "jwks_uri". Check "oauth.issuer", or set "oauth.jwksUri".');
+}
+
+/** Providers move their metadata, and a request for it carries no credential, so redirects are followed. */
+async function fetchMetadata(http: Services['http'], url: URL, redirectsLeft = 5): Promise<Response> {
+  const response = await http.fetch(url, { signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) });
+  const location = response.headers.get('location');
+  if (response.ok || !location || redirectsLeft === 0) return response;
+  return fetchMetadata(http, new URL(location, url), redirectsLeft - 1);
 }
 
 /** A claim's own name may have dots, as a URL does. */

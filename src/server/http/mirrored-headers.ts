@@ -1,11 +1,11 @@
 // In 2026-07-28 headers repeat parts of the body, so that a proxy can route on them. The two must agree.
+import { decodeHeaderValue, markedArguments } from '../../mcp/wire/parameter-headers.js';
+import { HEADER_MISMATCH } from '../../mcp/wire/protocol.js';
 import { RpcError } from '../../core/errors.js';
-import { isJsonObject, type JsonObject } from '../../core/json.js';
+import type { JsonObject } from '../../core/json.js';
 import type { Message } from '../../mcp/wire/messages.js';
 import type { Exchange } from './exchange.js';
 
-const HEADER_MISMATCH = -32020;
-const BASE64_VALUE = /^=\?base64\?(.*)\?=$/;
 const DECIMAL = /^-?\d+(\.\d+)?$/;
 
 /** `classify` has compared these two with the body where they were given; here they become required. */
@@ -22,14 +22,7 @@ export function checkNameHeader(exchange: Exchange, { params }: Message, namedBy
 
 /** Checks each argument whose schema has `x-mcp-header`. */
 export function checkParamHeaders(exchange: Exchange, schema: JsonObject, args: unknown): void {
-  if (!isJsonObject(schema.properties) || !isJsonObject(args)) return;
-  for (const [key, value] of Object.entries(args)) {
-    const property = schema.properties[key];
-    if (!isJsonObject(property) || value === null) continue;
-    const name = property['x-mcp-header'];
-    if (typeof name === 'string') compare(exchange, `Mcp-Param-${name}`, value);
-    else checkParamHeaders(exchange, property, value);
-  }
+  for (const [header, value] of markedArguments(schema, args)) compare(exchange, header, value);
 }
 
 function compare(exchange: Exchange, header: string, value: unknown): void {
@@ -39,21 +32,13 @@ function compare(exchange: Exchange, header: string, value: unknown): void {
     if (hasNoHeaderForm) return;
     throw mismatch(header, 'is missing');
   }
-  const text = decode(header, given);
+  const text = decodeHeaderValue(given);
+  if (text === undefined) throw mismatch(header, 'is not valid Base64 of UTF-8');
   const agrees =
     typeof value === 'number'
       ? DECIMAL.test(text) && Number(text) === value
       : typeof value !== 'object' && text === String(value);
   if (!agrees) throw mismatch(header, 'differs from the body');
-}
-
-function decode(header: string, given: string): string {
-  const [, base64] = BASE64_VALUE.exec(given) ?? [];
-  if (base64 === undefined) return given;
-  const text = Buffer.from(base64, 'base64').toString();
-  // Node.js skips what it cannot decode, where a proxy might read something else.
-  if (Buffer.from(text).toString('base64') !== base64) throw mismatch(header, 'is not valid Base64 of UTF-8');
-  return text;
 }
 
 function mismatch(header: string, problem: string): RpcError {

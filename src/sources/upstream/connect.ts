@@ -1,45 +1,44 @@
-import type { RemoteTransportSettings, ServerSettings } from '../../config/settings.js';
+import type { ServerSettings } from '../../config/settings.js';
 import { messageOf } from '../../core/errors.js';
+import { LoginRequiredError } from '../../credentials/login-required.js';
 import { accountFor } from '../../credentials/oauth/account.js';
-import { authorizedFetch } from '../../credentials/oauth/authorized-fetch.js';
-import { type Connection, type ConnectOptions, LoginRequiredError, unavailable } from '../../mcp/client/connection.js';
-import { HttpStatusError, UnreachableError } from '../../mcp/client/http-errors.js';
-import type { Fetch } from '../../mcp/client/http-fetch.js';
-import { httpFetch } from '../../mcp/client/http-fetch.js';
-import { sseLink, streamableLink } from '../../mcp/client/http-transports.js';
+import { authorizedSend } from '../../credentials/oauth/authorized-send.js';
+import { type ConnectOptions, type ServerConnection, unavailable } from '../../mcp/client/connection.js';
 import { connectMcp } from '../../mcp/client/mcp-connection.js';
-import { checkRemote } from '../../mcp/client/remote-settings.js';
+import { HttpStatusError, remoteEndpoint } from '../../mcp/client/remote-endpoint.js';
 import { connectRest } from '../../mcp/client/rest-connection.js';
-import { stdioLink } from '../../mcp/client/stdio-transport.js';
+import { sseTransport } from '../../mcp/client/sse-transport.js';
+import { stdioTransport } from '../../mcp/client/stdio-transport.js';
+import { StreamableHttpTransport } from '../../mcp/client/streamable-http-transport.js';
+import { UnreachableError } from '../../system/http-client.js';
+import type { Services } from '../../system/services.js';
 
-/** Opens a connection by whatever way the settings name, or throws an error that gives the cause. */
-export async function connect(server: ServerSettings, options: ConnectOptions): Promise<Connection> {
+/** Opens a connection on the transport that the settings name, or throws an error that says why it cannot. */
+export async function connect(server: ServerSettings, services: Services, options: ConnectOptions): Promise<ServerConnection> {
   const { name, transport } = server;
-  if (transport.type === 'stdio') return connectMcp(await stdioLink(name, transport, options.onStderr), options);
-  checkRemote(transport);
-  const account = accountFor(server);
-  return connectRemote(transport, account ? authorizedFetch(account) : httpFetch, options);
+  if (transport.type === 'stdio') {
+    const launch = { ...transport, cwd: transport.cwd ?? services.workingFolder };
+    return connectMcp(await stdioTransport(name, launch, options), options);
+  }
+  const account = accountFor(server, services);
+  const endpoint = remoteEndpoint(transport, account ? authorizedSend(account) : services.http.send);
+  const sse = () => connectMcp(sseTransport(endpoint), options);
+  const rest = () => connectRest({ ...endpoint, send: services.http.send }, options);
+  if (transport.type === 'sse') return sse();
+  if (transport.type === 'rest') return rest();
+  try {
+    return await connectMcp(new StreamableHttpTransport(endpoint), options);
+  } catch (first) {
+    options.signal.throwIfAborted();
+    if (transport.type === 'http' || wouldFailOnAnyTransport(first)) throw first;
+    const [kind, fallback] = transport.type === 'http-or-sse' ? ['SSE', sse] : ['the REST dialect', rest];
+    return fallback().catch((second: unknown) => {
+      throw unavailable(`As Streamable HTTP: ${messageOf(first)} As ${kind}: ${messageOf(second)}`);
+    });
+  }
 }
 
-function connectRemote(remote: RemoteTransportSettings, fetch: Fetch, options: ConnectOptions): Promise<Connection> {
-  const http = (): Promise<Connection> => connectMcp(streamableLink(remote, fetch), options);
-  const sse = (): Promise<Connection> => connectMcp(sseLink(remote, fetch), options);
-  const rest = (): Promise<Connection> => connectRest(remote, options);
-  const httpOr = (kind: string, other: () => Promise<Connection>): Promise<Connection> =>
-    http().catch(async (first: unknown) => {
-      options.signal.throwIfAborted();
-      if (first instanceof LoginRequiredError) throw first;
-      if (first instanceof UnreachableError || (first instanceof HttpStatusError && first.status === 401)) throw first;
-      return other().catch((second: unknown) => {
-        throw unavailable(`As Streamable HTTP: ${messageOf(first)} As ${kind}: ${messageOf(second)}`);
-      });
-    });
-  const ways = {
-    http,
-    sse,
-    rest,
-    'http-or-sse': () => httpOr('SSE', sse),
-    'http-or-rest': () => httpOr('the REST dialect', rest),
-  };
-  return ways[remote.type]();
+function wouldFailOnAnyTransport(error: unknown): boolean {
+  if (error instanceof HttpStatusError) return error.status === 401;
+  return error instanceof LoginRequiredError || error instanceof UnreachableError;
 }

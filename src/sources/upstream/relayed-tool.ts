@@ -1,15 +1,13 @@
+import type { Upstream } from './upstream.js';
 import type { ServerSettings } from '../../config/settings.js';
-import type { CallContext } from '../../core/call-context.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import type { ContentBlock, ToolResult } from '../../core/result.js';
 import type { Effect, Tool } from '../../core/tool.js';
 import { parameterHeaders } from '../../mcp/wire/parameter-headers.js';
 import type { Definition } from './lists/inventory.js';
 
-type CallTool = (params: JsonObject, origin: CallContext, headers?: Record<string, string>) => Promise<JsonObject>;
-
 /** A tool that its server runs, and whose arguments its server checks. */
-export function relayedTool(definition: Definition, server: ServerSettings, call: CallTool): Tool {
+export function relayedTool(definition: Definition, server: ServerSettings, upstream: Upstream): Tool {
   const { name, description } = definition;
   const inputSchema = isJsonObject(definition.inputSchema) ? definition.inputSchema : { type: 'object' };
 
@@ -21,7 +19,12 @@ export function relayedTool(definition: Definition, server: ServerSettings, call
     inputSchema,
     relayed: definition,
     validate: (args) => args,
-    run: async (args, context) => asToolResult(await call({ name, arguments: args }, context, headersFor(args))),
+    withheld: upstream.whyWithheld(name),
+    run(args, context) {
+      const params = { name, arguments: args };
+      const { timeoutMs } = server;
+      return upstream.send({ method: 'tools/call', params, timeoutMs, context, headers: headersFor(args) }).then(asToolResult);
+    },
   };
 }
 

@@ -1,39 +1,60 @@
 import type { ServerSettings } from '../../config/settings.js';
 import { EMPTY_INVENTORY } from '../../core/relay.js';
-import type { Source } from '../../core/source.js';
+import type { Source, SourceHost } from '../../core/source.js';
+import type { Tool } from '../../core/tool.js';
 import type { Services } from '../../system/services.js';
+import { acquireUpstream } from './registry.js';
+import { relayedTool } from './relayed-tool.js';
 import { serverUnavailable } from './supervision/supervisor.js';
-import { Upstream } from './upstream.js';
+import type { Upstream } from './upstream.js';
 
-/** Another MCP server. Until it runs, neither the server nor the SDK's client costs anything. */
-export function upstreamSource(settings: ServerSettings, _services?: Services): Source {
-  let upstream: Upstream | undefined;
-  let closed = false;
-  const started = (): Upstream => {
-    if (!upstream) throw serverUnavailable(settings.name, 'It has not been started.');
-    return upstream;
-  };
+/** Presents another MCP server under one config. The server itself outlives a reload that only changes this. */
+export function upstreamSource(settings: ServerSettings, services: Services): Source {
+  const { name, prefix, timeoutMs, includeTools, excludeTools } = settings;
+  let held: ReturnType<typeof acquireUpstream> | undefined;
+  let tools: readonly Tool[] | undefined;
+  let isClosed = false;
+
+  function started(): Upstream {
+    if (!held) throw serverUnavailable(name, 'It has not been started.');
+    return held.upstream;
+  }
+
+  function presentTools(upstream: Upstream): Tool[] {
+    return upstream.definitions
+      .filter((tool) => (includeTools?.includes(tool.name) ?? true) && !excludeTools?.includes(tool.name))
+      .map((definition) => relayedTool(definition, settings, upstream));
+  }
+
   return {
-    name: settings.name,
-    prefix: { text: settings.prefix ?? `${settings.name}_`, explicit: settings.prefix !== undefined },
-    tools: () => upstream?.tools ?? [],
-    relay: {
-      inventory: () => upstream?.inventory ?? EMPTY_INVENTORY,
-      request: async (method, params, origin) => started().request(method, params, origin),
-      subscribe: async (uri, origin, listener) => started().subscribe(uri, origin, listener),
-      rootsChanged: (session) => upstream?.rootsChanged(session),
+    name,
+    prefix: { text: prefix ?? `${name}_`, explicit: prefix !== undefined },
+    tools() {
+      if (held) tools ??= presentTools(held.upstream);
+      return tools ?? [];
     },
-    status: () => upstream?.status ?? { state: 'starting' },
-    stderr: () => upstream?.stderr ?? '',
-    restart: () => upstream?.restart(),
+    relay: {
+      inventory: () => held?.upstream.inventory ?? EMPTY_INVENTORY,
+      request: async (method, params, context) => started().send({ method, params, timeoutMs, context }),
+      subscribe: async (uri, context, listener) => started().subscribe({ uri, listener }, context),
+      rootsChanged: (session) => held?.upstream.rootsChanged(session),
+    },
+    status: () => held?.upstream.status ?? { state: 'starting' },
+    stderr: () => held?.upstream.stderr ?? '',
+    restart: () => held?.upstream.restart(),
     async start(host) {
-      if (closed) return;
-      upstream = new Upstream(settings, host);
-      await upstream.start();
+      if (isClosed) return;
+      const changed: SourceHost['changed'] = (kind) => {
+        if (kind === 'tools') tools = undefined;
+        host.changed(kind);
+      };
+      held = acquireUpstream(settings, services, { ...host, changed });
+      if (held.upstream.definitions.length > 0) changed('tools');
+      await held.upstream.start();
     },
     async close() {
-      closed = true;
-      await upstream?.close();
+      isClosed = true;
+      await held?.release();
     },
   };
 }

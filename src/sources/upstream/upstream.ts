@@ -1,51 +1,75 @@
+import type { Services } from '../../system/services.js';
+import type { ServerRequest } from '../../mcp/client/connection.js';
+import type { Subscription } from './supervision/subscriptions.js';
 import { isDeepStrictEqual } from 'node:util';
 import type { ServerSettings } from '../../config/settings.js';
 import type { CallContext } from '../../core/call-context.js';
 import type { JsonObject } from '../../core/json.js';
 import { EMPTY_INVENTORY, type Inventory, type ListKind } from '../../core/relay.js';
 import type { SourceHost, SourceStatus } from '../../core/source.js';
-import type { Tool } from '../../core/tool.js';
-import { redact } from '../../system/redactor.js';
-import { LISTS, type ListName, NO_LISTINGS, type ServerInventory } from './lists/inventory.js';
+import { type Definition, LISTS, type ListName, EMPTY_SERVER_INVENTORY, type ServerInventory } from './lists/inventory.js';
 import { InventoryCache } from './lists/inventory-cache.js';
 import { ToolWatch } from './lists/tool-watch.js';
-import { relayedTool } from './relayed-tool.js';
 import { Pool } from './supervision/pool.js';
 
 const STDERR_CHARS = 8000;
 
-/** One configured server: what it lists, whether or not it runs, and the way to it. */
+/** One server: what it lists, whether or not it runs, and the instances that take its calls. */
 export class Upstream {
-  /** Kept while the server is down, so that a call is told why it fails. */
-  tools: readonly Tool[] = [];
   inventory: Inventory = EMPTY_INVENTORY;
   readonly #pool: Pool;
-  readonly #stored: InventoryCache | undefined;
+  readonly #cache: InventoryCache | undefined;
   readonly #watch: ToolWatch;
-  #listings = NO_LISTINGS;
+  #lists = EMPTY_SERVER_INVENTORY;
   #hasListedTools = false;
   #stderr = '';
   #attempted = (): void => {};
   #phase: 'reading' | 'open' | 'closed' = 'reading';
 
+  readonly #hosts = new Set<SourceHost>();
+  #starting: Promise<void> | undefined;
+
   constructor(
     private readonly settings: ServerSettings,
-    private readonly host: SourceHost,
+    private readonly services: Services,
+    /** The hosts of one toolpier instance share their audit log and their sole client, so the first one serves. */
+    host: SourceHost,
   ) {
-    this.#stored = settings.lazy ? new InventoryCache(settings) : undefined;
-    this.#watch = new ToolWatch(settings, host, () => this.#publish(['tools']));
-    this.#pool = new Pool(settings, host, {
+    this.#cache = settings.lazy ? new InventoryCache(settings, services) : undefined;
+    this.#watch = new ToolWatch(settings, services, host, () => this.#publish(['tools']));
+    this.#pool = new Pool(settings, services, host, {
       listed: (part) => this.#adopt(part),
       attempted: () => this.#attempted(),
       onStderr: (text) => {
         // Twice what is shown, so that no half of a secret is.
         this.#stderr = (this.#stderr + text).slice(-2 * STDERR_CHARS);
       },
-      learnt: () => this.#stored?.save(this.#listings),
+      learnt: () => this.#cache?.save(this.#lists),
     });
   }
 
-  /** That of its healthiest instance. */
+  /** Tells `host` of each change from now on, and takes over the limits that need no restart. */
+  attach(host: SourceHost, { timeoutMs, idleMs, maxInstances }: ServerSettings): void {
+    this.#hosts.add(host);
+    Object.assign(this.settings, { timeoutMs, idleMs, maxInstances });
+  }
+
+  /** Returns how many hosts are left. */
+  detach(host: SourceHost): number {
+    this.#hosts.delete(host);
+    return this.#hosts.size;
+  }
+
+  /** They are kept while the server is down, so that a call is told why it fails. */
+  get definitions(): readonly Definition[] {
+    return this.#lists.tools;
+  }
+
+  whyWithheld(tool: string): string | undefined {
+    return this.#watch.whyWithheld(tool);
+  }
+
+  /** The status of its healthiest instance. */
   get status(): SourceStatus {
     const all = this.#pool.instances.map(({ status }) => status);
     const best = all.find(({ state }) => state === 'ready') ?? all.find(({ state }) => state === 'starting') ?? all[0];
@@ -53,12 +77,17 @@ export class Upstream {
   }
 
   /** Settles when the first attempt ends. */
-  async start(): Promise<void> {
-    const stored = await this.#stored?.read();
+  start(): Promise<void> {
+    this.#starting ??= this.#start();
+    return this.#starting;
+  }
+
+  async #start(): Promise<void> {
+    const stored = await this.#cache?.read();
     if (this.#phase === 'closed') return;
     this.#phase = 'open';
     if (stored) {
-      this.#listings = stored;
+      this.#lists = stored;
       // Only a pin needs the stored tools looked at: they were reported when they were stored.
       if (this.settings.pin) this.#watch.see(stored.tools);
       this.#publish(['tools', 'prompts', 'resources']);
@@ -71,24 +100,19 @@ export class Upstream {
     await this.#watch.settled;
   }
 
-  async request(
-    method: string,
-    params: JsonObject,
-    origin: CallContext,
-    headers?: Record<string, string>,
-  ): Promise<JsonObject> {
-    const { instance, release } = this.#pool.lease(origin);
+  async send(request: ServerRequest & { context: CallContext }): Promise<JsonObject> {
+    const { instance, release } = this.#pool.lease(request.context);
     try {
-      return await instance.request(method, params, origin, headers);
+      return await instance.withConnection((connection) => connection.send(request), request.context.signal);
     } finally {
       release();
     }
   }
 
-  async subscribe(uri: string, origin: CallContext, listener: (update: JsonObject) => void): Promise<() => void> {
-    const { instance, release } = this.#pool.lease(origin);
+  async subscribe(subscription: Subscription, context: CallContext): Promise<() => void> {
+    const { instance, release } = this.#pool.lease(context);
     try {
-      const endings = [await instance.subscribe({ uri, listener }, origin), release];
+      const endings = [await instance.subscribe(subscription, context), release];
       return () => {
         for (const end of endings.splice(0)) end();
       };
@@ -99,7 +123,7 @@ export class Upstream {
   }
 
   get stderr(): string {
-    return redact(this.#stderr).slice(-STDERR_CHARS);
+    return this.services.redactor.redact(this.#stderr).slice(-STDERR_CHARS);
   }
 
   restart(): void {
@@ -115,32 +139,22 @@ export class Upstream {
     this.#phase = 'closed';
     this.#attempted();
     await this.#pool.close();
-    await Promise.all([this.#stored?.close(), this.#watch.close()]);
+    await Promise.all([this.#cache?.close(), this.#watch.close()]);
   }
 
   #adopt(part: Partial<ServerInventory>): void {
     const fields = Object.keys(part) as (keyof ServerInventory)[];
-    const changed = fields.filter((field) => !isDeepStrictEqual(part[field], this.#listings[field]));
+    const changed = fields.filter((field) => !isDeepStrictEqual(part[field], this.#lists[field]));
     if (part.tools && (changed.includes('tools') || !this.#hasListedTools)) this.#watch.see(part.tools);
     this.#hasListedTools ||= part.tools !== undefined;
     if (changed.length === 0) return;
-    this.#listings = { ...this.#listings, ...part };
+    this.#lists = { ...this.#lists, ...part };
     this.#publish(changed.flatMap((field) => LISTS[field as ListName]?.kind ?? []));
   }
 
   #publish(kinds: readonly ListKind[]): void {
-    const { tools, ...inventory } = this.#listings;
+    const { tools, ...inventory } = this.#lists;
     if (!isDeepStrictEqual(inventory, this.inventory)) this.inventory = inventory;
-    if (kinds.includes('tools')) {
-      const call = this.request.bind(this, 'tools/call');
-      const { includeTools, excludeTools } = this.settings;
-      this.tools = tools
-        .filter(({ name }) => includeTools?.includes(name) !== false && !excludeTools?.includes(name))
-        .map((definition) => ({
-          ...relayedTool(definition, this.settings, call),
-          withheld: this.#watch.whyWithheld(definition.name),
-        }));
-    }
-    for (const kind of kinds) this.host.changed(kind);
+    for (const kind of kinds) for (const host of this.#hosts) host.changed(kind);
   }
 }

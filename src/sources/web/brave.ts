@@ -26,7 +26,7 @@ export const brave: Provider = {
   },
   explain: (status, reply) => ({
     said: lineAt(reply, 'error', 'detail'),
-    mend: [401, 403, 422].includes(status) ? 'Check search.apiKey, and that the query is not too long.' : undefined,
+    fix: [401, 403, 422].includes(status) ? 'Check search.apiKey, and that the query is not too long.' : undefined,
   }),
 };
 

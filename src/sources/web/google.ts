@@ -22,6 +22,6 @@ export const google: Provider = {
   },
   explain: (status, reply) => ({
     said: lineAt(reply, 'error', 'message'),
-    mend: status < 400 ? undefined : `${MENDS[status] ?? ''} ${CLOSING}`.trim(),
+    fix: status < 400 ? undefined : `${MENDS[status] ?? ''} ${CLOSING}`.trim(),
   }),
 };

@@ -8,10 +8,10 @@ export interface Provider {
   readonly path: string;
   /** No search reaches past the result of this rank. */
   readonly lastRank: number;
-  /** Gives at most `num` hits, from the rank `start`. */
+  /** Returns at most `num` hits, from the rank `start`. */
   search(search: Search, ask: Ask, settings: SearchSettings): Promise<Found>;
-  /** Reads a refusal: the service's own words, if any, and the mend. */
-  explain(status: number, reply: unknown): { said?: string; mend?: string | undefined };
+  /** Reads a refusal: the service's own words, if any, and the fix. */
+  explain(status: number, reply: unknown): { said?: string; fix?: string | undefined };
 }
 
 export interface Search {
@@ -34,7 +34,7 @@ export interface Hit {
   snippet: string;
 }
 
-/** Sends one request to the provider, a POST if it has a body, and gives the reply. */
+/** Sends one request to the provider, a POST if it has a body, and returns the reply. */
 export type Ask = (request: {
   query?: Record<string, string | number>;
   headers?: Record<string, string>;

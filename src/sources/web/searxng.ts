@@ -33,7 +33,7 @@ export const searxng: Provider = {
   },
   explain: (status, reply) => ({
     said: lineAt(reply, 'error'),
-    mend: status === 403 ? 'JSON is off by default: add json to search.formats in its settings.yml.' : undefined,
+    fix: status === 403 ? 'JSON is off by default: add json to search.formats in its settings.yml.' : undefined,
   }),
 };
 

@@ -3,11 +3,10 @@ import type { SearchSettings } from '../../config/settings.js';
 import { defineTool } from '../../core/define-tool.js';
 import { ToolError } from '../../core/errors.js';
 import type { Source } from '../../core/source.js';
-import { addSecret } from '../../system/redactor.js';
 import type { Services } from '../../system/services.js';
 import { brave } from './brave.js';
 import { google } from './google.js';
-import type { Found, Provider, Search } from './provider.js';
+import type { Ask, Found, Provider, Search } from './provider.js';
 import { askerFor } from './request.js';
 import { searxng } from './searxng.js';
 import { tavily } from './tavily.js';
@@ -18,9 +17,8 @@ const TIMEOUT_MS = 30_000;
 const MAX_QUERY_CHARS = 2000;
 const MAX_RESULTS = 10;
 
-export function webSource(settings: SearchSettings, _services?: Services): Source {
+export function webSource(settings: SearchSettings, services: Services): Source {
   const provider = PROVIDERS[settings.provider];
-  if (settings.apiKey) addSecret(settings.apiKey);
   const webSearch = defineTool({
     name: 'web_search',
     description: 'Search the web. Gives the title, URL and a snippet of each result.',
@@ -33,7 +31,7 @@ export function webSource(settings: SearchSettings, _services?: Services): Sourc
       start: z.int().min(1).default(1).describe('The rank of the first result: 11 continues after the first ten.'),
     }),
     async run(search, { signal }) {
-      return format(await find(provider, search, settings, signal), search.start);
+      return format(await find(provider, search, settings, askerFor(provider, settings, signal, services)), search.start);
     },
   });
   const description = 'Another name for web_search.';
@@ -41,12 +39,12 @@ export function webSource(settings: SearchSettings, _services?: Services): Sourc
   return { name: 'search', tools: () => tools };
 }
 
-async function find(provider: Provider, search: Search, settings: SearchSettings, signal: AbortSignal): Promise<Found> {
+async function find(provider: Provider, search: Search, settings: SearchSettings, ask: Ask): Promise<Found> {
   const { label, lastRank } = provider;
   const limit = `${label} gives nothing past result ${lastRank}.`;
   if (search.start > lastRank) throw new ToolError(`${limit} Lower start, or narrow the query.`, 'invalid');
   const num = Math.min(search.num, lastRank - search.start + 1);
-  const found = await provider.search({ ...search, num }, askerFor(provider, settings, signal), settings);
+  const found = await provider.search({ ...search, num }, ask, settings);
   return num < search.num && found.hits.length === num ? { ...found, note: limit } : found;
 }
 

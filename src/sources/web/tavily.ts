@@ -17,5 +17,5 @@ export const tavily: Provider = {
     const reply = await ask({ body: { query, max_results: last }, headers: { authorization: `Bearer ${apiKey}` } });
     return { hits: hitsIn(reply.results, 'url', 'content').slice(start - 1, last) };
   },
-  explain: (status, reply) => ({ said: lineAt(reply, 'detail', 'error'), mend: MENDS[status] }),
+  explain: (status, reply) => ({ said: lineAt(reply, 'detail', 'error'), fix: MENDS[status] }),
 };

@@ -1,21 +1,21 @@
+import type { Services } from '../../../system/services.js';
 import { createHash } from 'node:crypto';
 import type { ServerSettings } from '../../../config/settings.js';
 import { messageOf } from '../../../core/errors.js';
-import { log } from '../../../system/log.js';
-import { redact } from '../../../system/redactor.js';
-import { stateStore } from '../../../system/state/file-store.js';
-import { isListings, type ServerInventory } from './inventory.js';
+import type { StateStore } from '../../../system/state/file-store.js';
+import { isServerInventory, type ServerInventory } from './inventory.js';
 
 /** A lazy server's lists, kept between runs. If they cannot be, the server is just started to ask. */
 export class InventoryCache {
-  readonly #store = stateStore({ name: 'catalogs', version: 1, isValid: isListings, isCache: true });
+  readonly #store: StateStore<ServerInventory>;
   readonly #key: string;
   #latest: ServerInventory | undefined;
   #saving: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly settings: ServerSettings) {
+  constructor(private readonly settings: ServerSettings, private readonly services: Services) {
+    this.#store = services.state.localStore({ name: 'catalogs', version: 1, isValid: isServerInventory, isCache: true });
     const { transport } = settings;
-    const definition = transport.type === 'stdio' ? { ...transport, cwd: transport.cwd ?? process.cwd() } : transport;
+    const definition = transport.type === 'stdio' ? { ...transport, cwd: transport.cwd ?? services.workingFolder } : transport;
     this.#key = createHash('sha256').update(JSON.stringify(definition)).digest('hex');
   }
 
@@ -24,12 +24,12 @@ export class InventoryCache {
     return this.#latest;
   }
 
-  save(listings: ServerInventory): void {
-    if (listings === this.#latest) return;
-    this.#latest = listings;
+  save(inventory: ServerInventory): void {
+    if (inventory === this.#latest) return;
+    this.#latest = inventory;
     this.#saving = this.#saving
       .then(async () => {
-        if (listings === this.#latest) await this.#store.update(this.#key, () => this.#ifNoSecret(listings));
+        if (inventory === this.#latest) await this.#store.update(this.#key, () => this.#ifNoSecret(inventory));
       })
       .catch((error) => this.#warn('stored', messageOf(error)));
   }
@@ -38,12 +38,12 @@ export class InventoryCache {
     await this.#saving;
   }
 
-  #ifNoSecret(listings: ServerInventory): ServerInventory | undefined {
-    const text = JSON.stringify(listings);
-    return redact(text) === text ? listings : this.#warn('stored', 'They quote a secret from the config.');
+  #ifNoSecret(inventory: ServerInventory): ServerInventory | undefined {
+    const text = JSON.stringify(inventory);
+    return this.services.redactor.redact(text) === text ? inventory : this.#warn('stored', 'They quote a secret from the config.');
   }
 
   #warn(action: string, cause: string): undefined {
-    log.warn(`The lists of the lazy server "${this.settings.name}" cannot be ${action}. ${cause}`);
+    this.services.log.warn(`The lists of the lazy server "${this.settings.name}" cannot be ${action}. ${cause}`);
   }
 }

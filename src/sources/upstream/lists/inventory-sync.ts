@@ -1,9 +1,9 @@
+import type { Logger } from '../../../core/logger.js';
 import type { ServerSettings } from '../../../config/settings.js';
 import { messageOf } from '../../../core/errors.js';
 import type { JsonObject } from '../../../core/json.js';
 import type { ListKind } from '../../../core/relay.js';
-import type { Connection } from '../../../mcp/client/connection.js';
-import { log } from '../../../system/log.js';
+import type { ServerConnection } from '../../../mcp/client/connection.js';
 import { backoffMs, pause, pauseAfter, startTimeoutMs } from '../supervision/retry.js';
 import { LIST_NAMES, LISTS, type ListName, type ServerInventory } from './inventory.js';
 
@@ -11,7 +11,7 @@ const RELIST_PAUSE_MS = 100;
 /** How long the first list of tools waits for the other lists. */
 const STRAGGLER_MS = 500;
 
-export interface ListerEvents {
+export interface InventoryEvents {
   listed(part: Partial<ServerInventory>): void;
   /** The tools are listed, or have failed to be, and the other lists have had a moment. */
   attempted(): void;
@@ -25,19 +25,20 @@ export class InventorySync {
   /** When the tools first came. */
   listedAt: number | undefined;
   /** Why there are no tools yet. */
-  problem: string | undefined;
+  failure: Error | undefined;
   readonly #stale = new Set<ListName>();
   readonly #busy = new Set<ListName>();
   readonly #awaited = new Set(LIST_NAMES);
   readonly #ended = new AbortController();
 
   constructor(
-    private readonly connection: Connection,
+    private readonly connection: ServerConnection,
     private readonly settings: ServerSettings,
-    private readonly events: ListerEvents,
+    private readonly log: Logger,
+    private readonly events: InventoryEvents,
   ) {
     void connection.closed.then(() => this.#ended.abort());
-    events.listed(connection.server);
+    events.listed({ ...connection.server });
     for (const list of LIST_NAMES) void this.#follow(list);
   }
 
@@ -55,8 +56,11 @@ export class InventorySync {
       let cause: unknown;
       try {
         this.events.listed({ [list]: await this.#fetch(list) });
-        if (list === 'tools')
-          [this.hasTools, this.problem, this.listedAt] = [true, undefined, this.listedAt ?? performance.now()];
+        if (list === 'tools') {
+ this.hasTools = true;
+ this.failure = undefined;
+ this.listedAt ??= performance.now();
+ }
         failures = 0;
       } catch (error) {
         if (signal.aborted) return;
@@ -73,13 +77,13 @@ export class InventorySync {
     // Servers forget to declare their tools, but may not survive another method that they did not declare.
     if (list !== 'tools' && !this.connection.server.capabilities[LISTS[list].kind]) return [];
     const { listItems } = await import('./list-items.js');
-    return listItems(this.connection, list, this.settings.name, { timeoutMs: startTimeoutMs(this.settings) });
+    return listItems(this.connection, list, this.settings.name, startTimeoutMs(this.settings), this.log);
   }
 
   #failed(list: ListName, error: unknown, failures: number): void {
     const problem = `It did not list its ${list}. ${messageOf(error)}`;
-    if (list === 'tools' && !this.hasTools) this.problem = problem;
-    if (failures === 1) log.warn(`Server "${this.settings.name}": ${problem}`);
+    if (list === 'tools' && !this.hasTools) this.failure = new Error(problem, { cause: error });
+    if (failures === 1) this.log.warn(`Server "${this.settings.name}": ${problem}`);
     this.#stale.add(list);
   }
 

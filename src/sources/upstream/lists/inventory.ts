@@ -10,7 +10,7 @@ export interface ServerInventory extends Inventory {
   readonly tools: readonly Definition[];
 }
 
-export const NO_LISTINGS: ServerInventory = { ...EMPTY_INVENTORY, tools: [] };
+export const EMPTY_SERVER_INVENTORY: ServerInventory = { ...EMPTY_INVENTORY, tools: [] };
 
 /** `key` tells the items of a list apart. `kind` names both its capability and its change notification. */
 export const LISTS = {
@@ -24,7 +24,7 @@ export type ListName = keyof typeof LISTS;
 
 export const LIST_NAMES = Object.keys(LISTS) as ListName[];
 
-export function isListings(value: unknown): value is ServerInventory {
+export function isServerInventory(value: unknown): value is ServerInventory {
   if (!isJsonObject(value) || !isJsonObject(value.capabilities)) return false;
   return LIST_NAMES.every((list) => {
     const items = value[list];

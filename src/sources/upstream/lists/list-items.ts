@@ -1,9 +1,10 @@
-import { isSpecType, METHOD_NOT_FOUND } from '@modelcontextprotocol/client';
+import type { Logger } from '../../../core/logger.js';
+import { METHOD_NOT_FOUND } from '../../../mcp/wire/protocol.js';
+import { isSpecType } from '@modelcontextprotocol/client';
 import { RpcError } from '../../../core/errors.js';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
-import type { Connection, RequestOptions } from '../../../mcp/client/connection.js';
+import type { ServerConnection } from '../../../mcp/client/connection.js';
 import { hasUsableHeaderMarks } from '../../../mcp/wire/parameter-headers.js';
-import { log } from '../../../system/log.js';
 import { LISTS, type ListName } from './inventory.js';
 
 const MAX_PAGES = 1000;
@@ -21,17 +22,19 @@ const IS_WELL_FORMED: Record<ListName, (fields: JsonObject) => boolean> = {
 
 /** One of a server's lists, from all its pages. Of two items with one name or URI, the first counts. */
 export async function listItems(
-  connection: Connection,
+  connection: ServerConnection,
   list: ListName,
   server: string,
-  options: RequestOptions,
+  timeoutMs: number,
+  log: Logger,
 ): Promise<JsonObject[]> {
   const { method, key } = LISTS[list];
   const items = new Map<unknown, JsonObject>();
   const cursors = new Set<string>();
-  let [unusable, chars] = [0, 0];
+  let unusable = 0;
+  let chars = 0;
   for (let params: JsonObject = {}; ; ) {
-    const { [list]: page, nextCursor: cursor } = await connection.request(method, params, options).catch(noSuchList);
+    const { [list]: page, nextCursor: cursor } = await connection.send({ method, params, timeoutMs }).catch(noSuchList);
     for (const item of Array.isArray(page) ? page : []) {
       if (!isUsable(item, key)) unusable++;
       else if (list === 'tools' && connection.mirrorsHeaders && !hasUsableHeaderMarks(item.inputSchema))
@@ -55,7 +58,7 @@ export async function listItems(
   }
   if (unusable > 0) {
     log.warn(
-      `Server "${server}": left out ${unusable} of its ${list}, for no ${key} or over ${MAX_NESTING} nested levels.`,
+      `Server "${server}": left out ${unusable} of its ${list}, which have no ${key} or have over ${MAX_NESTING} nested levels.`,
     );
   }
   return [...items.values()].slice(0, MAX_ITEMS);

@@ -5,7 +5,6 @@ import { digestOf } from '../../../system/digest.js';
 import { routeIfAny } from '../../../system/paths/protected-paths.js';
 import type { Services } from '../../../system/services.js';
 import type { StateStore } from '../../../system/state/file-store.js';
-import { sharedStore } from '../../../system/state/shared-state.js';
 import type { Definition } from './inventory.js';
 
 /** Replicas may run two versions of a server for a while, so a few that were accepted stay good. */
@@ -33,9 +32,9 @@ export class Pins {
   readonly #store: StateStore<Pin[]>;
   readonly #key: string;
 
-  constructor(server: ServerSettings, _services?: Services) {
-    this.#store = sharedStore({ name: 'pins', version: 1, isValid: isPins }, server.redis);
-    this.#key = serverKey(server);
+  constructor(server: ServerSettings, services: Services) {
+    this.#store = services.state.store({ name: 'pins', version: 1, isValid: isPins });
+    this.#key = serverKey(server, services);
   }
 
   /** The digests that are accepted, or undefined before the first list. */
@@ -75,7 +74,7 @@ export class Pins {
     );
   }
 
-  /** Settles just the changes that a person was shown. One that is refused stays withheld. Gives how many there were. */
+  /** Settles just the changes that a person was shown. One that is refused stays withheld. Returns how many there were. */
   async settle(digests: readonly string[], isAccepted: boolean): Promise<number> {
     let count = 0;
     await this.#store.update(this.#key, (pins) =>
@@ -91,9 +90,9 @@ export class Pins {
   }
 }
 
-/** Not its command or URL: a new version in the config must not reset what was accepted. */
-export function serverKey({ name, configFile, redis }: ServerSettings): string {
-  return digestOf([name, redis || !configFile ? '' : routeIfAny(configFile).real]);
+/** The key leaves out the command and URL, since a new version in the config must not reset what was accepted. */
+export function serverKey({ name, configFile }: ServerSettings, { state }: Services): string {
+  return digestOf([name, state.cluster !== undefined || !configFile ? '' : routeIfAny(configFile).real]);
 }
 
 function differenceOf(before: Definition | undefined, after: Definition): string {

@@ -1,10 +1,11 @@
+import type { Services } from '../../../system/services.js';
+import { listWithRest } from '../../../core/wording.js';
 import type { ServerSettings } from '../../../config/settings.js';
 import { messageOf } from '../../../core/errors.js';
 import type { SourceHost } from '../../../core/source.js';
 import { ownCommand } from '../../../system/command-line.js';
 import { digestOf } from '../../../system/digest.js';
-import { log } from '../../../system/log.js';
-import { stateStore } from '../../../system/state/file-store.js';
+import type { StateStore } from '../../../system/state/file-store.js';
 import type { Definition } from './inventory.js';
 import { Pins, serverKey } from './pins.js';
 
@@ -15,7 +16,7 @@ type Digests = [name: string, digest: string][];
 
 /** Reports each change to a server's tools, also one between two runs, and with `pin` withholds what changed. */
 export class ToolWatch {
-  readonly #seen = stateStore<Digests>({ name: 'seen-tools', version: 1, isValid: Array.isArray, isCache: true });
+  readonly #seen: StateStore<Digests>;
   readonly #pins: Pins | undefined;
   #definitions: readonly Definition[] = [];
   #digests = new Map<string, string>();
@@ -30,19 +31,23 @@ export class ToolWatch {
 
   constructor(
     private readonly server: ServerSettings,
+    private readonly services: Services,
     private readonly host: SourceHost,
     /** What is withheld has changed. */
     private readonly onVerdict: () => void,
   ) {
-    this.#pins = server.pin ? new Pins(server) : undefined;
+    this.#seen = services.state.localStore({ name: 'seen-tools', version: 1, isValid: Array.isArray, isCache: true });
+    this.#pins = server.pin ? new Pins(server, services) : undefined;
   }
 
   /** A definition is withheld from this moment, until the store says that it is accepted. */
   see(definitions: readonly Definition[]): void {
     const before = this.#hasSeen ? this.#digests : undefined;
     const now = new Map(definitions.map((definition) => [definition.name, digestOf(definition)]));
-    [this.#definitions, this.#digests, this.#hasSeen] = [definitions, now, true];
-    this.#reported = this.#reported.then(() => this.#report(before, now)).catch((error) => log.debug(messageOf(error)));
+    this.#definitions = definitions;
+ this.#digests = now;
+ this.#hasSeen = true;
+    this.#reported = this.#reported.then(() => this.#report(before, now)).catch((error) => this.services.log.debug(messageOf(error)));
     const withdrawn = new Set(
       [...(before ?? [])].flatMap(([name, digest]) => (now.get(name) === digest ? [] : digest)),
     );
@@ -80,7 +85,7 @@ export class ToolWatch {
   }
 
   async #report(known: Map<string, string> | undefined, now: Map<string, string>): Promise<void> {
-    const key = serverKey(this.server);
+    const key = serverKey(this.server, this.services);
     const stored = known ?? (await this.#seen.read(key));
     const before = new Map(stored);
     const names = [...new Set([...before.keys(), ...now.keys()])].filter((name) => before.get(name) !== now.get(name));
@@ -88,14 +93,12 @@ export class ToolWatch {
     if (stored) {
       const kindOf = (name: string): string => (!before.has(name) ? 'added' : now.has(name) ? 'changed' : 'removed');
       const changes = names
-        .slice(0, NAMES_LOGGED)
         .map((name) => `${JSON.stringify(name.slice(0, 100))} ${kindOf(name)}`);
-      const more = names.length > NAMES_LOGGED ? ` and ${names.length - NAMES_LOGGED} more` : '';
-      const mend = this.#pins
+      const fix = this.#pins
         ? ` Review them with: ${ownCommand(['trust', this.server.name], this.server.configFile)}`
         : '';
-      log.warn(`The tools of "${this.server.name}" have changed: ${changes.join(', ')}${more}.${mend}`);
-      this.host.record('tools_changed', { server: this.server.name, changes });
+      this.services.log.warn(`The tools of "${this.server.name}" have changed: ${listWithRest(changes, NAMES_LOGGED)}.${fix}`);
+      this.host.record('tools_changed', { server: this.server.name, changes: changes.slice(0, NAMES_LOGGED) });
     }
     await this.#seen.update(key, () => [...now]);
   }

@@ -1,3 +1,5 @@
+import type { Services } from '../../../system/services.js';
+import { LoginRequiredError } from '../../../credentials/login-required.js';
 import type { ServerSettings } from '../../../config/settings.js';
 import type { CallContext } from '../../../core/call-context.js';
 import type { ClientSession } from '../../../core/client.js';
@@ -7,18 +9,16 @@ import type { ListKind } from '../../../core/relay.js';
 import type { SourceStatus } from '../../../core/source.js';
 import type { ConnectOptions } from '../../../mcp/client/connection.js';
 import {
-  type Connection,
-  LoginRequiredError,
+  type ServerConnection,
   NotDeliveredError,
   PROMPTS_CHANGED,
   RESOURCE_UPDATED,
   RESOURCES_CHANGED,
   TOOLS_CHANGED,
 } from '../../../mcp/client/connection.js';
-import { redact } from '../../../system/redactor.js';
-import { InventorySync, type ListerEvents } from '../lists/inventory-sync.js';
+import { InventorySync, type InventoryEvents } from '../lists/inventory-sync.js';
 import { pause } from './retry.js';
-import { type Subscription, Subscriptions } from './subscriptions.js';
+import { type Subscription, ResourceSubscriptions } from './subscriptions.js';
 import { Supervisor, serverUnavailable } from './supervisor.js';
 
 /** How long calls wait for subscriptions to be restored, so that the updates they cause are heard. */
@@ -30,7 +30,7 @@ const CHANGED_KIND = new Map<string, ListKind>([
   [RESOURCES_CHANGED, 'resources'],
 ]);
 
-export type InstanceEvents = ListerEvents & Pick<ConnectOptions, 'onStderr'>;
+export type InstanceEvents = InventoryEvents & Pick<ConnectOptions, 'onStderr'>;
 
 export interface InstanceOptions extends InstanceEvents {
   owner(): ClientSession | undefined;
@@ -42,24 +42,26 @@ export interface InstanceOptions extends InstanceEvents {
 /** One running copy of a server, across its restarts: a process, or a session with a remote one. */
 export class Instance {
   readonly #supervisor: Supervisor;
-  readonly #subscriptions: Subscriptions;
-  #lister: InventorySync | undefined;
+  readonly #subscriptions: ResourceSubscriptions;
+  #sync: InventorySync | undefined;
   /** Why the last call was refused, if that was for want of a login. */
-  #loginProblem: string | undefined;
+  #loginProblem: LoginRequiredError | undefined;
 
   constructor(
     private readonly settings: ServerSettings,
+    private readonly services: Services,
     private readonly options: InstanceOptions,
   ) {
-    this.#subscriptions = new Subscriptions(settings.name, settings.timeoutMs);
+    this.#subscriptions = new ResourceSubscriptions(settings, services.log);
     this.#supervisor = new Supervisor(
       settings,
+      services,
       {
         owner: options.owner,
         onStderr: options.onStderr,
         onNotification: (method, params) => this.#notified(method, params),
         prepare: (connection) => {
-          this.#lister = new InventorySync(connection, settings, options);
+          this.#sync = new InventorySync(connection, settings, services.log, options);
           return Promise.race([this.#subscriptions.restore(connection), pause(RESTORE_WAIT_MS)]);
         },
         wentDown: options.attempted,
@@ -69,31 +71,20 @@ export class Instance {
   }
 
   get status(): SourceStatus {
-    const problem = this.#supervisor.problem ?? this.#lister?.problem;
-    if (problem !== undefined) return { state: 'down', problem: redact(problem) };
+    const failure = this.#supervisor.failure ?? this.#sync?.failure;
+    if (failure) return { state: 'down', ...this.#describe(failure) };
     return {
-      state: this.#lister?.hasTools ? 'ready' : 'starting',
+      state: this.#sync?.hasTools ? 'ready' : 'starting',
       protocol: this.#supervisor.connection?.protocol,
-      startMs: this.#lister?.listedAt && Math.round(this.#lister.listedAt - this.#supervisor.attemptedAt),
-      ...(this.#loginProblem && { problem: this.#loginProblem }),
+      startMs: this.#sync?.listedAt && Math.round(this.#sync.listedAt - this.#supervisor.attemptedAt),
+      ...(this.#loginProblem && this.#describe(this.#loginProblem)),
     };
   }
 
-  request(
-    method: string,
-    params: JsonObject,
-    { meta, signal, progress, client }: CallContext,
-    headers?: Record<string, string>,
-  ): Promise<JsonObject> {
-    const options = { timeoutMs: this.settings.timeoutMs, signal, progress, client, headers };
-    return this.#send((to) => to.request(method, meta ? { ...params, _meta: meta } : params, options), signal);
-  }
-
-  async subscribe(subscription: Subscription, { signal, client }: CallContext): Promise<() => void> {
-    const options = { timeoutMs: this.settings.timeoutMs, signal, client };
+  async subscribe(subscription: Subscription, context: CallContext): Promise<() => void> {
     const unsubscribe = (): void => this.#subscriptions.remove(subscription, this.#supervisor.connection);
     try {
-      await this.#send((to) => this.#subscriptions.add(subscription, to, options), signal);
+      await this.withConnection((connection) => this.#subscriptions.add(subscription, connection, context), context.signal);
       return unsubscribe;
     } catch (error) {
       unsubscribe();
@@ -113,7 +104,8 @@ export class Instance {
     return this.#supervisor.close();
   }
 
-  async #send<Result>(send: (to: Connection) => Promise<Result>, signal: AbortSignal | undefined): Promise<Result> {
+  /** Runs `send` once more, on a new connection, if its request surely did not arrive. */
+  async withConnection<Result>(send: (connection: ServerConnection) => Promise<Result>, signal: AbortSignal): Promise<Result> {
     for (let mayResend = true; ; mayResend = false) {
       let connection = this.#supervisor.connection;
       try {
@@ -122,18 +114,23 @@ export class Instance {
         this.#loginProblem = undefined;
         return result;
       } catch (error) {
-        if (error instanceof LoginRequiredError) this.#loginProblem = error.message;
-        signal?.throwIfAborted();
+        if (error instanceof LoginRequiredError) this.#loginProblem = error;
+        signal.throwIfAborted();
         if (connection && mayResend && error instanceof NotDeliveredError) this.#supervisor.abandon(connection);
         else if (!(error instanceof ToolError && error.kind === 'unavailable')) throw error;
-        else throw serverUnavailable(this.settings.name, error.message);
+        else throw serverUnavailable(this.settings.name, this.services.redactor.redact(error.message));
       }
     }
+  }
+
+  #describe(failure: Error): Pick<SourceStatus, 'problem' | 'needsLogin'> {
+    const needsLogin = failure instanceof LoginRequiredError || failure.cause instanceof LoginRequiredError;
+    return { problem: this.services.redactor.redact(failure.message), ...(needsLogin && { needsLogin }) };
   }
 
   #notified(method: string, params: JsonObject): void {
     if (method === RESOURCE_UPDATED) this.#subscriptions.deliver(params);
     const kind = CHANGED_KIND.get(method);
-    if (kind && !(kind === 'resources' && this.options.isPrivate)) this.#lister?.changed(kind);
+    if (kind && !(kind === 'resources' && this.options.isPrivate)) this.#sync?.changed(kind);
   }
 }

@@ -1,3 +1,4 @@
+import type { Services } from '../../../system/services.js';
 import type { ServerSettings } from '../../../config/settings.js';
 import type { CallContext } from '../../../core/call-context.js';
 import type { ClientSession } from '../../../core/client.js';
@@ -33,6 +34,7 @@ export class Pool {
 
   constructor(
     private readonly settings: ServerSettings,
+    private readonly services: Services,
     private readonly host: SourceHost,
     private readonly events: InstanceEvents,
   ) {}
@@ -72,7 +74,7 @@ export class Pool {
   #add(key: string, session: ClientSession | undefined): Member {
     if (key !== COMMON) this.#checkRoom();
     const { isolate, idleMs } = this.settings;
-    const instance = new Instance(this.settings, {
+    const instance = new Instance(this.settings, this.services, {
       ...this.events,
       learnt: () => {
         this.events.learnt();

@@ -1,6 +1,6 @@
+import { LoginRequiredError } from '../../../credentials/login-required.js';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ServerSettings } from '../../../config/settings.js';
-import { LoginRequiredError } from '../../../mcp/client/connection.js';
 
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 30_000;
@@ -18,7 +18,7 @@ export function startTimeoutMs({ timeoutMs }: ServerSettings): number {
   return Math.max(timeoutMs, SHORTEST_START_TIMEOUT_MS);
 }
 
-/** Ends early, and well, when `signal` aborts. It does not keep toolpier running. */
+/** Ends early, with no error, when `signal` aborts. It does not keep toolpier running. */
 export function pause(ms: number, signal?: AbortSignal): Promise<void> {
   return sleep(ms, undefined, { signal, ref: false }).catch(() => {});
 }
@@ -28,6 +28,6 @@ export async function pauseAfter(cause: unknown, ms: number, signal: AbortSignal
   if (!(cause instanceof LoginRequiredError)) return pause(ms, signal);
   for (let left = ms; left > 0 && !signal.aborted; left -= LOGIN_POLL_MS) {
     await pause(Math.min(left, LOGIN_POLL_MS), signal);
-    if (await cause.isMended()) return;
+    if (await cause.hasLoggedIn()) return;
   }
 }

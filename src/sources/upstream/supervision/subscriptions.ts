@@ -1,8 +1,10 @@
+import type { Logger } from '../../../core/logger.js';
+import type { CallContext } from '../../../core/call-context.js';
+import type { ServerSettings } from '../../../config/settings.js';
 import { messageOf, ToolError } from '../../../core/errors.js';
 import type { JsonObject } from '../../../core/json.js';
-import type { Connection, RequestOptions } from '../../../mcp/client/connection.js';
+import type { ServerConnection } from '../../../mcp/client/connection.js';
 import { KeyedQueue } from '../../../system/keyed-queue.js';
-import { log } from '../../../system/log.js';
 
 const MAX_URIS = 10_000;
 
@@ -12,36 +14,36 @@ export interface Subscription {
 }
 
 /** The subscriptions of all clients at one server. The server sees one for each URI, on each new connection. */
-export class Subscriptions {
+export class ResourceSubscriptions {
   readonly #byUri = new Map<string, Set<Subscription>>();
   /** What each connection has accepted. */
-  readonly #watched = new WeakMap<Connection, readonly string[]>();
+  readonly #watched = new WeakMap<ServerConnection, readonly string[]>();
   readonly #turns = new KeyedQueue();
 
   constructor(
-    private readonly server: string,
-    private readonly timeoutMs: number,
+    private readonly server: ServerSettings,
+    private readonly log: Logger,
   ) {}
 
-  async add(subscription: Subscription, connection: Connection, options: RequestOptions): Promise<void> {
+  async add(subscription: Subscription, connection: ServerConnection, context: CallContext): Promise<void> {
     const { uri } = subscription;
     if (!this.#byUri.has(uri) && this.#byUri.size >= MAX_URIS)
-      throw new ToolError(`Server "${this.server}" already has ${MAX_URIS} subscriptions. End some first.`);
+      throw new ToolError(`Server "${this.server.name}" already has ${MAX_URIS} subscriptions. End some first.`);
     this.#byUri.set(uri, (this.#byUri.get(uri) ?? new Set<Subscription>()).add(subscription));
-    await this.#watch([uri], connection, options);
+    await this.#watch([uri], connection, context);
   }
 
-  remove(subscription: Subscription, connection: Connection | undefined): void {
+  remove(subscription: Subscription, connection: ServerConnection | undefined): void {
     const sharing = this.#byUri.get(subscription.uri);
     if (!sharing?.delete(subscription) || sharing.size > 0) return;
     this.#byUri.delete(subscription.uri);
-    if (connection) this.#watch([], connection).catch((error) => log.debug(`${this.server}: ${messageOf(error)}`));
+    if (connection) this.#watch([], connection).catch((error) => this.log.debug(`${this.server.name}: ${messageOf(error)}`));
   }
 
-  async restore(connection: Connection): Promise<void> {
+  async restore(connection: ServerConnection): Promise<void> {
     const uris = [...this.#byUri.keys()];
     const lost = (error: unknown): void =>
-      log.warn(`Server "${this.server}" did not take a subscription back: ${messageOf(error)}`);
+      this.log.warn(`Server "${this.server.name}" did not restore a subscription: ${messageOf(error)}`);
     await this.#watch(uris, connection).catch(async () => {
       // One resource that is gone must not cost the others.
       for (const uri of uris) await this.#watch([uri], connection).catch(lost);
@@ -55,12 +57,12 @@ export class Subscriptions {
   }
 
   /** Has `connection` watch these as well, and no longer what nobody wants. */
-  #watch(more: readonly string[], connection: Connection, options?: RequestOptions): Promise<void> {
+  #watch(more: readonly string[], connection: ServerConnection, context?: CallContext): Promise<void> {
     return this.#turns.run('', async () => {
       const before = this.#watched.get(connection) ?? [];
       const uris = [...new Set([...before, ...more])].filter((uri) => this.#byUri.has(uri));
       if (uris.length === before.length && uris.every((uri, index) => uri === before[index])) return;
-      await connection.watchResources(uris, options ?? { timeoutMs: this.timeoutMs });
+      await connection.watchResources(uris, this.server.timeoutMs, context);
       this.#watched.set(connection, uris);
     });
   }

@@ -1,9 +1,8 @@
+import type { Services } from '../../../system/services.js';
 import { EventEmitter, once } from 'node:events';
 import type { ServerSettings } from '../../../config/settings.js';
 import { messageOf, type ToolError } from '../../../core/errors.js';
-import { type Connection, type ConnectOptions, unavailable } from '../../../mcp/client/connection.js';
-import { log } from '../../../system/log.js';
-import { redact } from '../../../system/redactor.js';
+import { type ServerConnection, type ConnectOptions, unavailable } from '../../../mcp/client/connection.js';
 import { backoffMs, pause, pauseAfter, startTimeoutMs } from './retry.js';
 
 /** A server that stayed up this long is not in a crash loop. */
@@ -14,25 +13,26 @@ const SHORTEST_WAIT_MS = 10_000;
 
 export interface SupervisorHooks extends Pick<ConnectOptions, 'owner' | 'onNotification' | 'onStderr'> {
   /** Readies a new connection before any call gets it. */
-  prepare(connection: Connection): Promise<void>;
+  prepare(connection: ServerConnection): Promise<void>;
   wentDown(): void;
 }
 
 /** Keeps one connection to a server open, until it is closed. */
 export class Supervisor {
-  connection: Connection | undefined;
+  connection: ServerConnection | undefined;
   /** Why there is no connection. Undefined during the first attempt. */
-  problem: string | undefined;
+  failure: Error | undefined;
   attemptedAt = 0;
   /** Emits `attempted` when an attempt to connect has ended. Its listeners are the calls that wait. */
   readonly #events = new EventEmitter().setMaxListeners(0);
   readonly #stopping = new AbortController();
   readonly #living: Promise<void>;
-  #latest: Connection | undefined;
+  #latest: ServerConnection | undefined;
   #hurry: AbortController | undefined;
 
   constructor(
     private readonly settings: ServerSettings,
+    private readonly services: Services,
     private readonly hooks: SupervisorHooks,
     notBefore: Promise<unknown>,
   ) {
@@ -40,7 +40,7 @@ export class Supervisor {
   }
 
   /** Waits for the next attempt, and throws the cause if that fails. */
-  async nextConnection(signal: AbortSignal | undefined): Promise<Connection> {
+  async nextConnection(signal: AbortSignal | undefined): Promise<ServerConnection> {
     signal?.throwIfAborted();
     if (this.#stopping.signal.aborted) throw unavailable('It was stopped.');
     const waitMs = Math.max(this.settings.timeoutMs, SHORTEST_WAIT_MS);
@@ -59,12 +59,12 @@ export class Supervisor {
       clearTimeout(timer);
       signal?.removeEventListener('abort', giveUp);
     }
-    if (!this.connection) throw unavailable(this.problem ?? 'It was stopped.');
+    if (!this.connection) throw unavailable(this.failure?.message ?? 'It was stopped.');
     return this.connection;
   }
 
   /** Gives no more calls to a connection that can carry none. */
-  abandon(connection: Connection): void {
+  abandon(connection: ServerConnection): void {
     if (this.connection === connection) this.connection = undefined;
     void connection.close();
   }
@@ -102,20 +102,21 @@ export class Supervisor {
     }
   }
 
-  async #connect(): Promise<Connection> {
+  async #connect(): Promise<ServerConnection> {
     const { signal } = this.#stopping;
     const { owner, onNotification, onStderr, prepare } = this.hooks;
-    // The SDK's client is large, and a lazy server may never need it.
+    // A lazy server may never need the client's code.
     const { connect } = await import('../connect.js');
     signal.throwIfAborted();
     this.attemptedAt = performance.now();
     const timeoutMs = startTimeoutMs(this.settings);
-    const connection = await connect(this.settings, { signal, timeoutMs, owner, onNotification, onStderr });
+    const connection = await connect(this.settings, this.services, { diagnostics: this.services, signal, timeoutMs, owner, onNotification, onStderr });
     this.#latest = connection;
     await prepare(connection);
     signal.throwIfAborted();
-    if (this.problem) log.info(`Server "${this.settings.name}" is available.`);
-    [this.connection, this.problem] = [connection, undefined];
+    if (this.failure) this.services.log.info(`Server "${this.settings.name}" is available.`);
+    this.connection = connection;
+    this.failure = undefined;
     this.#events.emit('attempted');
     return connection;
   }
@@ -123,8 +124,8 @@ export class Supervisor {
   #goDown(cause: unknown, failures: number): void {
     this.connection = undefined;
     if (!this.#stopping.signal.aborted) {
-      this.problem = redact(messageOf(cause));
-      if (failures === 1) log.warn(serverUnavailable(this.settings.name, this.problem).message);
+      this.failure = new Error(messageOf(cause), { cause });
+      if (failures === 1) this.services.log.warn(serverUnavailable(this.settings.name, this.failure.message).message);
     }
     this.hooks.wentDown();
   }
@@ -140,5 +141,5 @@ export class Supervisor {
 }
 
 export function serverUnavailable(name: string, cause: string): ToolError {
-  return unavailable(redact(`Server "${name}" is unavailable. ${cause}`));
+  return unavailable(`Server "${name}" is unavailable. ${cause}`);
 }

@@ -1,16 +1,15 @@
+import { isJsonObject, type JsonObject } from '../../core/json.js';
+import type { Calls } from './calls.js';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Client, McpSubscription, SubscriptionFilter } from '@modelcontextprotocol/client';
 import { RpcError } from '../../core/errors.js';
-import { log } from '../../system/log.js';
 import {
   type ConnectOptions,
   PROMPTS_CHANGED,
   RESOURCE_UPDATED,
   RESOURCES_CHANGED,
-  type RequestOptions,
+  unavailable,
   TOOLS_CHANGED,
 } from './connection.js';
-import { fromSdkError } from './sdk-errors.js';
 
 const FIRST_RELISTEN_MS = 1000;
 const LONGEST_RELISTEN_MS = 30_000;
@@ -18,29 +17,28 @@ const LONGEST_RELISTEN_MS = 30_000;
 const LIST_CHANGES = { tools: TOOLS_CHANGED, prompts: PROMPTS_CHANGED, resources: RESOURCES_CHANGED };
 
 /** Under 2026-07-28 notifications come only by subscription, and a proxy may cut its stream at any time. */
-export class Subscriptions {
+export class ListenStreams {
   readonly #lists = new AbortController();
   /** A stream for each URI would hold a socket for each, so one has them all and is replaced when they change. */
   #resources = new AbortController();
 
   constructor(
-    private readonly client: Client,
+    private readonly calls: Calls,
     private readonly options: ConnectOptions,
   ) {}
 
-  async watchLists(): Promise<void> {
-    const capabilities = this.client.getServerCapabilities();
-    const kinds = (['tools', 'prompts', 'resources'] as const).filter((kind) => capabilities?.[kind]?.listChanged);
+  async watchLists(capabilities: JsonObject): Promise<void> {
+    const kinds = (['tools', 'prompts', 'resources'] as const).filter((kind) => isJsonObject(capabilities[kind]) && capabilities[kind].listChanged);
     if (kinds.length === 0) return;
     const filter = Object.fromEntries(kinds.map((kind) => [`${kind}ListChanged`, true]));
-    const first = await this.#listen(filter, this.#lists.signal, this.options.timeoutMs).catch(logFailure);
+    const first = await this.#listen(filter, this.#lists.signal, this.options.timeoutMs).catch(this.#logFailure);
     void this.#keep(first, filter, this.#lists.signal, () => {
       for (const kind of kinds) this.options.onNotification(LIST_CHANGES[kind], {});
     });
   }
 
   /** The old stream closes only once the new one is open, so that no update falls between them. */
-  async watchResources(uris: readonly string[], { timeoutMs }: RequestOptions): Promise<void> {
+  async watchResources(uris: readonly string[], timeoutMs: number): Promise<void> {
     const stop = new AbortController();
     if (uris.length > 0) {
       const filter = { resourceSubscriptions: [...uris] };
@@ -58,28 +56,39 @@ export class Subscriptions {
     this.#resources.abort();
   }
 
-  #listen(filter: SubscriptionFilter, signal: AbortSignal, timeout: number): Promise<McpSubscription> {
-    return this.client
-      .listen(filter, { signal, timeout })
-      .catch((error) => Promise.reject(fromSdkError(error, timeout)));
+  /** Settles when the server has acknowledged the subscription. */
+  #listen(notifications: JsonObject, stop: AbortSignal, timeoutMs: number): Promise<OpenStream> {
+    return new Promise((resolve, reject) => {
+      const call = this.calls.start({ method: 'subscriptions/listen', params: { notifications }, timeoutMs });
+      const abandon = (): void => call.abandon(stop.reason);
+      stop.addEventListener('abort', abandon);
+      const closed = call.result
+        .then(() => reject(unavailable('It ended a subscription without acknowledging it.')), reject)
+        .finally(() => stop.removeEventListener('abort', abandon));
+      call.onAcknowledged = () => {
+        call.pauseClock(() => {});
+        resolve({ closed });
+      };
+    });
   }
 
   /** Opens the stream again whenever it ends, unless the server refuses it. `onGap`: a change may have gone unheard. */
-  async #keep(first: Attempt, filter: SubscriptionFilter, stop: AbortSignal, onGap: () => void): Promise<void> {
+  async #keep(first: Attempt, filter: JsonObject, stop: AbortSignal, onGap: () => void): Promise<void> {
     for (let attempt = first, delayMs = FIRST_RELISTEN_MS; attempt !== 'refused'; ) {
       if (attempt !== 'failed') await attempt.closed;
       delayMs = attempt === 'failed' ? Math.min(delayMs * 2, LONGEST_RELISTEN_MS) : FIRST_RELISTEN_MS;
       await sleep(delayMs, undefined, { ref: false });
       if (stop.aborted || this.#lists.signal.aborted) return;
-      attempt = await this.#listen(filter, stop, this.options.timeoutMs).catch(logFailure);
+      attempt = await this.#listen(filter, stop, this.options.timeoutMs).catch(this.#logFailure);
       if (typeof attempt === 'object') onGap();
     }
   }
+
+  readonly #logFailure = (error: Error): Attempt => {
+    this.options.diagnostics.log.debug(`A subscription failed: ${error.message}`);
+    return error instanceof RpcError ? 'refused' : 'failed';
+  };
 }
 
-type Attempt = McpSubscription | 'refused' | 'failed';
-
-function logFailure(error: Error): Attempt {
-  log.debug(`A subscription failed: ${error.message}`);
-  return error instanceof RpcError ? 'refused' : 'failed';
-}
+type OpenStream = { closed: Promise<void> };
+type Attempt = OpenStream | 'refused' | 'failed';

@@ -1,16 +1,14 @@
-import type { ToolError } from '../../core/errors.js';
-import { LoginRequiredError, unavailable } from '../../mcp/client/connection.js';
-import type { Fetch } from '../../mcp/client/http-fetch.js';
-import { httpFetch } from '../../mcp/client/http-fetch.js';
+import type { HttpResponse, SendHttp } from '../../system/http-client.js';
+import { LoginRequiredError } from '../login-required.js';
+import { ToolError } from '../../core/errors.js';
 import { ownCommand } from '../../system/command-line.js';
 import type { Account, Challenge, Grant } from './account.js';
-import { challengeIn, obtainGrant, refreshGrant } from './grants.js';
 
 /** After a renewal ahead of time has failed, the token that is left is used for this long before the next try. */
 const RETRY_EARLY_RENEWAL_MS = 10_000;
 
-/** `httpFetch` with the account's token, which is renewed when it runs out or is refused. */
-export function authorizedFetch(account: Account): Fetch {
+/** Sends with the account's token, which is renewed when it runs out or is refused. */
+export function authorizedSend(account: Account): SendHttp {
   // If the store cannot be read, a server that needs no token still works, and one that does says so on renewal.
   let grant = account.read().then(
     (credentials) => credentials.grant,
@@ -25,11 +23,10 @@ export function authorizedFetch(account: Account): Fetch {
     return refusal ? renewal : grant;
   }
 
-  return async (url, init = {}) => {
-    const send = (using: Grant | undefined): Promise<Response> => {
-      const headers = new Headers(init.headers);
-      if (using) headers.set('authorization', `Bearer ${using.tokens.access_token}`);
-      return httpFetch(url, { ...init, headers });
+  return async (request) => {
+    const send = (using: Grant | undefined): Promise<HttpResponse> => {
+      const headers = using ? { ...request.headers, authorization: `Bearer ${tokenOf(using)}` } : request.headers;
+      return account.services.http.send({ ...request, headers });
     };
     const first = grant;
     if (((await first)?.renewAt ?? Infinity) <= Date.now()) await renew(first);
@@ -56,13 +53,17 @@ interface Refusal {
   challenge: Challenge;
 }
 
-async function refusalIn(response: Response): Promise<Refusal | undefined> {
+async function refusalIn(response: HttpResponse): Promise<Refusal | undefined> {
+  if (response.status !== 401 && response.status !== 403) return undefined;
+  // The SDK is large, and a server that never refuses does not need it.
+  const { challengeIn } = await import('./grants.js');
   const challenge = challengeIn(response);
-  if (challenge) await response.body?.cancel();
+  if (challenge) response.discard();
   return challenge && { status: response.status, challenge };
 }
 
 async function renewed(account: Account, old: Grant | undefined, refusal?: Refusal): Promise<Grant | undefined> {
+  const { obtainGrant, refreshGrant } = await import('./grants.js');
   const { grant } = await account.update(async (stored) => {
     const isNewer = tokenOf(stored.grant) !== tokenOf(old) && (stored.grant?.renewAt ?? Infinity) > Date.now();
     if (isNewer) return stored;
@@ -83,11 +84,11 @@ async function loginRequired(account: Account, refused: Grant | undefined, refus
   const { status, challenge } = refusal;
   const answer = status === 403 ? 'It answered HTTP 403, and wants more scopes' : 'It answered HTTP 401';
   if (oauth.grant === 'client_credentials')
-    return unavailable(`${answer}, though the token was new. Check what the client in "oauth" is allowed.`);
+    return new ToolError(`${answer}, though the token was new. Check what the client in "oauth" is allowed.`, 'unavailable');
   await account.update((stored) => ({ ...stored, challenge }));
-  const mend =
+  const fix =
     Object.keys(remote.headers).length > 0 ? 'Check the credentials in its headers, or run' : 'To log in, run';
-  return new LoginRequiredError(`${answer}. ${mend}: ${ownCommand(['login', server.name], server.configFile)}`, () =>
+  return new LoginRequiredError(`${answer}. ${fix}: ${ownCommand(['login', server.name], server.configFile)}`, () =>
     account.read().then(
       ({ grant }) => tokenOf(grant) !== tokenOf(refused),
       () => false,

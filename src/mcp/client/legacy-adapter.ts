@@ -1,14 +1,14 @@
+import { LOG_LEVELS } from '../wire/protocol.js';
+import type { CallContext } from '../../core/call-context.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import type { Calls } from './calls.js';
-import type { RequestOptions } from './connection.js';
-import type { Dialect } from './dialect.js';
-import type { Questions } from './input-requests.js';
+import type { RevisionAdapter, ServerRequest } from './connection.js';
+import type { InputRequests } from './input-requests.js';
 
-const LOG_LEVELS = ['debug', 'info', 'notice', 'warning', 'error', 'critical', 'alert', 'emergency'];
 const SET_LEVEL_TIMEOUT_MS = 2000;
 
-/** The revisions with `initialize`, where the log level and subscriptions are state in the server. */
-export class OlderDialect implements Dialect {
+/** The protocol versions with `initialize`, where the log level and subscriptions are state in the server. */
+export class LegacyAdapter implements RevisionAdapter {
   readonly #watched = new Set<string>();
   readonly #hasLogging: boolean;
   #level = LOG_LEVELS.length;
@@ -16,34 +16,35 @@ export class OlderDialect implements Dialect {
 
   constructor(
     private readonly calls: Calls,
-    private readonly questions: Questions,
+    private readonly inputRequests: InputRequests,
     capabilities: JsonObject,
   ) {
     this.#hasLogging = isJsonObject(capabilities.logging);
   }
 
-  async request(method: string, params: JsonObject, options: RequestOptions): Promise<JsonObject> {
-    if (this.#hasLogging) await this.#lowerLevel(options.client?.logLevel);
+  async send(request: ServerRequest): Promise<JsonObject> {
+    if (this.#hasLogging) await this.#lowerLevel(request.context?.client?.logLevel);
     try {
-      return await this.calls.request(method, params, options);
+      return await this.calls.start(request).result;
     } catch (error) {
-      this.questions.noteFailure(error, options.client);
+      this.inputRequests.noteFailure(error, request.context?.client);
       throw error;
     }
   }
 
   /** One URI that is refused does not keep the others from being watched. */
-  async watchResources(uris: readonly string[], options: RequestOptions): Promise<void> {
+  async watchResources(uris: readonly string[], timeoutMs: number, context?: CallContext): Promise<void> {
+    const send = async (method: string, uri: string) => this.calls.start({ method, params: { uri }, timeoutMs, context }).result;
     const wanted = new Set(uris);
     const dropped = [...this.#watched].filter((uri) => !wanted.has(uri));
     const added = [...wanted].filter((uri) => !this.#watched.has(uri));
     const outcomes = await Promise.allSettled([
       ...dropped.map((uri) => {
         this.#watched.delete(uri);
-        return this.calls.request('resources/unsubscribe', { uri }, options).catch(() => {});
+        return send('resources/unsubscribe', uri).catch(() => {});
       }),
       ...added.map(async (uri) => {
-        await this.calls.request('resources/subscribe', { uri }, options);
+        await send('resources/subscribe', uri);
         this.#watched.add(uri);
       }),
     ]);
@@ -55,9 +56,8 @@ export class OlderDialect implements Dialect {
     const rank = LOG_LEVELS.indexOf(level ?? '');
     if (rank !== -1 && rank < this.#level) {
       this.#level = rank;
-      const set = (): Promise<unknown> =>
-        this.calls.request('logging/setLevel', { level }, { timeoutMs: SET_LEVEL_TIMEOUT_MS }).catch(() => {});
-      this.#settingLevel = Promise.resolve(this.#settingLevel).then(set);
+      const request = { method: 'logging/setLevel', params: { level }, timeoutMs: SET_LEVEL_TIMEOUT_MS };
+      this.#settingLevel = Promise.resolve(this.#settingLevel).then(() => this.calls.start(request).result).catch(() => {});
     }
     return this.#settingLevel;
   }
