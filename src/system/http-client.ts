@@ -114,8 +114,8 @@ class ResponseHandler implements Dispatcher.DispatchHandler, HttpResponse {
   constructor(
     private readonly origin: string,
     private readonly signal: AbortSignal,
-    private readonly onHeaders: (response: HttpResponse) => void,
-    private readonly onFailure: (error: unknown) => void,
+    private readonly resolveResponse: (response: HttpResponse) => void,
+    private readonly rejectResponse: (error: unknown) => void,
   ) {
     signal.addEventListener('abort', this.#onAbort);
   }
@@ -157,7 +157,7 @@ class ResponseHandler implements Dispatcher.DispatchHandler, HttpResponse {
     if (status < 200) return;
     this.status = status;
     this.headers = headers;
-    this.onHeaders(this);
+    this.resolveResponse(this);
   }
 
   onResponseData(_: unknown, chunk: Buffer): void {
@@ -194,7 +194,7 @@ class ResponseHandler implements Dispatcher.DispatchHandler, HttpResponse {
     if (this.#outcome) return;
     this.#outcome = outcome;
     this.signal.removeEventListener('abort', this.#onAbort);
-    if (outcome !== 'complete') this.onFailure(outcome.error);
+    if (outcome !== 'complete') this.rejectResponse(outcome.error);
     this.#settleReader();
   }
 

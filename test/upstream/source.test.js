@@ -3,18 +3,22 @@ import { expect } from 'vitest';
 import { upstreamSource } from '../../src/sources/upstream/source.js';
 import { lineReader } from '../../src/system/line-reader.js';
 import { test } from '../support/scratch.js';
+import { testServices } from '../support/services.js';
 import { sendJson } from './support.js';
 
 const HOST = { changed: () => {}, soleClient: () => undefined };
 
-function sourceOf(box, transport, more) {
-  const source = upstreamSource({ name: 'up', timeoutMs: 60_000, trustHints: false, transport, ...more });
+async function sourceOf(box, transport, more) {
+  const source = upstreamSource(
+    { name: 'up', timeoutMs: 60_000, trustHints: false, transport, ...more },
+    await testServices(),
+  );
   box.afterwards(() => source.close());
   return source;
 }
 
 async function started(...args) {
-  const source = sourceOf(...args);
+  const source = await sourceOf(...args);
   await source.start(HOST);
   return source;
 }
@@ -40,7 +44,9 @@ test('under 2026-07-28 odd tools and content pass, and hints count only when tru
   );
   expect(wary.tools().map((tool) => tool.effect)).toEqual(['destructive', 'destructive']);
   expect(trusting.tools().map((tool) => tool.effect)).toEqual(['read', 'destructive']);
-  expect((await wary.tools()[0].run({}, { caller: { name: 'local' } })).content).toEqual(content);
+  expect(
+    (await wary.tools()[0].run({}, { caller: { name: 'local' }, signal: new AbortController().signal })).content,
+  ).toEqual(content);
 });
 
 test('an endless list is cut off', async ({ box }) => {
@@ -69,7 +75,7 @@ test.for(['http', 'sse', 'rest'])('closing ends a start that hangs, on %s', asyn
   const url = await box.mockServer((incoming) => {
     request = incoming;
   });
-  const source = sourceOf(box, { type, url, headers: {} });
+  const source = await sourceOf(box, { type, url, headers: {} });
   const starting = source.start(HOST);
   await expect.poll(() => request).toBeDefined();
   await Promise.all([source.close(), starting]);

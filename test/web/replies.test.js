@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import { webSource } from '../../src/sources/web/source.ts';
 import { test } from '../support/scratch.js';
+import { testServices } from '../support/services.js';
 import { KEY, ranksIn, results, searchWith } from './mock.js';
 
 const NONE = 'No results found for your search query.';
@@ -22,26 +23,26 @@ test('both names give the same text, one line a field', async ({ box }) => {
 const REFUSALS = {
   google: {
     reply: (message) => ({ error: { message } }),
-    mends: { 400: /search\.apiKey.*2027-01-01.*searxng, brave or tavily/, 403: /no access.*2027/, 429: /quota.*2027/ },
+    fixes: { 400: /search\.apiKey.*2027-01-01.*searxng, brave or tavily/, 403: /no access.*2027/, 429: /quota.*2027/ },
   },
-  brave: { reply: (detail) => ({ error: { detail } }), mends: { 422: /search\.apiKey/, 429: /Wait/ } },
+  brave: { reply: (detail) => ({ error: { detail } }), fixes: { 422: /search\.apiKey/, 429: /Wait/ } },
   tavily: {
     reply: (error) => ({ detail: { error } }),
-    mends: { 401: /search\.apiKey/, 429: /Wait/, 432: /plan's limit/, 433: /pay-as-you-go/, 500: /later/ },
+    fixes: { 401: /search\.apiKey/, 429: /Wait/, 432: /plan's limit/, 433: /pay-as-you-go/, 500: /later/ },
   },
 };
 
 test.for(Object.keys(REFUSALS))('%s: an empty reply, and refusals that hide the key', async (provider, { box }) => {
-  const { reply, mends } = REFUSALS[provider];
+  const { reply, fixes } = REFUSALS[provider];
   const web = await searchWith(box, provider, ({ query, body }) => {
     const status = Number(query.q ?? body.query);
     return status ? [status, reply(`Refused ${KEY} ${encodeURIComponent(KEY)}`)] : {};
   });
   expect(await web.ok('web_search', { query: 'nothing' })).toBe(NONE);
-  for (const [status, mend] of Object.entries(mends)) {
+  for (const [status, fix] of Object.entries(fixes)) {
     const text = await web.fails('web_search', { query: status });
     expect(text).toContain(`HTTP ${status}: Refused [hidden] [hidden]\n`);
-    expect(text).toMatch(mend);
+    expect(text).toMatch(fix);
   }
   expect(web.log).not.toContain(KEY);
 });
@@ -93,7 +94,7 @@ test('a service that drops the connection or stalls is unavailable', async ({ bo
     if (request.url.includes('drop')) response.destroy();
     else response.write('{', () => deadline.abort(new Error('The time is up.')));
   });
-  const [tool] = webSource({ provider: 'searxng', url }).tools();
+  const [tool] = webSource({ provider: 'searxng', url }, await testServices()).tools();
   const failureOf = (query) => tool.run({ query, num: 1, start: 1 }, deadline).catch((error) => error);
   expect(await failureOf('drop')).toMatchObject({ kind: 'unavailable', message: expect.stringContaining(url) });
   expect(await failureOf('stall')).toMatchObject({

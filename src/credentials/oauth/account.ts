@@ -1,8 +1,8 @@
-import type { Services } from '../../system/services.js';
 import type { OAuthClientInformationMixed, OAuthDiscoveryState, OAuthTokens } from '@modelcontextprotocol/client';
 import type { RemoteTransportSettings, ServerSettings, UpstreamOAuthSettings } from '../../config/settings.js';
 import { isJsonObject } from '../../core/json.js';
 import { digestOf } from '../../system/digest.js';
+import type { Services } from '../../system/services.js';
 import type { StateStore } from '../../system/state/file-store.js';
 
 /** What a server said when it last refused. A login asks for that. */
@@ -78,7 +78,8 @@ export class Account {
     for (const secret of fresh) this.services.redactor.add(secret);
     this.#hidden.push(...fresh);
     // The set before this one may still be quoted in the reply to a request in flight.
-    for (const old of this.#hidden.splice(0, this.#hidden.length - 6)) if (!secrets.includes(old)) this.services.redactor.remove(old);
+    for (const old of this.#hidden.splice(0, this.#hidden.length - 6))
+      if (!secrets.includes(old)) this.services.redactor.remove(old);
     return credentials;
   }
 }

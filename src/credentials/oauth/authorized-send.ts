@@ -1,7 +1,7 @@
-import type { HttpResponse, SendHttp } from '../../system/http-client.js';
-import { LoginRequiredError } from '../login-required.js';
 import { ToolError } from '../../core/errors.js';
 import { ownCommand } from '../../system/command-line.js';
+import type { HttpResponse, SendHttp } from '../../system/http-client.js';
+import { LoginRequiredError } from '../login-required.js';
 import type { Account, Challenge, Grant } from './account.js';
 
 /** After a renewal ahead of time has failed, the token that is left is used for this long before the next try. */
@@ -84,7 +84,10 @@ async function loginRequired(account: Account, refused: Grant | undefined, refus
   const { status, challenge } = refusal;
   const answer = status === 403 ? 'It answered HTTP 403, and wants more scopes' : 'It answered HTTP 401';
   if (oauth.grant === 'client_credentials')
-    return new ToolError(`${answer}, though the token was new. Check what the client in "oauth" is allowed.`, 'unavailable');
+    return new ToolError(
+      `${answer}, though the token was new. Check what the client in "oauth" is allowed.`,
+      'unavailable',
+    );
   await account.update((stored) => ({ ...stored, challenge }));
   const fix =
     Object.keys(remote.headers).length > 0 ? 'Check the credentials in its headers, or run' : 'To log in, run';

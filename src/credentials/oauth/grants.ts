@@ -1,6 +1,5 @@
 // Getting tokens from an authorization server. The SDK does discovery, registration, PKCE and the issuer checks.
 
-import type { HttpResponse } from '../../system/http-client.js';
 import {
   AuthorizationServerMismatchError,
   auth,
@@ -12,6 +11,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { messageOf, ToolError } from '../../core/errors.js';
 import { identity } from '../../core/identity.js';
+import type { HttpResponse } from '../../system/http-client.js';
 import type { Challenge, Credentials, Grant } from './account.js';
 import { type Account, renewalTime } from './account.js';
 
@@ -120,7 +120,8 @@ function fetchFor({ services }: Account): (url: string | URL, init?: RequestInit
 function explained(error: unknown, { oauth, services }: Account): ToolError {
   if (error instanceof ToolError) return error;
   const code = error instanceof OAuthError ? `${error.code}: ` : '';
-  const cause = services.redactor.redact(code + messageOf(error))
+  const cause = services.redactor
+    .redact(code + messageOf(error))
     .replace(/\s*Raw body:.*/s, '')
     .slice(0, CAUSE_SHOWN_CHARS);
   const fix =

@@ -77,7 +77,11 @@ async function withChallenge(account: Account): Promise<Credentials> {
     url: new URL(url),
     method: 'GET',
     ...(type !== 'sse' && post),
-    headers: { ...Object.fromEntries(new Headers(headers)), 'content-type': 'application/json', accept: 'application/json, text/event-stream' },
+    headers: {
+      ...Object.fromEntries(new Headers(headers)),
+      'content-type': 'application/json',
+      accept: 'application/json, text/event-stream',
+    },
     signal: AbortSignal.timeout(PROBE_TIMEOUT_MS),
   });
   response.discard();
@@ -96,7 +100,9 @@ async function listen({ oauth }: Account, finishWith: Login['finishWith']): Prom
   const server = createServer((request, response) => {
     const isOurs = finishWith(request.url ?? '');
     response.writeHead(isOurs ? 200 : 400, { 'content-type': 'text/plain; charset=utf-8', connection: 'close' });
-    response.end(isOurs ? 'toolpier has the answer. You can close this page.\n' : 'No login is waiting for this address.\n');
+    response.end(
+      isOurs ? 'toolpier has the answer. You can close this page.\n' : 'No login is waiting for this address.\n',
+    );
   });
   await once(server.listen(Number(url.port || 80), '127.0.0.1'), 'listening').catch((error: unknown) => {
     throw new Error(

@@ -1,16 +1,16 @@
-import type { Redactor } from '../../system/redactor.js';
-import { BodyTooLargeError } from '../../system/http-client.js';
-import { INTERNAL_ERROR, SUBSCRIPTION_ID_META_KEY } from '../wire/protocol.js';
-import { standardHeaders } from '../wire/parameter-headers.js';
-import type { RequestStream, Transport } from './transport.js';
-import { NotDeliveredError, type ServerRequest, unavailable } from './connection.js';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Progress } from '../../core/call-context.js';
 import { RpcError } from '../../core/errors.js';
 import { InFlight } from '../../core/in-flight.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { traceContextIn } from '../../core/trace-context.js';
+import { BodyTooLargeError } from '../../system/http-client.js';
+import type { Redactor } from '../../system/redactor.js';
+import { standardHeaders } from '../wire/parameter-headers.js';
+import { INTERNAL_ERROR, SUBSCRIPTION_ID_META_KEY } from '../wire/protocol.js';
 import { Call } from './call.js';
+import { NotDeliveredError, type ServerRequest, unavailable } from './connection.js';
+import type { RequestStream, Transport } from './transport.js';
 
 /** How long a server may go on with a call that it has been told to drop. */
 const ABANDONED_LINGER_MS = 2000;

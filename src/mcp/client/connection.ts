@@ -1,8 +1,8 @@
-import type { Diagnostics } from '../../system/services.js';
 import type { CallContext } from '../../core/call-context.js';
 import type { ClientSession } from '../../core/client.js';
 import { ToolError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/json.js';
+import type { Diagnostics } from '../../system/services.js';
 
 export const TOOLS_CHANGED = 'notifications/tools/list_changed';
 export const PROMPTS_CHANGED = 'notifications/prompts/list_changed';

@@ -67,7 +67,13 @@ export function eventReader(emit: (event: ServerSentEvent) => void): (chunk: Buf
   function finish(): void {
     const { id, retry = '' } = fields;
     const type = fields.event || 'message';
-    const event: ServerSentEvent = { type, id, retryMs: /^\d+$/.test(retry) ? Number(retry) : undefined, data, messages: [] };
+    const event: ServerSentEvent = {
+      type,
+      id,
+      retryMs: /^\d+$/.test(retry) ? Number(retry) : undefined,
+      data,
+      messages: [],
+    };
     if (type === 'message' && data) event.messages = head === undefined ? messagesIn(data) : standInsFor(head, data);
     fields = {};
     data = '';

@@ -56,7 +56,9 @@ export async function shakeHands(
     // A modern server refuses `initialize` and goes on, while a legacy one may not survive an unknown method.
     return initialize().catch((error: unknown) => {
       if (!(error instanceof RpcError)) throw error;
-      return discover(timeoutMs).catch((second: unknown) => Promise.reject(second instanceof RpcError ? error : second));
+      return discover(timeoutMs).catch((second: unknown) =>
+        Promise.reject(second instanceof RpcError ? error : second),
+      );
     });
   }
   // A server that supports both often serves the legacy versions without notifications or cancellation.

@@ -1,8 +1,8 @@
-import { INTERNAL_ERROR, METHOD_NOT_FOUND, URL_ELICITATION_REQUIRED } from '../wire/protocol.js';
 import { LRUCache } from 'lru-cache';
 import type { ClientChannel, RequestChannel } from '../../core/client.js';
 import { messageOf, RpcError, ToolError } from '../../core/errors.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { INTERNAL_ERROR, METHOD_NOT_FOUND, URL_ELICITATION_REQUIRED } from '../wire/protocol.js';
 import type { Call } from './call.js';
 import { INPUT_REQUEST_METHODS } from './client-capabilities.js';
 import { OVERSIZE_REQUEST, tooLargeToSend } from './framing.js';
@@ -69,8 +69,10 @@ export class InputRequests {
     if (method === 'ping') return {};
     if (method === OVERSIZE_REQUEST) throw tooLargeToSend();
     if (!INPUT_REQUEST_METHODS.has(method)) throw new RpcError(METHOD_NOT_FOUND, 'Method not found');
-    if (this.#open.size > MAX_OPEN_REQUESTS) throw new ToolError(`${MAX_OPEN_REQUESTS} input requests are open already.`);
-    const recipient = method === 'roots/list' ? this.attribution.rootsRecipient(stream) : this.attribution.recipient(stream);
+    if (this.#open.size > MAX_OPEN_REQUESTS)
+      throw new ToolError(`${MAX_OPEN_REQUESTS} input requests are open already.`);
+    const recipient =
+      method === 'roots/list' ? this.attribution.rootsRecipient(stream) : this.attribution.recipient(stream);
     if ('refusal' in recipient) throw new ToolError(recipient.refusal);
     const { client, calls } = recipient;
     this.#noteVisit(params, client);

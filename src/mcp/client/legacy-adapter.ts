@@ -1,6 +1,6 @@
-import { LOG_LEVELS } from '../wire/protocol.js';
 import type { CallContext } from '../../core/call-context.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { LOG_LEVELS } from '../wire/protocol.js';
 import type { Calls } from './calls.js';
 import type { RevisionAdapter, ServerRequest } from './connection.js';
 import type { InputRequests } from './input-requests.js';
@@ -34,7 +34,8 @@ export class LegacyAdapter implements RevisionAdapter {
 
   /** One URI that is refused does not keep the others from being watched. */
   async watchResources(uris: readonly string[], timeoutMs: number, context?: CallContext): Promise<void> {
-    const send = async (method: string, uri: string) => this.calls.start({ method, params: { uri }, timeoutMs, context }).result;
+    const send = async (method: string, uri: string) =>
+      this.calls.start({ method, params: { uri }, timeoutMs, context }).result;
     const wanted = new Set(uris);
     const dropped = [...this.#watched].filter((uri) => !wanted.has(uri));
     const added = [...wanted].filter((uri) => !this.#watched.has(uri));
@@ -57,7 +58,9 @@ export class LegacyAdapter implements RevisionAdapter {
     if (rank !== -1 && rank < this.#level) {
       this.#level = rank;
       const request = { method: 'logging/setLevel', params: { level }, timeoutMs: SET_LEVEL_TIMEOUT_MS };
-      this.#settingLevel = Promise.resolve(this.#settingLevel).then(() => this.calls.start(request).result).catch(() => {});
+      this.#settingLevel = Promise.resolve(this.#settingLevel)
+        .then(() => this.calls.start(request).result)
+        .catch(() => {});
     }
     return this.#settingLevel;
   }

@@ -1,14 +1,14 @@
-import { isJsonObject, type JsonObject } from '../../core/json.js';
-import type { Calls } from './calls.js';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { RpcError } from '../../core/errors.js';
+import { isJsonObject, type JsonObject } from '../../core/json.js';
+import type { Calls } from './calls.js';
 import {
   type ConnectOptions,
   PROMPTS_CHANGED,
   RESOURCE_UPDATED,
   RESOURCES_CHANGED,
-  unavailable,
   TOOLS_CHANGED,
+  unavailable,
 } from './connection.js';
 
 const FIRST_RELISTEN_MS = 1000;
@@ -28,7 +28,9 @@ export class ListenStreams {
   ) {}
 
   async watchLists(capabilities: JsonObject): Promise<void> {
-    const kinds = (['tools', 'prompts', 'resources'] as const).filter((kind) => isJsonObject(capabilities[kind]) && capabilities[kind].listChanged);
+    const kinds = (['tools', 'prompts', 'resources'] as const).filter(
+      (kind) => isJsonObject(capabilities[kind]) && capabilities[kind].listChanged,
+    );
     if (kinds.length === 0) return;
     const filter = Object.fromEntries(kinds.map((kind) => [`${kind}ListChanged`, true]));
     const first = await this.#listen(filter, this.#lists.signal, this.options.timeoutMs).catch(this.#logFailure);

@@ -1,30 +1,34 @@
-import { SUBSCRIPTION_ID_META_KEY } from '../wire/protocol.js';
-import type { CallContext } from '../../core/call-context.js';
 import { inspect } from 'node:util';
+import type { CallContext } from '../../core/call-context.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { SUBSCRIPTION_ID_META_KEY } from '../wire/protocol.js';
 import type { Call } from './call.js';
 import { Calls } from './calls.js';
 import { ANY_CLIENT, relayable } from './client-capabilities.js';
 import {
-  type ServerConnection,
   type ConnectOptions,
   NotDeliveredError,
-  type RevisionAdapter, type ServerRequest,
+  type RevisionAdapter,
+  type ServerConnection,
+  type ServerRequest,
   unavailable,
 } from './connection.js';
 import { shakeHands } from './handshake.js';
 import { ELICITATION_COMPLETE, InputRequests } from './input-requests.js';
-import { ModernAdapter, withoutMetaKey } from './modern-adapter.js';
 import { LegacyAdapter } from './legacy-adapter.js';
-import { CLIENT_METHODS, RequestAttribution } from './request-attribution.js';
 import { ListenStreams } from './listen-streams.js';
+import { ModernAdapter, withoutMetaKey } from './modern-adapter.js';
+import { CLIENT_METHODS, RequestAttribution } from './request-attribution.js';
 import type { Transport } from './transport.js';
 
 /** Speaks MCP over `transport`, in whichever protocol version the server does. The transport is closed if that fails. */
 export async function connectMcp(transport: Transport, options: ConnectOptions): Promise<ServerConnection> {
   const connection = new McpConnection(transport, options);
   const giveUp = (): void => void connection.close();
-  const timer = setTimeout(() => transport.onLost?.(`It did not start within ${options.timeoutMs} ms.`), options.timeoutMs);
+  const timer = setTimeout(
+    () => transport.onLost?.(`It did not start within ${options.timeoutMs} ms.`),
+    options.timeoutMs,
+  );
   options.signal.addEventListener('abort', giveUp);
   try {
     options.signal.throwIfAborted();

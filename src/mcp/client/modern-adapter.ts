@@ -1,14 +1,14 @@
-import type { CallContext, InputRound } from '../../core/call-context.js';
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CLIENT_CAPABILITIES_META_KEY, LOG_LEVEL_META_KEY, SERVER_INFO_META_KEY } from '../wire/protocol.js';
+import type { CallContext, InputRound } from '../../core/call-context.js';
 import { ToolError } from '../../core/errors.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { CLIENT_CAPABILITIES_META_KEY, LOG_LEVEL_META_KEY, SERVER_INFO_META_KEY } from '../wire/protocol.js';
 import type { Calls } from './calls.js';
 import { INPUT_REQUEST_METHODS, relayable } from './client-capabilities.js';
 import { NotDeliveredError, type RevisionAdapter, type ServerRequest, unavailable } from './connection.js';
-import { CLIENT_METHODS } from './request-attribution.js';
 import type { ListenStreams } from './listen-streams.js';
+import { CLIENT_METHODS } from './request-attribution.js';
 
 const MAX_ROUNDS = 32;
 /** Before a retry that the server wants without any answer. */
@@ -63,7 +63,8 @@ function ask(inputRequest: unknown, context: CallContext | undefined): Promise<J
   if (typeof method !== 'string' || !INPUT_REQUEST_METHODS.has(method)) {
     throw new ToolError('The server asked for a kind of input that MCP does not have.');
   }
-  if (!context?.client) throw new ToolError(`The server needs an answer (${method}), which only an MCP client can give.`);
+  if (!context?.client)
+    throw new ToolError(`The server needs an answer (${method}), which only an MCP client can give.`);
   const given = isJsonObject(params) ? params : {};
   // The legacy versions require an id that 2026-07-28 dropped.
   const asked = given.mode === 'url' ? { elicitationId: randomUUID(), ...given } : given;

@@ -1,18 +1,20 @@
-import { UnreachableError } from '../../system/http-client.js';
-import { MAX_MESSAGE_BYTES } from '../../system/line-reader.js';
-import { HttpStatusError, type RemoteEndpoint } from './remote-endpoint.js';
-import { serialize } from './framing.js';
 import { type JsonObject, parseJsonObject } from '../../core/json.js';
 import { textResult } from '../../core/result.js';
+import { UnreachableError } from '../../system/http-client.js';
+import { MAX_MESSAGE_BYTES } from '../../system/line-reader.js';
 import type { Redactor } from '../../system/redactor.js';
-import { type ServerConnection, type ConnectOptions, type ServerRequest, timedOut, unavailable } from './connection.js';
+import { type ConnectOptions, type ServerConnection, type ServerRequest, timedOut, unavailable } from './connection.js';
+import { serialize } from './framing.js';
+import { HttpStatusError, type RemoteEndpoint } from './remote-endpoint.js';
 
 /** Speaks the REST dialect, which has tools and nothing else: no session, progress or notification. */
 export async function connectRest(remote: RemoteEndpoint, options: ConnectOptions): Promise<ServerConnection> {
   const connection = new RestConnection(remote, options.diagnostics.redactor);
-  const result = await connection.exchange({ method: 'initialize', params: {}, timeoutMs: options.timeoutMs }, options.signal);
-  if (!('protocolVersion' in result))
-    throw unavailable('Its /initialize names no protocol version. Check its "url".');
+  const result = await connection.exchange(
+    { method: 'initialize', params: {}, timeoutMs: options.timeoutMs },
+    options.signal,
+  );
+  if (!('protocolVersion' in result)) throw unavailable('Its /initialize names no protocol version. Check its "url".');
   return connection;
 }
 
@@ -23,7 +25,10 @@ class RestConnection implements ServerConnection {
   readonly #inFlight = new Set<AbortController>();
   #announceClosed: (cause: string) => void = () => {};
 
-  constructor(private readonly remote: RemoteEndpoint, private readonly redactor: Redactor) {
+  constructor(
+    private readonly remote: RemoteEndpoint,
+    private readonly redactor: Redactor,
+  ) {
     this.closed = new Promise((resolve) => {
       this.#announceClosed = resolve;
     });

@@ -43,7 +43,8 @@ export function sseTransport(endpoint: RemoteEndpoint): Transport {
         );
       });
     },
-    send: async (message) => (await fetch(postUrl, { 'content-type': 'application/json' }, serialize(message))).discard(),
+    send: async (message) =>
+      (await fetch(postUrl, { 'content-type': 'application/json' }, serialize(message))).discard(),
     close: async () => closing.abort(),
   };
   return transport;

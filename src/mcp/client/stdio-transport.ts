@@ -1,5 +1,3 @@
-import type { Transport } from './transport.js';
-import { serialize, standInsFor } from './framing.js';
 import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { StdioTransportSettings } from '../../config/settings.js';
@@ -8,6 +6,8 @@ import { minimalEnvironment } from '../../system/launcher/environment.js';
 import { describeExit, startProcess } from '../../system/launcher/process.js';
 import { lineReader, MAX_MESSAGE_BYTES } from '../../system/line-reader.js';
 import { type ConnectOptions, NotDeliveredError, unavailable } from './connection.js';
+import { serialize, standInsFor } from './framing.js';
+import type { Transport } from './transport.js';
 
 const STDERR_KEPT_CHARS = 16_384;
 const STDERR_SHOWN_CHARS = 2000;

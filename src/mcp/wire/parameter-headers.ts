@@ -1,6 +1,7 @@
 // Under 2026-07-28, HTTP headers repeat a request's method, its name and the arguments marked `x-mcp-header`.
-import { PROTOCOL_VERSION_META_KEY } from './protocol.js';
+
 import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { PROTOCOL_VERSION_META_KEY } from './protocol.js';
 
 interface Mirror {
   header: string;
@@ -51,7 +52,11 @@ export function parameterHeaders(schema: JsonObject): (args: JsonObject) => Reco
 
 /** The protocol has a client leave out a tool with a mark that is malformed, repeated or not on a plain value. */
 export function hasUsableHeaderMarks(schema: unknown): boolean {
-  const headers = new Set(mirrorsIn(schema, []).filter(({ isUsable }) => isUsable).map(({ header }) => header.toLowerCase()));
+  const headers = new Set(
+    mirrorsIn(schema, [])
+      .filter(({ isUsable }) => isUsable)
+      .map(({ header }) => header.toLowerCase()),
+  );
   return headers.size === countMarks(schema);
 }
 
@@ -67,7 +72,8 @@ function mirrorsIn(schema: unknown, path: string[]): Mirror[] {
   if (!isJsonObject(schema)) return [];
   const name = schema['x-mcp-header'];
   const isPlain = ['string', 'integer', 'boolean'].includes(String(schema.type));
-  if (typeof name === 'string' && path.length > 0) return [{ header: `Mcp-Param-${name}`, path, isUsable: HEADER_NAME.test(name) && isPlain }];
+  if (typeof name === 'string' && path.length > 0)
+    return [{ header: `Mcp-Param-${name}`, path, isUsable: HEADER_NAME.test(name) && isPlain }];
   if (!isJsonObject(schema.properties)) return [];
   return Object.entries(schema.properties).flatMap(([key, property]) => mirrorsIn(property, [...path, key]));
 }

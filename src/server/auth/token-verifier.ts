@@ -82,7 +82,12 @@ export class TokenVerifier {
 
   #keySet(): Promise<JWTVerifyGetKey> {
     this.#keys ??= jwksUriOf(this.settings, this.services).then(
-      (uri) => createRemoteJWKSet(new URL(uri), { timeoutDuration: FETCH_TIMEOUT_MS, cooldownDuration: 5000, [customFetch]: this.services.http.fetch }),
+      (uri) =>
+        createRemoteJWKSet(new URL(uri), {
+          timeoutDuration: FETCH_TIMEOUT_MS,
+          cooldownDuration: 5000,
+          [customFetch]: this.services.http.fetch,
+        }),
       (error: unknown) => {
         setTimeout(() => {
           this.#keys = undefined;

@@ -1,9 +1,10 @@
 // In 2026-07-28 headers repeat parts of the body, so that a proxy can route on them. The two must agree.
-import { decodeHeaderValue, markedArguments } from '../../mcp/wire/parameter-headers.js';
-import { HEADER_MISMATCH } from '../../mcp/wire/protocol.js';
+
 import { RpcError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/json.js';
 import type { Message } from '../../mcp/wire/messages.js';
+import { decodeHeaderValue, markedArguments } from '../../mcp/wire/parameter-headers.js';
+import { HEADER_MISMATCH } from '../../mcp/wire/protocol.js';
 import type { Exchange } from './exchange.js';
 
 const DECIMAL = /^-?\d+(\.\d+)?$/;

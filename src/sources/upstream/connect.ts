@@ -14,7 +14,11 @@ import { UnreachableError } from '../../system/http-client.js';
 import type { Services } from '../../system/services.js';
 
 /** Opens a connection on the transport that the settings name, or throws an error that says why it cannot. */
-export async function connect(server: ServerSettings, services: Services, options: ConnectOptions): Promise<ServerConnection> {
+export async function connect(
+  server: ServerSettings,
+  services: Services,
+  options: ConnectOptions,
+): Promise<ServerConnection> {
   const { name, transport } = server;
   if (transport.type === 'stdio') {
     const launch = { ...transport, cwd: transport.cwd ?? services.workingFolder };

@@ -1,10 +1,10 @@
-import type { Upstream } from './upstream.js';
 import type { ServerSettings } from '../../config/settings.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import type { ContentBlock, ToolResult } from '../../core/result.js';
 import type { Effect, Tool } from '../../core/tool.js';
 import { parameterHeaders } from '../../mcp/wire/parameter-headers.js';
 import type { Definition } from './lists/inventory.js';
+import type { Upstream } from './upstream.js';
 
 /** A tool that its server runs, and whose arguments its server checks. */
 export function relayedTool(definition: Definition, server: ServerSettings, upstream: Upstream): Tool {
@@ -23,7 +23,9 @@ export function relayedTool(definition: Definition, server: ServerSettings, upst
     run(args, context) {
       const params = { name, arguments: args };
       const { timeoutMs } = server;
-      return upstream.send({ method: 'tools/call', params, timeoutMs, context, headers: headersFor(args) }).then(asToolResult);
+      return upstream
+        .send({ method: 'tools/call', params, timeoutMs, context, headers: headersFor(args) })
+        .then(asToolResult);
     },
   };
 }

@@ -1,16 +1,22 @@
-import type { Services } from '../../system/services.js';
-import type { ServerRequest } from '../../mcp/client/connection.js';
-import type { Subscription } from './supervision/subscriptions.js';
 import { isDeepStrictEqual } from 'node:util';
 import type { ServerSettings } from '../../config/settings.js';
 import type { CallContext } from '../../core/call-context.js';
 import type { JsonObject } from '../../core/json.js';
 import { EMPTY_INVENTORY, type Inventory, type ListKind } from '../../core/relay.js';
 import type { SourceHost, SourceStatus } from '../../core/source.js';
-import { type Definition, LISTS, type ListName, EMPTY_SERVER_INVENTORY, type ServerInventory } from './lists/inventory.js';
+import type { ServerRequest } from '../../mcp/client/connection.js';
+import type { Services } from '../../system/services.js';
+import {
+  type Definition,
+  EMPTY_SERVER_INVENTORY,
+  LISTS,
+  type ListName,
+  type ServerInventory,
+} from './lists/inventory.js';
 import { InventoryCache } from './lists/inventory-cache.js';
 import { ToolWatch } from './lists/tool-watch.js';
 import { Pool } from './supervision/pool.js';
+import type { Subscription } from './supervision/subscriptions.js';
 
 const STDERR_CHARS = 8000;
 

@@ -1,16 +1,21 @@
-import type { Services } from '../../system/services.js';
-import { BodyTooLargeError, UnreachableError } from '../../system/http-client.js';
 import { unescape as percentDecode } from 'node:querystring';
 import type { SearchSettings } from '../../config/settings.js';
 import { messageOf, ToolError, type ToolErrorKind } from '../../core/errors.js';
 import { isJsonObject } from '../../core/json.js';
+import { BodyTooLargeError, UnreachableError } from '../../system/http-client.js';
+import type { Services } from '../../system/services.js';
 import type { Ask, Provider } from './provider.js';
 
 const MAX_REPLY_BYTES = 4 << 20;
 const MAX_QUOTED_CHARS = 500;
 
 /** Every request of one search goes through this, so no provider can follow a redirect or leak its key. */
-export function askerFor(provider: Provider, settings: SearchSettings, signal: AbortSignal, { http, redactor }: Services): Ask {
+export function askerFor(
+  provider: Provider,
+  settings: SearchSettings,
+  signal: AbortSignal,
+  { http, redactor }: Services,
+): Ask {
   const failure = (text: string, kind?: ToolErrorKind): ToolError =>
     new ToolError(redactor.redact(`${provider.label} ${text}`), kind);
 
@@ -36,7 +41,8 @@ export function askerFor(provider: Provider, settings: SearchSettings, signal: A
       text = await response.text(MAX_REPLY_BYTES);
     } catch (error) {
       if (signal.aborted) throw failure(`did not answer. ${messageOf(signal.reason)}`, 'unavailable');
-      if (error instanceof BodyTooLargeError) throw failure(`sent more than ${MAX_REPLY_BYTES >> 20} MiB. Check search.url.`);
+      if (error instanceof BodyTooLargeError)
+        throw failure(`sent more than ${MAX_REPLY_BYTES >> 20} MiB. Check search.url.`);
       const why = error instanceof UnreachableError ? error.reason : messageOf(error);
       throw failure(`cannot be reached at ${url.origin} (${why}). Check the network and search.url.`, 'unavailable');
     }

@@ -31,7 +31,10 @@ export function webSource(settings: SearchSettings, services: Services): Source 
       start: z.int().min(1).default(1).describe('The rank of the first result: 11 continues after the first ten.'),
     }),
     async run(search, { signal }) {
-      return format(await find(provider, search, settings, askerFor(provider, settings, signal, services)), search.start);
+      return format(
+        await find(provider, search, settings, askerFor(provider, settings, signal, services)),
+        search.start,
+      );
     },
   });
   const description = 'Another name for web_search.';

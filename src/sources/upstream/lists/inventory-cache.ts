@@ -1,7 +1,7 @@
-import type { Services } from '../../../system/services.js';
 import { createHash } from 'node:crypto';
 import type { ServerSettings } from '../../../config/settings.js';
 import { messageOf } from '../../../core/errors.js';
+import type { Services } from '../../../system/services.js';
 import type { StateStore } from '../../../system/state/file-store.js';
 import { isServerInventory, type ServerInventory } from './inventory.js';
 
@@ -12,10 +12,19 @@ export class InventoryCache {
   #latest: ServerInventory | undefined;
   #saving: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly settings: ServerSettings, private readonly services: Services) {
-    this.#store = services.state.localStore({ name: 'catalogs', version: 1, isValid: isServerInventory, isCache: true });
+  constructor(
+    private readonly settings: ServerSettings,
+    private readonly services: Services,
+  ) {
+    this.#store = services.state.localStore({
+      name: 'catalogs',
+      version: 1,
+      isValid: isServerInventory,
+      isCache: true,
+    });
     const { transport } = settings;
-    const definition = transport.type === 'stdio' ? { ...transport, cwd: transport.cwd ?? services.workingFolder } : transport;
+    const definition =
+      transport.type === 'stdio' ? { ...transport, cwd: transport.cwd ?? services.workingFolder } : transport;
     this.#key = createHash('sha256').update(JSON.stringify(definition)).digest('hex');
   }
 
@@ -40,7 +49,9 @@ export class InventoryCache {
 
   #ifNoSecret(inventory: ServerInventory): ServerInventory | undefined {
     const text = JSON.stringify(inventory);
-    return this.services.redactor.redact(text) === text ? inventory : this.#warn('stored', 'They quote a secret from the config.');
+    return this.services.redactor.redact(text) === text
+      ? inventory
+      : this.#warn('stored', 'They quote a secret from the config.');
   }
 
   #warn(action: string, cause: string): undefined {

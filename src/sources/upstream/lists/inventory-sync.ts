@@ -1,7 +1,7 @@
-import type { Logger } from '../../../core/logger.js';
 import type { ServerSettings } from '../../../config/settings.js';
 import { messageOf } from '../../../core/errors.js';
 import type { JsonObject } from '../../../core/json.js';
+import type { Logger } from '../../../core/logger.js';
 import type { ListKind } from '../../../core/relay.js';
 import type { ServerConnection } from '../../../mcp/client/connection.js';
 import { backoffMs, pause, pauseAfter, startTimeoutMs } from '../supervision/retry.js';
@@ -57,10 +57,10 @@ export class InventorySync {
       try {
         this.events.listed({ [list]: await this.#fetch(list) });
         if (list === 'tools') {
- this.hasTools = true;
- this.failure = undefined;
- this.listedAt ??= performance.now();
- }
+          this.hasTools = true;
+          this.failure = undefined;
+          this.listedAt ??= performance.now();
+        }
         failures = 0;
       } catch (error) {
         if (signal.aborted) return;

@@ -1,10 +1,10 @@
-import type { Logger } from '../../../core/logger.js';
-import { METHOD_NOT_FOUND } from '../../../mcp/wire/protocol.js';
 import { isSpecType } from '@modelcontextprotocol/client';
 import { RpcError } from '../../../core/errors.js';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
+import type { Logger } from '../../../core/logger.js';
 import type { ServerConnection } from '../../../mcp/client/connection.js';
 import { hasUsableHeaderMarks } from '../../../mcp/wire/parameter-headers.js';
+import { METHOD_NOT_FOUND } from '../../../mcp/wire/protocol.js';
 import { LISTS, type ListName } from './inventory.js';
 
 const MAX_PAGES = 1000;

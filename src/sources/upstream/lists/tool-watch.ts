@@ -1,10 +1,10 @@
-import type { Services } from '../../../system/services.js';
-import { listWithRest } from '../../../core/wording.js';
 import type { ServerSettings } from '../../../config/settings.js';
 import { messageOf } from '../../../core/errors.js';
 import type { SourceHost } from '../../../core/source.js';
+import { listWithRest } from '../../../core/wording.js';
 import { ownCommand } from '../../../system/command-line.js';
 import { digestOf } from '../../../system/digest.js';
+import type { Services } from '../../../system/services.js';
 import type { StateStore } from '../../../system/state/file-store.js';
 import type { Definition } from './inventory.js';
 import { Pins, serverKey } from './pins.js';
@@ -45,9 +45,11 @@ export class ToolWatch {
     const before = this.#hasSeen ? this.#digests : undefined;
     const now = new Map(definitions.map((definition) => [definition.name, digestOf(definition)]));
     this.#definitions = definitions;
- this.#digests = now;
- this.#hasSeen = true;
-    this.#reported = this.#reported.then(() => this.#report(before, now)).catch((error) => this.services.log.debug(messageOf(error)));
+    this.#digests = now;
+    this.#hasSeen = true;
+    this.#reported = this.#reported
+      .then(() => this.#report(before, now))
+      .catch((error) => this.services.log.debug(messageOf(error)));
     const withdrawn = new Set(
       [...(before ?? [])].flatMap(([name, digest]) => (now.get(name) === digest ? [] : digest)),
     );
@@ -92,12 +94,13 @@ export class ToolWatch {
     if (stored && names.length === 0) return;
     if (stored) {
       const kindOf = (name: string): string => (!before.has(name) ? 'added' : now.has(name) ? 'changed' : 'removed');
-      const changes = names
-        .map((name) => `${JSON.stringify(name.slice(0, 100))} ${kindOf(name)}`);
+      const changes = names.map((name) => `${JSON.stringify(name.slice(0, 100))} ${kindOf(name)}`);
       const fix = this.#pins
         ? ` Review them with: ${ownCommand(['trust', this.server.name], this.server.configFile)}`
         : '';
-      this.services.log.warn(`The tools of "${this.server.name}" have changed: ${listWithRest(changes, NAMES_LOGGED)}.${fix}`);
+      this.services.log.warn(
+        `The tools of "${this.server.name}" have changed: ${listWithRest(changes, NAMES_LOGGED)}.${fix}`,
+      );
       this.host.record('tools_changed', { server: this.server.name, changes: changes.slice(0, NAMES_LOGGED) });
     }
     await this.#seen.update(key, () => [...now]);

@@ -1,5 +1,3 @@
-import type { Services } from '../../../system/services.js';
-import { LoginRequiredError } from '../../../credentials/login-required.js';
 import type { ServerSettings } from '../../../config/settings.js';
 import type { CallContext } from '../../../core/call-context.js';
 import type { ClientSession } from '../../../core/client.js';
@@ -7,18 +5,20 @@ import { ToolError } from '../../../core/errors.js';
 import type { JsonObject } from '../../../core/json.js';
 import type { ListKind } from '../../../core/relay.js';
 import type { SourceStatus } from '../../../core/source.js';
+import { LoginRequiredError } from '../../../credentials/login-required.js';
 import type { ConnectOptions } from '../../../mcp/client/connection.js';
 import {
-  type ServerConnection,
   NotDeliveredError,
   PROMPTS_CHANGED,
   RESOURCE_UPDATED,
   RESOURCES_CHANGED,
+  type ServerConnection,
   TOOLS_CHANGED,
 } from '../../../mcp/client/connection.js';
-import { InventorySync, type InventoryEvents } from '../lists/inventory-sync.js';
+import type { Services } from '../../../system/services.js';
+import { type InventoryEvents, InventorySync } from '../lists/inventory-sync.js';
 import { pause } from './retry.js';
-import { type Subscription, ResourceSubscriptions } from './subscriptions.js';
+import { ResourceSubscriptions, type Subscription } from './subscriptions.js';
 import { Supervisor, serverUnavailable } from './supervisor.js';
 
 /** How long calls wait for subscriptions to be restored, so that the updates they cause are heard. */
@@ -84,7 +84,10 @@ export class Instance {
   async subscribe(subscription: Subscription, context: CallContext): Promise<() => void> {
     const unsubscribe = (): void => this.#subscriptions.remove(subscription, this.#supervisor.connection);
     try {
-      await this.withConnection((connection) => this.#subscriptions.add(subscription, connection, context), context.signal);
+      await this.withConnection(
+        (connection) => this.#subscriptions.add(subscription, connection, context),
+        context.signal,
+      );
       return unsubscribe;
     } catch (error) {
       unsubscribe();
@@ -105,7 +108,10 @@ export class Instance {
   }
 
   /** Runs `send` once more, on a new connection, if its request surely did not arrive. */
-  async withConnection<Result>(send: (connection: ServerConnection) => Promise<Result>, signal: AbortSignal): Promise<Result> {
+  async withConnection<Result>(
+    send: (connection: ServerConnection) => Promise<Result>,
+    signal: AbortSignal,
+  ): Promise<Result> {
     for (let mayResend = true; ; mayResend = false) {
       let connection = this.#supervisor.connection;
       try {

@@ -1,9 +1,9 @@
-import type { Services } from '../../../system/services.js';
 import type { ServerSettings } from '../../../config/settings.js';
 import type { CallContext } from '../../../core/call-context.js';
 import type { ClientSession } from '../../../core/client.js';
 import type { SourceHost } from '../../../core/source.js';
 import { unavailable } from '../../../mcp/client/connection.js';
+import type { Services } from '../../../system/services.js';
 import type { InstanceEvents } from './instance.js';
 import { Instance } from './instance.js';
 import { serverUnavailable } from './supervisor.js';

@@ -1,6 +1,6 @@
-import { LoginRequiredError } from '../../../credentials/login-required.js';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ServerSettings } from '../../../config/settings.js';
+import { LoginRequiredError } from '../../../credentials/login-required.js';
 
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 30_000;

@@ -1,8 +1,8 @@
-import type { Logger } from '../../../core/logger.js';
-import type { CallContext } from '../../../core/call-context.js';
 import type { ServerSettings } from '../../../config/settings.js';
+import type { CallContext } from '../../../core/call-context.js';
 import { messageOf, ToolError } from '../../../core/errors.js';
 import type { JsonObject } from '../../../core/json.js';
+import type { Logger } from '../../../core/logger.js';
 import type { ServerConnection } from '../../../mcp/client/connection.js';
 import { KeyedQueue } from '../../../system/keyed-queue.js';
 
@@ -37,7 +37,8 @@ export class ResourceSubscriptions {
     const sharing = this.#byUri.get(subscription.uri);
     if (!sharing?.delete(subscription) || sharing.size > 0) return;
     this.#byUri.delete(subscription.uri);
-    if (connection) this.#watch([], connection).catch((error) => this.log.debug(`${this.server.name}: ${messageOf(error)}`));
+    if (connection)
+      this.#watch([], connection).catch((error) => this.log.debug(`${this.server.name}: ${messageOf(error)}`));
   }
 
   async restore(connection: ServerConnection): Promise<void> {

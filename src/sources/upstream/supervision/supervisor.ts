@@ -1,8 +1,8 @@
-import type { Services } from '../../../system/services.js';
 import { EventEmitter, once } from 'node:events';
 import type { ServerSettings } from '../../../config/settings.js';
 import { messageOf, type ToolError } from '../../../core/errors.js';
-import { type ServerConnection, type ConnectOptions, unavailable } from '../../../mcp/client/connection.js';
+import { type ConnectOptions, type ServerConnection, unavailable } from '../../../mcp/client/connection.js';
+import type { Services } from '../../../system/services.js';
 import { backoffMs, pause, pauseAfter, startTimeoutMs } from './retry.js';
 
 /** A server that stayed up this long is not in a crash loop. */
@@ -110,7 +110,14 @@ export class Supervisor {
     signal.throwIfAborted();
     this.attemptedAt = performance.now();
     const timeoutMs = startTimeoutMs(this.settings);
-    const connection = await connect(this.settings, this.services, { diagnostics: this.services, signal, timeoutMs, owner, onNotification, onStderr });
+    const connection = await connect(this.settings, this.services, {
+      diagnostics: this.services,
+      signal,
+      timeoutMs,
+      owner,
+      onNotification,
+      onStderr,
+    });
     this.#latest = connection;
     await prepare(connection);
     signal.throwIfAborted();
