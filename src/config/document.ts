@@ -1,4 +1,4 @@
-// JSON with comments, kept together with its text so that a fault can be given a line and a column.
+// JSON with comments, kept together with its text so that a problem can be given a line and a column.
 import {
   findNodeAtLocation,
   getNodeValue,
@@ -12,14 +12,14 @@ import { UsageError } from '../core/errors.js';
 import { readTextFile } from './text-file.js';
 
 const MAX_DEPTH = 64;
-const FAULTS_SHOWN = 20;
+const PROBLEMS_SHOWN = 20;
 const LONGEST_KEY_SHOWN = 80;
 
 export type KeyPath = readonly (string | number)[];
 
-export interface Fault {
+export interface ConfigProblem {
   path: KeyPath;
-  /** What was expected and how to mend it. Never the value, which may be a secret. */
+  /** Says what was expected and how to fix it. It never quotes the value, which may be a secret. */
   message: string;
   /** The last key is itself malformed, and may hold a secret: `"Authorization: Bearer ..."`. */
   hideKey?: boolean;
@@ -42,23 +42,23 @@ export function parseDocument(text: string, name: string, repeats: 'refused' | '
   const tree = parseTree(text, [], { allowTrailingComma: true });
   if (!tree) throw new UsageError(`${name} is empty. It should hold a JSON object, {} at the least.`);
   if (duplicates.length > 0 && repeats === 'refused')
-    throw listError(duplicates.slice(0, FAULTS_SHOWN), duplicates.length);
+    throw listError(duplicates.slice(0, PROBLEMS_SHOWN), duplicates.length);
   return { name, value: getNodeValue(tree), source: { text, tree } };
 }
 
-/** One error for all the faults, a line each, in the order of the file. */
-export function faultsError(document: Document, faults: readonly Fault[]): UsageError {
+/** Makes one error of all the problems, with a line for each, in the order of the file. */
+export function problemsError(document: Document, problems: readonly ConfigProblem[]): UsageError {
   const { source } = document;
-  const position = ({ path }: Fault): number => (source ? offsetOf(source.tree, path) : 0);
-  const shown = faults.slice(0, FAULTS_SHOWN).sort((a, b) => position(a) - position(b));
+  const position = ({ path }: ConfigProblem): number => (source ? offsetOf(source.tree, path) : 0);
+  const shown = problems.slice(0, PROBLEMS_SHOWN).sort((a, b) => position(a) - position(b));
   return listError(
-    shown.map((fault) => describeFault(document, fault)),
-    faults.length,
+    shown.map((problem) => describeProblem(document, problem)),
+    problems.length,
   );
 }
 
 /** `config.json:3:5: mcpServers.docs.url: expected ...` */
-export function describeFault({ name, source }: Document, { path, message, hideKey }: Fault): string {
+export function describeProblem({ name, source }: Document, { path, message, hideKey }: ConfigProblem): string {
   const place = source ? `${name}:${lineAndColumn(source.text, offsetOf(source.tree, path))}` : name;
   return [place, spellPath(hideKey ? path.slice(0, -1) : path), message].filter(Boolean).join(': ');
 }
@@ -77,7 +77,7 @@ function listError(lines: readonly string[], total: number): UsageError {
   return new UsageError(lines.join('\n') + more);
 }
 
-/** Throws at the first syntax error, since later ones mostly follow from it. Gives a line for each duplicate key. */
+/** Throws at the first syntax error, since later ones mostly follow from it. Returns a line for each duplicate key. */
 function checkSyntax(text: string, name: string): string[] {
   const duplicates: string[] = [];
   const open: Map<string, number>[] = [];
@@ -85,7 +85,8 @@ function checkSyntax(text: string, name: string): string[] {
     throw new UsageError(`${name}:${lineAndColumn(text, offset)}: ${message}`);
   };
   const enter = (offset: number): void => {
-    if (open.push(new Map()) > MAX_DEPTH) fail(offset, `nested deeper than the limit of ${MAX_DEPTH} levels.`);
+    open.push(new Map());
+    if (open.length > MAX_DEPTH) fail(offset, `nested deeper than the limit of ${MAX_DEPTH} levels.`);
   };
   const leave = (): void => void open.pop();
   visit(
@@ -129,7 +130,7 @@ function explainSyntax(code: ParseErrorCode, character: string): string {
   }
 }
 
-/** Where the key stands or, if it is missing, the nearest one above it. */
+/** The offset of the key or, if it is missing, of the nearest key above it. */
 function offsetOf(tree: Node, path: KeyPath): number {
   const node = findNodeAtLocation(tree, [...path]);
   if (!node) return offsetOf(tree, path.slice(0, -1));

@@ -1,40 +1,39 @@
-// One checked entry of a config, made ready to start. Each function may throw an EntryProblem.
+// One checked entry of a config, made ready to start. Each function may throw an EntryError.
 
-import { parseEnv } from 'node:util';
 import { messageOf } from '../core/errors.js';
+import type { Logger } from '../core/logger.js';
 import { absolutePath } from '../system/paths/folders.js';
-import { addSecret } from '../system/redactor.js';
-import { remoteTransport } from './remote.js';
+import { readEnvFile } from './env-file.js';
+import { hasAuthorization, remoteTransport } from './remote.js';
 import type { CheckedConfig, CommandEntry, ServerEntry } from './schema.js';
-import { hideInArguments, hideInUrl, hideVariable } from './secret-values.js';
-import type { SandboxSettings, UpstreamOAuthSettings } from './settings.js';
-import {
-  type CommandSettings,
-  type RemoteTransportSettings,
-  SERVER_DEFAULTS,
-  type SearchSettings,
-  type ServerSettings,
-  STRICT_SANDBOX,
-  type StdioTransportSettings,
+import type {
+  CommandSettings,
+  RemoteTransportSettings,
+  SandboxSettings,
+  SearchSettings,
+  ServerSettings,
+  StdioTransportSettings,
+  UpstreamOAuthSettings,
 } from './settings.js';
-import { readTextFile } from './text-file.js';
+import { type RootSettings, SERVER_DEFAULTS, STRICT_SANDBOX, WORKSPACE_FOLDER } from './settings.js';
 import type { CommandTool } from './tools-file.js';
 import { HEADER_VALUE_EXPECTED, isHeaderValue, isHttpUrl, URL_EXPECTED } from './values.js';
-import { EntryProblem, fill, fillRequired, fillValues } from './variables.js';
+import { EntryError, fill, fillRequired, fillValues } from './variables.js';
 
-/** The config that an entry stands in. */
-export interface Origin {
+/** What an entry needs from the config that contains it. */
+export interface EntryContext {
   /** Where relative paths start. */
   base: string;
-  /** Gains each file that an entry names and whose content decides what runs. */
+  /** Collects each file that an entry names and whose content decides what runs. */
   ownFiles: string[];
+  log: Logger;
 }
 
 export function commandSettings(
   name: string,
   entry: CommandEntry,
   tools: CommandTool[] | undefined,
-  { base }: Origin,
+  { base }: EntryContext,
 ): CommandSettings {
   return {
     name,
@@ -43,7 +42,7 @@ export function commandSettings(
     rawTool: `${name}_run`,
     prefix: entry.prefix,
     cwd: entry.cwd && pathOf(entry.cwd, 'cwd', base),
-    env: hidden(fillValues(entry.env)),
+    env: fillValues(entry.env),
     inheritEnv: false,
     timeoutMs: entry.timeoutMs,
     cwdArgument: entry.cwdArgument ?? entry.cwd === undefined,
@@ -63,8 +62,8 @@ function sandboxOf({ sandbox }: CommandEntry, base: string): SandboxSettings | u
   };
 }
 
-export function serverSettings(name: string, entry: ServerEntry, origin: Origin): ServerSettings {
-  const transport = entry.command === undefined ? remoteOf(entry) : stdioOf(entry.command, entry, origin);
+export function serverSettings(name: string, entry: ServerEntry, context: EntryContext): ServerSettings {
+  const transport = entry.command === undefined ? remoteOf(entry) : stdioOf(entry.command, entry, context);
   return {
     name,
     prefix: entry.prefix,
@@ -84,9 +83,7 @@ export function serverSettings(name: string, entry: ServerEntry, origin: Origin)
 
 export function searchSettings(entry: NonNullable<CheckedConfig['search']>): SearchSettings {
   const apiKey = entry.apiKey && fillRequired(entry.apiKey, 'apiKey').trim();
-  if (apiKey) addSecret(apiKey);
   const url = entry.url && urlOf(entry.url);
-  if (url) hideInUrl(url);
   const engineId = entry.engineId && fillRequired(entry.engineId, 'engineId');
   return { provider: entry.provider, url, apiKey, engineId };
 }
@@ -95,48 +92,56 @@ export function pathOf(written: string, key: string, base: string): string {
   return absolutePath(fillRequired(written, key), base);
 }
 
-export function ownFile(written: string, key: string, origin: Origin): string {
-  const path = pathOf(written, key, origin.base);
-  if (!origin.ownFiles.includes(path)) origin.ownFiles.push(path);
+/** Keeps `${workspaceFolder}` as it is when it is the whole path, because each client resolves it. */
+export function folderOf(written: string, base: string): string {
+  return written.replace(/\/\.?$/, '') === WORKSPACE_FOLDER ? WORKSPACE_FOLDER : pathOf(written, 'The path', base);
+}
+
+export function rootOf(root: NonNullable<CheckedConfig['roots']>[number], base: string): RootSettings {
+  const { path, readOnly = false } = typeof root === 'string' ? { path: root } : root;
+  return { path: folderOf(path, base), readOnly };
+}
+
+export function ownFile(written: string, key: string, context: EntryContext): string {
+  const path = pathOf(written, key, context.base);
+  if (!context.ownFiles.includes(path)) context.ownFiles.push(path);
   return path;
 }
 
-function stdioOf(command: string, entry: ServerEntry, origin: Origin): StdioTransportSettings {
-  const fromFile = entry.envFile ? readEnvFile(ownFile(entry.envFile, 'envFile', origin)) : {};
+function stdioOf(command: string, entry: ServerEntry, context: EntryContext): StdioTransportSettings {
+  const fromFile = entry.envFile ? envFileVariables(entry.envFile, context) : {};
   const args = (entry.args ?? []).map((arg) => fill(String(arg)));
-  hideInArguments(args);
   return {
     type: 'stdio',
-    command: programOf(command, origin.base),
+    command: programOf(command, context.base),
     args,
-    env: hidden({ ...fromFile, ...fillValues(entry.env) }),
-    cwd: entry.cwd && pathOf(entry.cwd, 'cwd', origin.base),
+    env: { ...fromFile, ...fillValues(entry.env) },
+    cwd: entry.cwd && pathOf(entry.cwd, 'cwd', context.base),
   };
 }
 
 function remoteOf(entry: ServerEntry): RemoteTransportSettings {
   const headers = fillValues(entry.headers);
   for (const [name, value] of Object.entries(headers)) {
-    if (!isHeaderValue(value)) throw new EntryProblem(`headers.${name}, once filled in: ${HEADER_VALUE_EXPECTED}`);
+    if (!isHeaderValue(value)) throw new EntryError(`headers.${name}, once filled in: ${HEADER_VALUE_EXPECTED}`);
   }
   return remoteTransport(remoteTypeOf(entry), urlOf(entry.url ?? entry.serverUrl ?? entry.httpUrl ?? ''), headers);
 }
 
 function oauthOf({ oauth }: ServerEntry, { headers }: RemoteTransportSettings): UpstreamOAuthSettings | undefined {
-  if (oauth === false || Object.keys(headers).some((name) => /^authorization$/i.test(name))) return undefined;
+  if (oauth === false || hasAuthorization(headers)) return undefined;
   const given = typeof oauth === 'object' ? oauth : {};
   const filled = (
     key: 'clientId' | 'clientSecret' | 'clientMetadataUrl' | 'issuer' | 'redirectUri',
   ): string | undefined => given[key] && fillRequired(given[key], `oauth.${key}`).trim();
-  const clientSecret = filled('clientSecret');
-  if (clientSecret) addSecret(clientSecret);
+  const scopes = given.scope ?? given.scopes;
   return {
     grant: given.grant ?? 'authorization_code',
     clientId: filled('clientId'),
-    clientSecret,
+    clientSecret: filled('clientSecret'),
     clientMetadataUrl: filled('clientMetadataUrl'),
     issuer: filled('issuer'),
-    scope: [given.scope ?? given.scopes ?? []].flat().join(' ') || undefined,
+    scope: (Array.isArray(scopes) ? scopes.join(' ') : scopes) || undefined,
     redirectUri:
       filled('redirectUri') ?? (given.callbackPort ? `http://localhost:${given.callbackPort}/callback` : undefined),
   };
@@ -149,7 +154,7 @@ function remoteTypeOf({ type, httpUrl }: ServerEntry): RemoteTransportSettings['
 
 export function urlOf(written: string): string {
   const url = fill(written).trim();
-  if (!isHttpUrl(url)) throw new EntryProblem(`url, once filled in: ${URL_EXPECTED}`);
+  if (!isHttpUrl(url)) throw new EntryError(`url, once filled in: ${URL_EXPECTED}`);
   return url;
 }
 
@@ -159,15 +164,11 @@ function programOf(written: string, base: string): string {
   return program.includes('/') ? absolutePath(program, base) : program;
 }
 
-function readEnvFile(path: string): Record<string, string> {
+function envFileVariables(written: string, context: EntryContext): Record<string, string> {
+  const path = ownFile(written, 'envFile', context);
   try {
-    return parseEnv(readTextFile(path)) as Record<string, string>;
+    return readEnvFile(path, context.log);
   } catch (error) {
-    throw new EntryProblem(messageOf(error));
+    throw new EntryError(messageOf(error));
   }
-}
-
-function hidden(env: Record<string, string>): Record<string, string> {
-  for (const [name, value] of Object.entries(env)) hideVariable(name, value);
-  return env;
 }

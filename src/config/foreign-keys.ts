@@ -2,9 +2,10 @@
 // A near miss of one of ours is left in, for the schema to report.
 
 import { isJsonObject, type JsonObject } from '../core/json.js';
+import type { Logger } from '../core/logger.js';
 import { nearest } from '../core/nearest.js';
-import { log } from '../system/log.js';
-import { type Document, type Fault, type KeyPath, spellPath } from './document.js';
+import { listWithRest } from '../core/wording.js';
+import { type ConfigProblem, type Document, type KeyPath, spellPath } from './document.js';
 import { isReserved, type Level, refusalOf } from './reserved-keys.js';
 import { configSchema, serverSchema, upstreamOAuthSchema } from './schema.js';
 import { NOTES, siftTools } from './tools-file-keys.js';
@@ -16,9 +17,6 @@ const LOOKALIKES = new Set(['timeout', 'serverName']);
 /** Gemini CLI's lists of the servers to start and to leave out, which `withServerLists` applies. */
 const SERVER_LISTS = new Set(['allowMCPServers', 'excludeMCPServers']);
 
-/** Keys whose loss changes nothing that their writer would notice. */
-const HARMLESS = new Set([...NOTES]);
-
 /** Other formats' keys that would be no use here, and what to write instead. */
 const INSTEAD = new Map([
   ['servers', '"mcpServers", as an object by name'],
@@ -29,25 +27,25 @@ const INSTEAD = new Map([
 
 export interface Sifted {
   document: Document;
-  faults: Fault[];
+  problems: ConfigProblem[];
   ignored: KeyPath[];
 }
 
 type SiftEntry = (entry: JsonObject, path: KeyPath) => JsonObject;
 
 export function siftKeys(document: Document): Sifted {
-  const faults: Fault[] = [];
+  const problems: ConfigProblem[] = [];
   const ignored: KeyPath[] = [];
 
-  /** `ours` is given where other keys may be a client's. */
+  /** `ours` lists toolpier's keys. It is given only where the other keys may belong to a client. */
   const sift = (object: JsonObject, parent: KeyPath, level: Level, ours?: string[]): JsonObject => {
     const keeps = ([key, value]: [string, unknown]): boolean => {
       if (ours?.includes(key)) return value !== null || level === 'config';
-      if (HARMLESS.has(key) || (level === 'config' && SERVER_LISTS.has(key))) return false;
+      if (NOTES.has(key) || (level === 'config' && SERVER_LISTS.has(key))) return false;
       const path = [...parent, key];
       const instead = level === 'config' && INSTEAD.get(key);
       const message = instead ? `unknown key. Write ${instead}.` : refusalOf(key, value, level);
-      if (message) faults.push({ path, message });
+      if (message) problems.push({ path, message });
       if (message || isReserved(key, level)) return false;
       if (!ours || (!LOOKALIKES.has(key) && nearest(key, ours))) return true;
       ignored.push(path);
@@ -77,29 +75,28 @@ export function siftKeys(document: Document): Sifted {
     return { ...config, [section]: Object.fromEntries(sifted) };
   };
 
-  if (!isJsonObject(document.value)) return { document, faults, ignored };
+  if (!isJsonObject(document.value)) return { document, problems, ignored };
   const withCommands = siftEntries(withServerLists(document.value), 'commands', siftCommand);
   const config = siftEntries(withCommands, 'mcpServers', siftServer);
   const value = sift(config, [], 'config', 'mcpServers' in config ? Object.keys(configSchema.shape) : undefined);
-  return { document: { ...document, value }, faults, ignored };
+  return { document: { ...document, value }, problems, ignored };
 }
 
 /** A server that its user turned off in Gemini CLI's settings must not start here. */
 export function withServerLists(config: JsonObject): JsonObject {
   if (!isJsonObject(config.mcpServers)) return config;
   const lists = isJsonObject(config.mcp) ? config.mcp : {};
-  const [allowed, excluded] = [lists.allowed ?? config.allowMCPServers, lists.excluded ?? config.excludeMCPServers].map(
-    (names) => (Array.isArray(names) && names.length > 0 ? new Set(names) : undefined),
-  );
+  const setOf = (names: unknown): Set<unknown> => new Set(Array.isArray(names) ? names : []);
+  const allowed = setOf(lists.allowed ?? config.allowMCPServers);
+  const excluded = setOf(lists.excluded ?? config.excludeMCPServers);
   const listed = Object.entries(config.mcpServers).filter(
-    ([name]) => allowed?.has(name) !== false && !excluded?.has(name),
+    ([name]) => (allowed.size === 0 || allowed.has(name)) && !excluded.has(name),
   );
   return { ...config, mcpServers: Object.fromEntries(listed) };
 }
 
-export function warnOfIgnored({ document, ignored }: Omit<Sifted, 'faults'>): void {
+export function warnOfIgnored({ document, ignored }: Omit<Sifted, 'problems'>, log: Logger): void {
   if (ignored.length === 0) return;
-  const more = ignored.length > IGNORED_KEYS_SHOWN ? ` and ${ignored.length - IGNORED_KEYS_SHOWN} more` : '';
-  const keys = ignored.slice(0, IGNORED_KEYS_SHOWN).map(spellPath).join(', ');
-  log.warn(`${document.name}: ignoring keys that toolpier does not have: ${keys}${more}.`);
+  const keys = listWithRest(ignored.map(spellPath), IGNORED_KEYS_SHOWN);
+  log.warn(`${document.name}: ignoring keys that toolpier does not have: ${keys}.`);
 }

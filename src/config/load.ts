@@ -3,22 +3,26 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { UsageError } from '../core/errors.js';
+import { log } from '../system/log.js';
 import { absolutePath, userConfigFile } from '../system/paths/folders.js';
+import { processRedactor } from '../system/redactor.js';
 import type { Diagnostics } from '../system/services.js';
 import { readDocument } from './document.js';
-import { ownSettings } from './own-format.js';
+import { ownSettings, toolsInFile } from './own-format.js';
 import { isRestFormat, REST_CONFIG_NAME, restSettings } from './rest-format.js';
 import type { Config } from './schema.js';
 import { type RootSettings, type Settings, WORKSPACE_FOLDER } from './settings.js';
+import type { CommandTool } from './tools-file.js';
 
-export { readToolsFile } from './own-format.js';
+// This goes once every caller passes its instance's own.
+const PROCESS_WIDE: Diagnostics = { log, redactor: processRedactor };
 
 export interface LoadOptions {
-  /** `--config`. */
+  /** The value of `--config`. */
   file?: string | undefined;
   /** For `serve --http`: ./mcp-config.json may be the config. */
   lookForRestConfig?: boolean;
-  /** `--root`, which replaces the config's roots. */
+  /** The values of `--root`, which replace the config's roots. */
   roots?: readonly string[];
 }
 
@@ -28,36 +32,42 @@ export function configPath(file: string | undefined): string {
   return named === undefined ? userConfigFile() : absolutePath(named, process.cwd());
 }
 
-/** Chooses the config file and reads it; with none, gives the defaults. */
-export function loadSettings(options: LoadOptions, _diagnostics?: Diagnostics): Settings {
-  return settingsReader(options)();
+/** Chooses the config file and reads it; with none, returns the defaults. */
+export function loadSettings(options: LoadOptions, diagnostics = PROCESS_WIDE): Settings {
+  return settingsReader(options, diagnostics)();
 }
 
-/** Chooses the config file once, and gives a function that reads it anew each time. */
+/** Chooses the config file once, and returns a function that reads it anew each time. */
 export function settingsReader(
   { file, lookForRestConfig = false, roots = [] }: LoadOptions,
-  _diagnostics?: Diagnostics,
+  diagnostics = PROCESS_WIDE,
 ): () => Settings {
   const named = file ?? (process.env.TOOLPIER_CONFIG || undefined);
-  const read = named === undefined ? findSettings(lookForRestConfig) : () => readSettings(named);
+  const read =
+    named === undefined ? findSettings(lookForRestConfig, diagnostics) : () => readSettings(named, diagnostics);
   return roots.length > 0 ? () => ({ ...read(), roots: roots.map(rootOf) }) : read;
 }
 
 /** Reads the file that the user named, in either format. */
-export function readSettings(file: string, _diagnostics?: Diagnostics): Settings {
+export function readSettings(file: string, diagnostics = PROCESS_WIDE): Settings {
   if (file === '') throw new UsageError('--config is empty. Give the path of a file.');
   const path = absolutePath(file, process.cwd());
   const document = readDocument(path);
   const isRest = isRestFormat(document, basename(path) === REST_CONFIG_NAME);
-  return fromFile(path, isRest ? restSettings(document) : ownSettings(document, dirname(path)));
+  const settings = isRest ? restSettings(document, diagnostics) : ownSettings(document, dirname(path), diagnostics);
+  return fromFile(path, settings);
 }
 
 /** Settings from a config given in code. Its relative paths start at `base`. */
-export function settingsFrom(config: Config, base: string, _diagnostics?: Diagnostics): Settings {
-  return ownSettings({ name: 'config', value: config }, resolve(base));
+export function settingsFrom(config: Config, base: string, diagnostics = PROCESS_WIDE): Settings {
+  return ownSettings({ name: 'config', value: config }, resolve(base), diagnostics);
 }
 
-function findSettings(lookForRestConfig: boolean): () => Settings {
+export function readToolsFile(path: string, diagnostics = PROCESS_WIDE): CommandTool[] {
+  return toolsInFile(path, diagnostics.log);
+}
+
+function findSettings(lookForRestConfig: boolean, diagnostics: Diagnostics): () => Settings {
   const userFile = userConfigFile();
   const restFile = resolve(REST_CONFIG_NAME);
   if (lookForRestConfig && existsSync(restFile)) {
@@ -65,11 +75,11 @@ function findSettings(lookForRestConfig: boolean): () => Settings {
       throw new UsageError(`There are two configs, ${userFile} and ${restFile}. Choose one with --config.`);
     }
     // Nobody named this file, so whatever it holds, it is never read as a config that can start programs.
-    return () => fromFile(restFile, restSettings(readDocument(restFile)));
+    return () => fromFile(restFile, restSettings(readDocument(restFile), diagnostics));
   }
-  if (existsSync(userFile)) return () => readSettings(userFile);
+  if (existsSync(userFile)) return () => readSettings(userFile, diagnostics);
   return () => ({
-    ...restSettings(undefined),
+    ...restSettings(undefined, diagnostics),
     roots: process.env.MCP_SERVERS?.trim() ? [] : [rootOf(WORKSPACE_FOLDER)],
   });
 }

@@ -1,124 +1,115 @@
 // toolpier's own config, and so also a client's, read into settings.
 
 import { UsageError } from '../core/errors.js';
-import { addSecret } from '../system/redactor.js';
+import type { Logger } from '../core/logger.js';
 import type { Diagnostics } from '../system/services.js';
-import { controlSettings } from './control.js';
-import { type Document, type Fault, faultsError, type KeyPath, readDocument } from './document.js';
-import { commandSettings, type Origin, ownFile, pathOf, searchSettings, serverSettings, urlOf } from './entries.js';
+import { type Document, type KeyPath, readDocument } from './document.js';
+import type { EntryContext } from './entries.js';
+import { commandSettings, folderOf, ownFile, rootOf, searchSettings, serverSettings, urlOf } from './entries.js';
 import { siftKeys, warnOfIgnored } from './foreign-keys.js';
+import { policySettings } from './policy.js';
 import { remoteTransport } from './remote.js';
 import { type CheckedConfig, type CommandEntry, configSchema, isOff } from './schema.js';
-import type { RootSettings, TracingSettings } from './settings.js';
-import { emptySettings, type HttpSettings, type Settings, WORKSPACE_FOLDER } from './settings.js';
+import { declareSecrets, declareVariables } from './secrets.js';
+import { emptySettings, type HttpSettings, type Settings, type TracingSettings } from './settings.js';
 import { type CommandTool, toolsFileSchema } from './tools-file.js';
 import { siftToolsFile } from './tools-file-keys.js';
-import { validate } from './validate.js';
+import { ProblemList, validate } from './validate.js';
 import { isPort, PORT_EXPECTED } from './values.js';
-import { EntryProblem, fill, fillRequired, fillValues } from './variables.js';
+import { EntryError, environmentValue, fill, fillRequired, fillValues, variablesIn } from './variables.js';
 
-export function ownSettings(document: Document, base: string): Settings {
+export function ownSettings(document: Document, base: string, { log, redactor }: Diagnostics): Settings {
   const sifted = siftKeys(document);
-  const config = validate(configSchema, sifted.document, sifted.faults);
-  const { roots = [], git, files, search, tracing, commands = {}, mcpServers = {} } = config;
-  const origin: Origin = { base, ownFiles: [] };
+  const config = validate(configSchema, sifted.document, sifted.problems);
+  // Variables come first, so that a secret is known by its variable's name and is hidden in the errors below.
+  for (const name of variablesIn(config)) declareVariables({ [name]: environmentValue(name) }, redactor);
+  const { roots, git, files, search, tracing, commands = {}, mcpServers = {} } = config;
+  const context: EntryContext = { base, ownFiles: [], log };
+  const defaults = emptySettings();
   const unusable: Settings['unusable'] = [];
   const errors: string[] = [];
 
-  /** Gives the one value, or none if the entry is at fault. */
-  const usable = <Value>(name: string, make: () => Value): Value[] => {
+  /** Returns undefined, and records why, if the entry cannot be used. */
+  const usable = <Value>(name: string, read: () => Value): Value | undefined => {
     try {
-      return [make()];
+      return read();
     } catch (error) {
-      if (error instanceof EntryProblem) unusable.push({ name, problem: error.message });
+      if (error instanceof EntryError) unusable.push({ name, problem: error.message });
       else if (error instanceof UsageError) errors.push(error.message);
       else throw error;
-      return [];
+      return undefined;
     }
   };
-  const each = <Item, Value>(key: string, items: Item[] | undefined, make: (item: Item) => Value): Value[] =>
-    (items ?? []).flatMap((item, index) => usable(`${key}[${index}]`, () => make(item)));
-  const folderOf = (path: string): string =>
-    path.replace(/\/\.?$/, '') === WORKSPACE_FOLDER ? WORKSPACE_FOLDER : pathOf(path, 'The path', base);
-
-  const rootOf = (root: (typeof roots)[number]): RootSettings =>
-    typeof root === 'string'
-      ? { path: folderOf(root), readOnly: false }
-      : { path: folderOf(root.path), readOnly: root.readOnly ?? false };
+  const usableItems = <Item, Value>(key: string, items: Item[] | undefined, read: (item: Item) => Value): Value[] =>
+    (items ?? []).flatMap((item, index) => usable(`${key}[${index}]`, () => read(item)) ?? []);
+  const trusted = typeof git === 'object' ? git.trusted : [];
+  const unprotect = typeof files === 'object' ? files.unprotect : [];
 
   const settings: Settings = {
-    ...emptySettings(),
-    ...usable('control', () => controlSettings(config, document, { base, rootOf }))[0],
-    roots: each('roots', roots, rootOf),
-    git: git !== false && { trusted: each('git.trusted', git === true ? [] : git?.trusted, folderOf) },
-    files: files !== false && { unprotect: each('files.unprotect', files === true ? [] : files?.unprotect, fill) },
-    echo: config.echo ?? false,
-    search: search && usable('search', () => searchSettings(search))[0],
-    commands: Object.entries(commands).flatMap(([name, entry]) =>
-      usable(name, () => commandSettings(name, entry, toolsOf(entry, origin), origin)),
+    ...defaults,
+    ...usable('policy', () => policySettings(config, document, context)),
+    roots: usableItems('roots', roots, (root) => rootOf(root, base)),
+    git: git !== false && { trusted: usableItems('git.trusted', trusted, (path) => folderOf(path, base)) },
+    files: files !== false && { unprotect: usableItems('files.unprotect', unprotect, fill) },
+    echo: config.echo ?? defaults.echo,
+    search: search && usable('search', () => searchSettings(search)),
+    commands: Object.entries(commands).flatMap(
+      ([name, entry]) => usable(name, () => commandSettings(name, entry, toolsOf(entry, context), context)) ?? [],
     ),
-    servers: Object.entries(mcpServers).flatMap(([name, entry]) =>
-      isOff(entry) ? [] : usable(name, () => serverSettings(name, entry, origin)),
-    ),
-    http: usable('http', () => httpSettings(config.http, document))[0] ?? emptySettings().http,
-    drainMs: config.drainMs ?? emptySettings().drainMs,
-    logFormat: config.logFormat ?? 'text',
-    tracing: tracing && usable('tracing', () => tracingSettings(tracing))[0],
-    maxPrograms: config.maxPrograms ?? emptySettings().maxPrograms,
-    startupWaitMs: config.startupWaitMs ?? emptySettings().startupWaitMs,
+    servers: Object.entries(mcpServers)
+      .filter(([, entry]) => !isOff(entry))
+      .flatMap(([name, entry]) => usable(name, () => serverSettings(name, entry, context)) ?? []),
+    http: usable('http', () => httpSettings(config.http, document)) ?? defaults.http,
+    drainMs: config.drainMs ?? defaults.drainMs,
+    logFormat: config.logFormat ?? defaults.logFormat,
+    tracing: tracing && usable('tracing', () => tracingSettings(tracing)),
+    maxPrograms: config.maxPrograms ?? defaults.maxPrograms,
+    startupWaitMs: config.startupWaitMs ?? defaults.startupWaitMs,
     unusable,
-    ownFiles: origin.ownFiles,
+    ownFiles: context.ownFiles,
   };
+  declareSecrets(settings, redactor);
   if (errors.length > 0) throw new UsageError([...new Set(errors)].join('\n'));
-  warnOfIgnored(sifted);
+  warnOfIgnored(sifted, log);
   return { ...settings, servers: settings.servers.map((server) => ({ ...server, redis: settings.redis })) };
 }
 
-export function readToolsFile(path: string, _diagnostics?: Diagnostics): CommandTool[] {
+export function toolsInFile(path: string, log: Logger): CommandTool[] {
   const document = readDocument(path);
   const ignored: KeyPath[] = [];
   const { tools } = validate(toolsFileSchema, { ...document, value: siftToolsFile(document.value, ignored) });
-  warnOfIgnored({ document, ignored });
+  warnOfIgnored({ document, ignored }, log);
   return tools;
 }
 
-function toolsOf({ tools }: CommandEntry, origin: Origin): CommandTool[] | undefined {
-  return typeof tools === 'string' ? readToolsFile(ownFile(tools, 'tools', origin)) : tools;
+function toolsOf({ tools }: CommandEntry, context: EntryContext): CommandTool[] | undefined {
+  return typeof tools === 'string' ? toolsInFile(ownFile(tools, 'tools', context), context.log) : tools;
 }
 
-/** A fault here stops toolpier, which would otherwise listen somewhere that nobody asked for. */
+/** An error here stops toolpier, which would otherwise listen somewhere that nobody asked for. */
 function httpSettings(given: CheckedConfig['http'], document: Document): HttpSettings {
-  const { host, port, allowedOrigins, allowedHosts } = emptySettings().http;
-  const faults: Fault[] = [];
-  const filled = (written: string, path: KeyPath, faultOf?: (value: string) => string | false): string => {
-    try {
-      const value = fillRequired(written, 'It');
-      const message = faultOf?.(value);
-      if (message) throw new EntryProblem(message);
+  const defaults = emptySettings().http;
+  const problems = new ProblemList(document);
+  const filled = (written: string, path: KeyPath, problemWith?: (value: string) => string | false): string =>
+    problems.at(['http', ...path], () => {
+      const value = fillRequired(written, 'The value');
+      const problem = problemWith?.(value);
+      if (problem) throw new EntryError(problem);
       return value;
-    } catch (error) {
-      if (!(error instanceof EntryProblem)) throw error;
-      faults.push({ path: ['http', ...path], message: error.message });
-      return '';
-    }
-  };
-  const page = given?.console;
+    }) ?? '';
   const token =
-    typeof page === 'object'
-      ? filled(page.token, ['console', 'token'], (value) => value.length < 16 && 'expected 16 characters or more.')
-      : undefined;
-  if (token) addSecret(token);
+    typeof given?.console === 'object' ? filled(given.console.token, ['console', 'token'], tokenProblem) : undefined;
   const http: HttpSettings = {
-    console: page !== false && { token },
-    drainDelayMs: given?.drainDelayMs ?? 0,
-    host: filled(given?.host ?? host, ['host']),
-    port: Number(filled(String(given?.port ?? port), ['port'], (value) => !isPort(value) && PORT_EXPECTED)),
-    allowedOrigins: (given?.allowedOrigins ?? allowedOrigins).map((origin, index) =>
-      filled(origin, ['allowedOrigins', index], originFault).replace(/\/$/, ''),
+    console: given?.console !== false && { token },
+    drainDelayMs: given?.drainDelayMs ?? defaults.drainDelayMs,
+    host: filled(given?.host ?? defaults.host, ['host']),
+    port: Number(filled(String(given?.port ?? defaults.port), ['port'], (value) => !isPort(value) && PORT_EXPECTED)),
+    allowedOrigins: (given?.allowedOrigins ?? []).map((origin, index) =>
+      filled(origin, ['allowedOrigins', index], originProblem).replace(/\/$/, ''),
     ),
-    allowedHosts: (given?.allowedHosts ?? allowedHosts).map((name, index) => filled(name, ['allowedHosts', index])),
+    allowedHosts: (given?.allowedHosts ?? []).map((name, index) => filled(name, ['allowedHosts', index])),
   };
-  if (faults.length > 0) throw faultsError(document, faults);
+  problems.throwIfAny();
   return http;
 }
 
@@ -127,7 +118,9 @@ function tracingSettings({ endpoint, headers }: NonNullable<CheckedConfig['traci
   return { endpoint: remote.url, headers: remote.headers };
 }
 
-function originFault(origin: string): string | false {
+const tokenProblem = (token: string): string | false => token.length < 16 && 'expected 16 characters or more.';
+
+function originProblem(origin: string): string | false {
   const isOrigin = /^[a-z][\w+.-]*:\/\/[^/*@?#\s]+\/?$/i.test(origin) && URL.canParse(origin);
   return !isOrigin && 'expected an origin with no path and no wildcard, such as "http://localhost:5173".';
 }

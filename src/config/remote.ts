@@ -1,6 +1,8 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { hideHeader, hideInUrl } from './secret-values.js';
 import type { RemoteTransportSettings } from './settings.js';
+
+export const hasAuthorization = (headers: Record<string, string>): boolean =>
+  Object.keys(headers).some((name) => name.toLowerCase() === 'authorization');
 
 /** A user and password in the URL become a header, since `fetch` refuses such a URL. */
 export function remoteTransport(
@@ -8,14 +10,12 @@ export function remoteTransport(
   address: string,
   given: Record<string, string>,
 ): RemoteTransportSettings {
-  hideInUrl(address);
   const url = new URL(address);
   const headers = Object.fromEntries(Object.entries(given).map(([name, value]) => [name, value.trim()]));
   const hasUser = url.username !== '' || url.password !== '';
-  if (hasUser && !Object.keys(headers).some((name) => /^authorization$/i.test(name))) {
+  if (hasUser && !hasAuthorization(headers)) {
     headers.Authorization = `Basic ${Buffer.from(percentDecode(`${url.username}:${url.password}`)).toString('base64')}`;
   }
-  for (const [name, value] of Object.entries(headers)) hideHeader(name, value);
   url.username = '';
   url.password = '';
   return { type, url: hasUser ? url.href : address.trim(), headers };

@@ -1,6 +1,6 @@
 import { didYouMean, nearest } from '../core/nearest.js';
 
-// Keys that ask for a safeguard, in places where they cannot give it. Ignoring one would leave its writer unprotected.
+// Keys that ask for a safeguard, in places where it cannot be enforced. Ignoring one would leave its writer unprotected.
 
 const PLACES: Record<string, string> = {
   sandbox: 'in an entry of "commands"',

@@ -2,13 +2,14 @@
 // name no program and no root, and nothing in it is filled in from the environment.
 import * as z from 'zod';
 import { isJsonObject } from '../core/json.js';
+import type { Logger } from '../core/logger.js';
 import { didYouMean } from '../core/nearest.js';
-import { log } from '../system/log.js';
-import { addSecret } from '../system/redactor.js';
-import { type Document, describeFault, type Fault, type KeyPath, parseDocument } from './document.js';
+import type { Diagnostics } from '../system/services.js';
+import { type ConfigProblem, type Document, describeProblem, type KeyPath, parseDocument } from './document.js';
 import { remoteTransport } from './remote.js';
 import { isReserved, type Level, refusalOf } from './reserved-keys.js';
 import { configSchema } from './schema.js';
+import { declareSecrets, declareVariables } from './secrets.js';
 import { emptySettings, SERVER_DEFAULTS, type SearchSettings, type ServerSettings, type Settings } from './settings.js';
 import { validate } from './validate.js';
 import {
@@ -45,11 +46,11 @@ const serverSchema = z
   })
   .superRefine(({ name, url, transport, enabled }, context) => {
     if (!enabled) return;
-    const fault = (key: string, message: string): void => context.addIssue({ code: 'custom', path: [key], message });
-    if (!name) fault('name', 'missing; expected a string.');
-    if (transport === 'stdio') return fault('transport', NO_STDIO);
-    if (transport && !['http', 'sse'].includes(transport)) fault('transport', 'expected "http" or "sse".');
-    if (!isHttpUrl(url ?? '')) fault('url', URL_EXPECTED);
+    const report = (key: string, message: string): void => context.addIssue({ code: 'custom', path: [key], message });
+    if (!name) report('name', 'missing; expected a string.');
+    if (transport === 'stdio') return report('transport', NO_STDIO);
+    if (transport && !['http', 'sse'].includes(transport)) report('transport', 'expected "http" or "sse".');
+    if (!isHttpUrl(url ?? '')) report('url', URL_EXPECTED);
   });
 
 const serversSchema = z
@@ -79,16 +80,18 @@ const fileSchema = z.object({
 });
 
 /** Settings from the file, if there is one, and from the variables for whatever it leaves out. */
-export function restSettings(document: Document | undefined): Settings {
-  const file = document ? validate(fileSchema, document, checkFileKeys(document)) : {};
-  const settings = emptySettings();
-  return {
-    ...settings,
+export function restSettings(document: Document | undefined, { log, redactor }: Diagnostics): Settings {
+  const file = document ? validate(fileSchema, document, checkFileKeys(document, log)) : {};
+  const defaults = emptySettings();
+  const settings: Settings = {
+    ...defaults,
     echo: true,
-    search: googleSettings(file.google_pse ?? {}),
-    servers: (file.servers ?? serversVariable()).filter((server) => server.enabled).map(serverSettings),
-    http: { ...settings.http, port: Number(file.port || portVariable() || settings.http.port) },
+    search: googleSettings(file.google_pse ?? {}, { log, redactor }),
+    servers: (file.servers ?? serversVariable(log)).filter((server) => server.enabled).map(serverSettings),
+    http: { ...defaults.http, port: Number(file.port || portVariable() || defaults.http.port) },
   };
+  declareSecrets(settings, redactor);
+  return settings;
 }
 
 /** Tells the formats apart by their keys, since GitHub Copilot's file of `mcpServers` has this name too. */
@@ -110,10 +113,14 @@ function serverSettings({ name, url, transport, prefix, auth }: z.output<typeof 
   };
 }
 
-function googleSettings(google: z.output<typeof googleSchema>): SearchSettings | undefined {
+function googleSettings(
+  google: z.output<typeof googleSchema>,
+  { log, redactor }: Diagnostics,
+): SearchSettings | undefined {
   const apiKey = (google.api_key || process.env.GOOGLE_PSE_API_KEY)?.trim();
   const engineId = (google.search_engine_id || process.env.GOOGLE_PSE_SEARCH_ENGINE_ID)?.trim();
-  if (apiKey) addSecret(apiKey);
+  // The key is a secret even while search is off.
+  declareVariables({ GOOGLE_PSE_API_KEY: apiKey }, redactor);
   if (google.enabled === false) return undefined;
   if (apiKey && engineId) return { provider: 'google', apiKey, engineId };
   if (google.enabled || apiKey || engineId) {
@@ -127,11 +134,11 @@ function portVariable(): string | undefined {
   return name && validate(portSchema, { name, value: process.env[name] });
 }
 
-function serversVariable(): z.output<typeof serversSchema> {
+function serversVariable(log: Logger): z.output<typeof serversSchema> {
   const text = process.env.MCP_SERVERS?.trim();
   if (!text) return [];
   const document = parseDocument(text, 'MCP_SERVERS');
-  return validate(serversSchema, document, checkKeys(document, serverObjects(document.value, [])));
+  return validate(serversSchema, document, checkKeys(document, serverObjects(document.value, []), log));
 }
 
 interface KeyedObject {
@@ -141,14 +148,15 @@ interface KeyedObject {
   level: Level;
 }
 
-function checkFileKeys(document: Document): Fault[] {
+function checkFileKeys(document: Document, log: Logger): ConfigProblem[] {
   const { value } = document;
   if (!isJsonObject(value)) return [];
-  return checkKeys(document, [
+  const objects: KeyedObject[] = [
     { value, path: [], known: Object.keys(fileSchema.shape), level: 'restConfig' },
     { value: value.google_pse, path: ['google_pse'], known: Object.keys(googleSchema.shape), level: 'entry' },
     ...serverObjects(value.servers, ['servers']),
-  ]);
+  ];
+  return checkKeys(document, objects, log);
 }
 
 function serverObjects(servers: unknown, parent: KeyPath): KeyedObject[] {
@@ -158,19 +166,19 @@ function serverObjects(servers: unknown, parent: KeyPath): KeyedObject[] {
 }
 
 /** This format ignores unknown keys. One that was clearly meant to count gets a warning, or is refused if reserved. */
-function checkKeys(document: Document, objects: KeyedObject[]): Fault[] {
-  const faults: Fault[] = [];
-  const warnings: Fault[] = [];
+function checkKeys(document: Document, objects: KeyedObject[], log: Logger): ConfigProblem[] {
+  const problems: ConfigProblem[] = [];
+  const warnings: ConfigProblem[] = [];
   for (const { value, path: parent, known, level } of objects) {
     for (const [key, given] of Object.entries(isJsonObject(value) ? value : {})) {
       if (known.includes(key)) continue;
       const path = [...parent, key];
       const refusal = isReserved(key, level) && refusalOf(key, given, level);
       const hint = isOwnKey(key) ? " It belongs in toolpier's own config." : didYouMean(key, known);
-      if (refusal) faults.push({ path, message: refusal });
+      if (refusal) problems.push({ path, message: refusal });
       else if (hint) warnings.push({ path, message: `unknown key, ignored.${hint}` });
     }
   }
-  for (const warning of warnings.slice(0, WARNINGS_SHOWN)) log.warn(describeFault(document, warning));
-  return faults;
+  for (const warning of warnings.slice(0, WARNINGS_SHOWN)) log.warn(describeProblem(document, warning));
+  return problems;
 }

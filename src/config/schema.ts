@@ -1,7 +1,7 @@
 // toolpier's own config format. Editors show these descriptions, through the JSON Schema made from it.
 
 import * as z from 'zod';
-import { controlShape, listOf, rootSchema, text } from './control-schema.js';
+import { policyShape, rootSchema } from './policy-schema.js';
 import { commandToolsSchema } from './tools-file.js';
 import {
   HEADER_VALUE_EXPECTED,
@@ -9,13 +9,13 @@ import {
   isHeaderValue,
   isHttpUrl,
   isPort,
+  listOf,
+  MAX_TIMEOUT_MS,
   mapOf,
   PORT_EXPECTED,
+  text,
   URL_EXPECTED,
 } from './values.js';
-
-// The longest delay that a timer can hold.
-const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** Such a value is checked once its variables are filled in. */
 const hasVariable = (value: unknown): boolean => String(value).includes('${');
@@ -25,6 +25,8 @@ const exactNumber = z.number().refine(Number.isSafeInteger, 'this number could l
 const scalar = z.union([z.string(), exactNumber, z.boolean()]);
 const url = z.string().refine((value) => hasVariable(value) || isHttpUrl(value), URL_EXPECTED);
 const timeoutMs = z.int().min(1).max(MAX_TIMEOUT_MS);
+const count = z.int().min(1).max(1000);
+const delayMs = z.int().min(0).max(MAX_TIMEOUT_MS);
 const entryName = z.string().min(1, "an entry's name must not be empty.");
 const env = mapOf(
   z.string().regex(/^[^=]+$/, 'a variable\'s name cannot be empty or hold "=". Write "NAME": "value".'),
@@ -104,7 +106,7 @@ export const upstreamOAuthSchema = z
     clientSecret: text.optional().describe("That client's secret."),
     clientMetadataUrl: url.optional().describe('A client ID metadata document, for servers that take one.'),
     issuer: url.optional().describe('The only authorization server to use. By default the first one that is named.'),
-    scope: text.optional().describe('Scopes to ask for, apart by spaces. By default what the server asks for.'),
+    scope: text.optional().describe('Scopes to ask for, separated by spaces. By default what the server asks for.'),
     scopes: z
       .union([text, listOf(text)])
       .optional()
@@ -145,9 +147,9 @@ export const serverSchema = z
       .optional()
       .describe('How to log in to a remote server that asks for it. false never does.'),
     prefix: z.string().optional().describe('Replaces "<name>_" before each tool\'s name. "" leaves names unchanged.'),
-    timeoutMs: timeoutMs.optional().describe('How long a call may take. By default 60000.'),
+    timeoutMs: timeoutMs.optional().describe('How long a call may go without a reply or progress. By default 60000.'),
     includeTools: listOf(text).optional().describe("Only these of the server's tools, by its own names."),
-    excludeTools: listOf(text).optional().describe('Not these of its tools.'),
+    excludeTools: listOf(text).optional().describe("The server's tools to leave out, by its own names."),
     enabledTools: listOf(text).optional().describe("Other clients' spelling of includeTools."),
     disabledTools: listOf(text).optional().describe("Other clients' spelling of excludeTools."),
     pin: z.boolean().optional().describe('Withhold a changed or new tool until "toolpier trust" has accepted it.'),
@@ -158,26 +160,21 @@ export const serverSchema = z
       .describe('List it from the stored catalog, start it on its first call, and stop it when idle.'),
     isolate: z.boolean().optional().describe('Give each client its own process or session of this server.'),
     idleMs: timeoutMs.optional().describe('How long a lazy or isolated server runs unused. By default 600000.'),
-    maxInstances: z
-      .int()
-      .min(1)
-      .max(1000)
-      .optional()
-      .describe('The most clients that an isolated server has at once. By default 16.'),
+    maxInstances: count.optional().describe('The most clients that an isolated server has at once. By default 16.'),
     enabled: z.boolean().optional().describe('false leaves the server out.'),
     disabled: z.boolean().optional().describe('true leaves the server out.'),
   })
   .superRefine((server, context) => {
     if (isOff(server)) return;
-    const fault = (path: string[], message: string): void => context.addIssue({ code: 'custom', path, message });
+    const report = (path: string[], message: string): void => context.addIssue({ code: 'custom', path, message });
     const [address, second] = ADDRESS_KEYS.filter((key) => server[key] !== undefined);
     const local = server.type === 'stdio' || server.type === 'local';
     if (!address) {
-      // After a misspelt key, this would only report the same slip again.
-      if (context.issues.length === 0) fault([], 'expected "command" for a program, or "url" for a remote server.');
-    } else if (second) fault([second], `cannot stand beside "${address}". Keep one of them.`);
+      // After a misspelt key, this would only report the same mistake again.
+      if (context.issues.length === 0) report([], 'expected "command" for a program, or "url" for a remote server.');
+    } else if (second) report([second], `cannot be used together with "${address}". Keep one of them.`);
     else if (server.type && local !== (address === 'command')) {
-      fault(['type'], `"${server.type}" needs "${local ? 'command' : 'url'}", but the entry has "${address}".`);
+      report(['type'], `"${server.type}" needs "${local ? 'command' : 'url'}", but the entry has "${address}".`);
     }
   });
 
@@ -201,10 +198,7 @@ const httpSchema = z.strictObject({
     ])
     .optional()
     .describe('Settings of the console, or false to leave it out.'),
-  drainDelayMs: z
-    .int()
-    .min(0)
-    .max(MAX_TIMEOUT_MS)
+  drainDelayMs: delayMs
     .optional()
     .describe('How long it goes on taking calls after SIGTERM, while /readyz fails. By default 0.'),
 });
@@ -223,31 +217,18 @@ export const configSchema = z.strictObject({
   search: searchSchema.optional().describe('Turns on web search.'),
   commands: mapOf(entryName, commandSchema).optional().describe('Command-line programs to serve as tools, by name.'),
   mcpServers: mapOf(entryName, serverSchema).optional().describe('Other MCP servers whose tools to serve, by name.'),
-  maxPrograms: z
-    .int()
-    .min(1)
-    .max(1000)
-    .optional()
-    .describe('How many programs of commands run at once. By default 32.'),
-  startupWaitMs: z
-    .int()
-    .min(0)
-    .max(MAX_TIMEOUT_MS)
+  maxPrograms: count.optional().describe('How many programs of commands run at once. By default 32.'),
+  startupWaitMs: delayMs
     .optional()
     .describe('How long a first list waits for servers that are starting. By default 3000.'),
   http: httpSchema.optional().describe('Where --http listens, and who may call it.'),
-  ...controlShape,
-  drainMs: z
-    .int()
-    .min(0)
-    .max(MAX_TIMEOUT_MS)
-    .optional()
-    .describe('How long calls in flight get to finish after SIGTERM. By default 5000.'),
+  ...policyShape,
+  drainMs: delayMs.optional().describe('How long calls in flight get to finish after SIGTERM. By default 5000.'),
   logFormat: z.enum(['text', 'json']).optional().describe('json writes each line on stderr as an object.'),
   tracing: z
     .strictObject({
       endpoint: url.describe('Where spans go, by OTLP over HTTP, such as http://127.0.0.1:4318/v1/traces.'),
-      headers: mapOf(headerName, scalar).optional().describe('Sent with them.'),
+      headers: mapOf(headerName, scalar).optional().describe('Headers to send with the spans.'),
     })
     .optional()
     .describe('Turns on OpenTelemetry traces.'),

@@ -2,10 +2,10 @@
 import { join } from 'node:path';
 import { stateFolder } from '../system/paths/folders.js';
 import type { SandboxGrants } from '../system/sandbox/bubblewrap.js';
-import type { ProfileEntry } from './control-schema.js';
+import type { ProfileEntry } from './policy-schema.js';
 import type { CommandTool } from './tools-file.js';
 
-/** As a root's path: the client's roots on stdio, else the working folder. */
+/** As a root's path, this means the client's roots on stdio, else the working folder. */
 export const WORKSPACE_FOLDER = '${workspaceFolder}';
 
 export const SERVER_DEFAULTS = {
@@ -37,7 +37,7 @@ export interface Settings {
   startupWaitMs: number;
   /** The config and the tools files. No tool may write them. */
   ownFiles: string[];
-  /** With these or `oauth`, HTTP wants a token, even if the list is empty. */
+  /** With these or `oauth`, HTTP requires a token, even if the list is empty. */
   clients: ClientSettings[] | undefined;
   oauth: OAuthSettings | undefined;
   /** Always has `default`. */
@@ -107,7 +107,7 @@ export interface SearchSettings {
 export interface CommandSettings {
   name: string;
   command: string;
-  /** Undefined: one raw tool, named `rawTool`, that passes any arguments. */
+  /** Without these, there is one raw tool, named `rawTool`, that passes any arguments. */
   tools: CommandTool[] | undefined;
   rawTool: string;
   prefix: string | undefined;
@@ -136,14 +136,14 @@ export const STRICT_SANDBOX: SandboxSettings = {
 
 export interface ServerSettings {
   name: string;
-  /** Undefined: `<name>_`. */
+  /** The default is `<name>_`. */
   prefix: string | undefined;
   timeoutMs: number;
   /** Its `readOnlyHint`s are believed. */
   trustHints: boolean;
   /** A changed or new tool is withheld until it is trusted. */
   pin: boolean;
-  /** By the server's own names. Undefined: all. */
+  /** These two use the server's own names. By default every tool is included. */
   includeTools?: string[] | undefined;
   excludeTools?: string[] | undefined;
   /** Listed from the stored catalog, started by its first call, and stopped after `idleMs` unused. */
@@ -153,7 +153,7 @@ export interface ServerSettings {
   idleMs: number;
   maxInstances: number;
   transport: StdioTransportSettings | RemoteTransportSettings;
-  /** Undefined: it is never logged in to. */
+  /** Without this, toolpier never logs in to the server. */
   oauth?: UpstreamOAuthSettings | undefined;
   /** The config that names it, if a command has to be told that with `--config`. */
   configFile?: string | undefined;
@@ -182,7 +182,7 @@ export interface StdioTransportSettings {
 export interface RemoteTransportSettings {
   /**
    * `http-or-sse` is a URL given with no type. `http-or-rest` is the `http` of mcp-config.json: an MCP endpoint,
-   * or the base of a server that speaks the REST dialect.
+   * or the base of a server that offers the REST interface.
    */
   type: 'http' | 'sse' | 'rest' | 'http-or-sse' | 'http-or-rest';
   url: string;

@@ -29,8 +29,8 @@ export type Parameter = z.output<typeof fields>;
 export type ParameterValue = NonNullable<Parameter['default']>;
 
 export const parameterSchema = fields.superRefine((parameter, context) => {
-  const fault = misplacedField(parameter) ?? contradiction(parameter) ?? refusedValue(parameter);
-  if (fault) context.addIssue({ code: 'custom', path: [fault.field], message: fault.message });
+  const problem = misplacedField(parameter) ?? contradiction(parameter) ?? refusedValue(parameter);
+  if (problem) context.addIssue({ code: 'custom', path: [problem.field], message: problem.message });
 });
 
 /** The values that a call may give for `parameter`. */
@@ -48,10 +48,10 @@ export function valueSchema(parameter: Parameter): z.ZodType<ParameterValue> {
 function itemSchema(parameter: Parameter): z.ZodType<string | number> {
   const schema = parameter.enum ? z.literal(parameter.enum) : unlistedItemSchema(parameter);
   if (parameter.flag || parameter.stdin || parameter.allowDash) return schema;
-  const mend = parameter.path ? 'Put "./" before it.' : 'Give another value.';
+  const fix = parameter.path ? 'Put "./" before it.' : 'Give another value.';
   return schema.refine(
     (value) => !String(value).startsWith('-'),
-    `must not start with "-", which the program would read as an option. ${mend}`,
+    `must not start with "-", which the program would read as an option. ${fix}`,
   );
 }
 
@@ -64,7 +64,7 @@ function unlistedItemSchema({ type, pattern, minimum, maximum }: Parameter): z.Z
   return maximum === undefined ? fromMinimum : fromMinimum.max(maximum);
 }
 
-interface Fault {
+interface FieldProblem {
   field: keyof Parameter;
   message: string;
 }
@@ -81,7 +81,7 @@ const TYPES_BY_FIELD: [keyof Parameter, Parameter['type'][]][] = [
   ['optionalValue', ['string', 'number', 'integer']],
 ];
 
-function misplacedField(parameter: Parameter): Fault | undefined {
+function misplacedField(parameter: Parameter): FieldProblem | undefined {
   const isSet = (field: keyof Parameter): boolean => parameter[field] !== undefined && parameter[field] !== false;
   for (const [field, types] of TYPES_BY_FIELD) {
     if (!isSet(field) || types.includes(parameter.type)) continue;
@@ -91,19 +91,9 @@ function misplacedField(parameter: Parameter): Fault | undefined {
   return field && { field, message: 'needs a "flag". Add one, or remove this key.' };
 }
 
-function contradiction(parameter: Parameter): Fault | undefined {
-  const {
-    name,
-    type,
-    flag,
-    stdin,
-    path,
-    join,
-    required,
-    arity = 1,
-    minimum = -Infinity,
-    maximum = Infinity,
-  } = parameter;
+function contradiction(parameter: Parameter): FieldProblem | undefined {
+  const { name, type, flag, stdin, path, join, required } = parameter;
+  const { arity = 1, minimum = -Infinity, maximum = Infinity } = parameter;
   const rules: [broken: unknown, field: keyof Parameter, message: string][] = [
     [name in Object.prototype, 'name', `"${name}" is reserved in JavaScript. Choose another name.`],
     [type === 'boolean' && !flag, 'flag', 'a boolean needs the flag that true stands for, such as "--all".'],
@@ -119,13 +109,13 @@ function contradiction(parameter: Parameter): Fault | undefined {
 }
 
 /** What the file itself lists, in `enum` and `default`, must be what a call could give. */
-function refusedValue(parameter: Parameter): Fault | undefined {
+function refusedValue(parameter: Parameter): FieldProblem | undefined {
   try {
     new RegExp(parameter.pattern ?? '', 'u');
   } catch (error) {
     return { field: 'pattern', message: `${messageOf(error)}.` };
   }
-  const refusal = (field: keyof Parameter, schema: z.ZodType, value: unknown): Fault | undefined => {
+  const refusal = (field: keyof Parameter, schema: z.ZodType, value: unknown): FieldProblem | undefined => {
     const issue = schema.safeParse(value).error?.issues[0];
     return issue && { field, message: `${JSON.stringify(value)} is not a value of this parameter: ${issue.message}` };
   };

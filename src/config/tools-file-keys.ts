@@ -20,12 +20,12 @@ const PARAMETER: Layout = { keys: Object.keys(parameterSchema.shape) };
 const TOOL: Layout = { keys: Object.keys(commandToolSchema.shape), list: { key: 'parameters', item: PARAMETER } };
 const FILE: Layout = { keys: Object.keys(toolsFileSchema.shape), list: { key: 'tools', item: TOOL } };
 
-/** Gives the file's value without those keys, and adds to `ignored` the ones that deserve a warning. */
+/** Returns the file's value without those keys, and adds to `ignored` the ones that deserve a warning. */
 export function siftToolsFile(value: unknown, ignored: KeyPath[]): unknown {
   return siftObject(value, FILE, [], ignored);
 }
 
-/** The same for tools that stand inline in a config, at `path`. */
+/** Does the same for tools that are written inline in a config, at `path`. */
 export function siftTools(tools: unknown, path: KeyPath, ignored: KeyPath[]): unknown {
   return siftList(tools, TOOL, path, ignored);
 }

@@ -1,8 +1,6 @@
 import * as z from 'zod';
 import { type Parameter, parameterSchema } from './tool-parameter.js';
-
-// The longest delay that a Node.js timer can hold.
-const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+import { MAX_TIMEOUT_MS } from './values.js';
 
 export const commandToolSchema = z.strictObject({
   name: z.string().min(1),
@@ -15,7 +13,7 @@ export const commandToolSchema = z.strictObject({
     .default([])
     .describe('Passed to the program in this order.'),
   effect: z.enum(['read', 'write', 'destructive']).optional().describe('Left out, the tool counts as destructive.'),
-  successCodes: z.array(z.int().min(0)).min(1).optional().describe('The exit codes that are no error; by default 0.'),
+  successCodes: z.array(z.int().min(0)).min(1).optional().describe('The exit codes that mean success; by default 0.'),
   timeoutMs: z.int().min(1).max(MAX_TIMEOUT_MS).optional().describe('After this long the program is ended.'),
   background: z.boolean().optional().describe('A call starts a job, and returns at once.'),
 });

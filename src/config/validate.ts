@@ -1,33 +1,59 @@
-// Checks a document against a schema, and words what zod finds for the person who wrote the file.
+// Checks a document against a schema, and explains what zod finds for the person who wrote the file.
 import * as z from 'zod';
 import { didYouMean } from '../core/nearest.js';
-import { type Document, type Fault, faultsError, type KeyPath } from './document.js';
+import { type ConfigProblem, type Document, type KeyPath, problemsError } from './document.js';
+import { EntryError } from './variables.js';
 
 type Issue = z.core.$ZodIssue;
 
 /** The keys that would have been right, by the `keys` of an issue about unknown ones. */
 const knownKeys = new WeakMap<readonly string[], string[]>();
 
-/** Gives the checked value, or throws one UsageError for its faults and those found `earlier`. */
-export function validate<Output>(schema: z.ZodType<Output>, document: Document, earlier: Fault[] = []): Output {
-  const result = schema.safeParse(document.value, { error: word });
+/** Returns the checked value, or throws one UsageError for its problems and those found `earlier`. */
+export function validate<Output>(schema: z.ZodType<Output>, document: Document, earlier: ConfigProblem[] = []): Output {
+  const result = schema.safeParse(document.value, { error: messageFor });
   if (result.success && earlier.length === 0) return result.data;
-  throw faultsError(document, [...earlier, ...(result.error?.issues.flatMap((issue) => faultsOf(issue, [])) ?? [])]);
+  throw problemsError(document, [
+    ...earlier,
+    ...(result.error?.issues.flatMap((issue) => problemsOf(issue, [])) ?? []),
+  ]);
 }
 
-function faultsOf(issue: Issue, parent: KeyPath): Fault[] {
+/** Collects the problems that show only once variables are filled in, so that they are reported together. */
+export class ProblemList {
+  readonly #problems: ConfigProblem[] = [];
+
+  constructor(private readonly document: Document) {}
+
+  /** Returns what `read` returns, or records its EntryError under `path`. */
+  at<Value>(path: KeyPath, read: () => Value): Value | undefined {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof EntryError)) throw error;
+      this.#problems.push({ path, message: error.message });
+      return undefined;
+    }
+  }
+
+  throwIfAny(): void {
+    if (this.#problems.length > 0) throw problemsError(this.document, this.#problems);
+  }
+}
+
+function problemsOf(issue: Issue, parent: KeyPath): ConfigProblem[] {
   const path = [...parent, ...(issue.path as KeyPath)];
   switch (issue.code) {
     case 'unrecognized_keys': {
       const known = (knownKeys.get(issue.keys) ?? []).filter((key) => key !== '$schema');
-      const mend = (key: string): string => didYouMean(key, known) || ` Expected one of: ${known.join(', ')}.`;
-      return issue.keys.map((key) => ({ path: [...path, key], message: `unknown key.${mend(key)}` }));
+      const fix = (key: string): string => didYouMean(key, known) || ` Expected one of: ${known.join(', ')}.`;
+      return issue.keys.map((key) => ({ path: [...path, key], message: `unknown key.${fix(key)}` }));
     }
     case 'invalid_key':
       return [{ path, message: issue.issues[0]?.message ?? issue.message, hideKey: true }];
     case 'invalid_union': {
       const meant = issue.errors.find((branch) => !branch.some(isWrongKind));
-      return meant ? meant.flatMap((inner) => faultsOf(inner, path)) : [{ path, message: issue.message }];
+      return meant ? meant.flatMap((inner) => problemsOf(inner, path)) : [{ path, message: issue.message }];
     }
     default:
       return [{ path, message: issue.message }];
@@ -37,7 +63,7 @@ function faultsOf(issue: Issue, parent: KeyPath): Fault[] {
 const isWrongKind = (issue: Issue): boolean =>
   issue.path.length === 0 && (issue.code === 'invalid_type' || issue.code === 'invalid_value');
 
-function word(issue: z.core.$ZodRawIssue): string | undefined {
+function messageFor(issue: z.core.$ZodRawIssue): string | undefined {
   switch (issue.code) {
     case 'unrecognized_keys':
       if (issue.inst instanceof z.ZodObject) knownKeys.set(issue.keys, Object.keys(issue.inst.shape));
@@ -64,7 +90,8 @@ function word(issue: z.core.$ZodRawIssue): string | undefined {
 
 function mismatch(expected: string, input: unknown): string {
   if (input === undefined) return `missing; expected ${expected}.`;
-  const kind = input === null ? 'null' : Array.isArray(input) ? 'array' : typeof input;
+  if (input === null) return `expected ${expected}, got null.`;
+  const kind = Array.isArray(input) ? 'array' : typeof input;
   return `expected ${expected}, got ${KINDS[kind] ?? kind}.`;
 }
 

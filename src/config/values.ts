@@ -1,6 +1,8 @@
 // Kinds of value that both config formats have.
 import * as z from 'zod';
 
+/** The longest delay that a Node.js timer can hold. */
+export const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 export const MAX_ENTRIES = 1000;
 export const TOO_MANY = `holds more than the limit of ${MAX_ENTRIES} entries.`;
 
@@ -18,6 +20,10 @@ export const headerName = z
     /^[\w!#$%&'*+.^`|~-]+$/,
     'a header\'s name cannot be empty or hold a space or a colon. Write "Name": "value".',
   );
+
+export const text = z.string().min(1);
+export const listOf = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> =>
+  z.array(item).max(MAX_ENTRIES, TOO_MANY);
 
 export function mapOf<Value extends z.ZodType>(key: z.ZodString, value: Value): z.ZodRecord<z.ZodString, Value> {
   return z.record(key, value).refine((entries) => Object.keys(entries).length <= MAX_ENTRIES, TOO_MANY);

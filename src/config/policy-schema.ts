@@ -1,11 +1,7 @@
 // The keys that decide who may do what.
 
 import * as z from 'zod';
-import { MAX_ENTRIES, mapOf, TOO_MANY } from './values.js';
-
-export const text = z.string().min(1);
-export const listOf = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> =>
-  z.array(item).max(MAX_ENTRIES, TOO_MANY);
+import { listOf, mapOf, text } from './values.js';
 
 export const rootSchema = z.union([
   text,
@@ -18,8 +14,8 @@ export const rootSchema = z.union([
 const globs = listOf(text.refine((glob) => !glob.startsWith('!'), 'a pattern cannot be negated. Put it under "deny".'));
 
 const allowAndDeny = z.strictObject({
-  allow: globs.optional().describe('Only these.'),
-  deny: globs.optional().describe('Never these.'),
+  allow: globs.optional().describe('Only what matches one of these globs is allowed.'),
+  deny: globs.optional().describe('What matches one of these globs is denied.'),
 });
 
 const profileSchema = z.strictObject({
@@ -29,8 +25,8 @@ const profileSchema = z.strictObject({
   readOnly: z.boolean().optional().describe('Only the tools that change nothing.'),
   rateLimit: z
     .strictObject({
-      calls: z.int().min(1).describe('How many.'),
-      seconds: z.int().min(1).max(86_400).describe('In how long.'),
+      calls: z.int().min(1).describe('The number of calls.'),
+      seconds: z.int().min(1).max(86_400).describe('The length of the period, in seconds.'),
     })
     .optional()
     .describe('How many calls each caller may make in that time.'),
@@ -44,7 +40,7 @@ const profileSchema = z.strictObject({
 
 const clientSchema = z.strictObject({
   token: text.describe('Its bearer token, best given as ${VARIABLE}.'),
-  profile: text.optional().describe('By default "default".'),
+  profile: text.optional().describe('The name of its profile. By default "default".'),
 });
 
 const oauthSchema = z.strictObject({
@@ -62,7 +58,7 @@ const auditSchema = z.strictObject({
   arguments: z.boolean().optional().describe("false leaves calls' arguments and errors out."),
 });
 
-export const controlShape = {
+export const policyShape = {
   clients: mapOf(text.regex(/^(?!oauth:)/, 'names that start with "oauth:" are taken.'), clientSchema)
     .optional()
     .describe('The callers on HTTP, by name. With this key, every request needs a token.'),

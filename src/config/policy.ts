@@ -1,0 +1,113 @@
+// The keys that decide who may do what, read into settings.
+
+import type { Logger } from '../core/logger.js';
+import { didYouMean } from '../core/nearest.js';
+import type { Document } from './document.js';
+import { type EntryContext, pathOf, rootOf } from './entries.js';
+import type { CheckedConfig } from './schema.js';
+import {
+  type AuditSettings,
+  type ClientSettings,
+  defaultAudit,
+  type ProfileSettings,
+  type Settings,
+} from './settings.js';
+import { ProblemList } from './validate.js';
+import { isHttpUrl } from './values.js';
+import { EntryError, fillRequired } from './variables.js';
+
+const SHORTEST_GOOD_TOKEN = 16;
+
+type PolicySettings = Pick<Settings, 'clients' | 'oauth' | 'profiles' | 'audit' | 'redis'>;
+
+/** An error here stops toolpier. The exception is a client's unset token, which locks out only that client. */
+export function policySettings(config: CheckedConfig, document: Document, { base, log }: EntryContext): PolicySettings {
+  const problems = new ProblemList(document);
+  const profiles = new Map<string, ProfileSettings>([['default', {}]]);
+  for (const [name, { roots, ...rules }] of Object.entries(config.profiles ?? {}))
+    profiles.set(name, {
+      ...rules,
+      roots: problems.at(['profiles', name, 'roots'], () => roots?.map((root) => rootOf(root, base))),
+    });
+
+  const owners = new Map<string, string>();
+  const clientOf = (name: string, written: string, profile: string): ClientSettings[] => {
+    if (!profiles.has(profile))
+      throw new EntryError(`there is no profile "${profile}".${didYouMean(profile, profiles.keys())}`);
+    const token = tokenOf(name, written, log);
+    if (token === undefined) return [];
+    if (owners.has(token))
+      throw new EntryError(`has the same token as "${owners.get(token)}". Give each client its own.`);
+    owners.set(token, name);
+    return [{ name, token, profile }];
+  };
+  const { clients, oauth, audit, redis } = config;
+  const policy: PolicySettings = {
+    profiles,
+    clients:
+      clients &&
+      Object.entries(clients).flatMap(
+        ([name, { token, profile = 'default' }]) =>
+          problems.at(['clients', name], () => clientOf(name, token, profile)) ?? [],
+      ),
+    oauth:
+      oauth &&
+      problems.at(['oauth'], () => ({
+        issuer: secureUrl(oauth.issuer, 'issuer'),
+        audience: fillRequired(oauth.audience, 'audience'),
+        jwksUri: oauth.jwksUri && secureUrl(oauth.jwksUri, 'jwksUri'),
+        profileClaim: oauth.profileClaim,
+        scopes: oauth.scopes ?? [],
+      })),
+    audit: problems.at(['audit'], () => auditSettings(audit, base)),
+    redis: redis && problems.at(['redis'], () => redisUrl(redis)),
+  };
+  problems.throwIfAny();
+  return policy;
+}
+
+function auditSettings(audit: CheckedConfig['audit'], base: string): AuditSettings | undefined {
+  if (typeof audit !== 'object') return audit === false ? undefined : defaultAudit();
+  const { file, ...others } = audit;
+  return { ...defaultAudit(), ...others, ...(file && { file: pathOf(file, 'file', base) }) };
+}
+
+function tokenOf(name: string, written: string, log: Logger): string | undefined {
+  try {
+    const token = fillRequired(written, 'token').trim();
+    if (!/^[!-~]+$/.test(token)) throw new EntryError('Its token holds a space or a character outside ASCII.');
+    if (token.length < SHORTEST_GOOD_TOKEN)
+      log.warn(
+        `The token of the client "${name}" is easy to guess. Give it ${SHORTEST_GOOD_TOKEN} random characters or more.`,
+      );
+    return token;
+  } catch (error) {
+    if (!(error instanceof EntryError)) throw error;
+    log.warn(`The client "${name}" cannot connect: ${error.message}`);
+    return undefined;
+  }
+}
+
+function secureUrl(written: string, key: string): string {
+  const url = fillRequired(written, key).trim();
+  if (isHttpUrl(url) && /^(https:|http:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(\/|$))/.test(url)) return url;
+  throw new EntryError(`${key}: expected an https:// URL. Plain http:// is accepted only on loopback.`);
+}
+
+function redisUrl(written: string): string {
+  const url = fillRequired(written, 'The value').trim();
+  if (!/^rediss?:\/\/[^/?#]+(\/\d*)?(\?[^#@]*)?$/.test(url) || !URL.canParse(url) || !isPercentEncoded(url))
+    throw new EntryError(
+      'expected a URL such as redis://:PASSWORD@127.0.0.1:6379/0. In the password, write % / ? # as %25 %2F %3F %23.',
+    );
+  return url;
+}
+
+function isPercentEncoded(text: string): boolean {
+  try {
+    decodeURIComponent(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
