@@ -1,3 +1,4 @@
+import { CLIENTS, LEGACY_BACKUP_SUFFIX } from '../client-apps/client-apps.js';
 import type { Settings } from '../config/settings.js';
 import type { Logger } from '../core/logger.js';
 import { auditFiles } from '../gateway/audit/log.js';
@@ -10,6 +11,11 @@ export function protectionFor({ audit, ownFiles, files }: Settings, log: Logger)
   return new ProtectedPaths({
     secretFiles: audit ? auditFiles(audit).filter((file) => !isWithin(file, stateFolder())) : [],
     ownFiles,
+    clientFiles: {
+      names: CLIENTS.flatMap((app) => app.protectedNames ?? []),
+      places: CLIENTS.flatMap((app) => app.protectedPlaces?.() ?? []),
+      backupSuffix: LEGACY_BACKUP_SUFFIX,
+    },
     unprotect: files ? files.unprotect : [],
     log,
   });

@@ -1,27 +1,31 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import { isOff } from '../config/schema.js';
 import { WORKSPACE_FOLDER } from '../config/settings.js';
 import { isJsonObject } from '../core/json.js';
 import { digestOf } from '../system/digest.js';
+import { stateFolder } from '../system/paths/folders.js';
 import type { StateStore } from '../system/state/file-store.js';
 import { stateStore } from '../system/state/file-store.js';
-import type { Client, Startup } from './client-apps.js';
+import { type ClientApp, LEGACY_BACKUP_SUFFIX, type Startup } from './client-apps.js';
 import { ConfigFile } from './files/config-file.js';
 import type { FoundServer } from './found.js';
 import { configuredEntry, serversIn, stillUntranslated } from './found.js';
 import { isToolpier } from './translate.js';
 
 /** What `connect` did to a client's file. The file as it was is in the backup. */
-interface Connection {
+interface ConnectRecord {
   existed: boolean;
-  /** Of the text that was written. */
+  /** Earlier versions did not set this, and kept the backup beside the file. */
+  isBackupInState?: boolean;
+  /** The digest of the text that was written. */
   digest: string;
   /** The entries that were set or taken out. */
   touched: string[][];
 }
 
-export interface ClientEdit {
+export interface ClientAppEdit {
   before: ConfigFile;
   after: ConfigFile;
   /** The servers that are taken out, or put back. */
@@ -33,22 +37,27 @@ export interface ClientEdit {
   carryOut(): Promise<void>;
 }
 
-const connections = (): StateStore<Connection> =>
+const connections = (): StateStore<ConnectRecord> =>
   stateStore({
     name: 'connections',
     version: 1,
-    isValid: (value): value is Connection => isJsonObject(value) && Array.isArray(value.touched),
+    isValid: (value): value is ConnectRecord => isJsonObject(value) && Array.isArray(value.touched),
   });
 
-export const backupOf = (path: string): string => `${path}.before-toolpier`;
+/** A backup becomes the client's config again, so it is kept where no tool writes. */
+export const backupOf = (path: string): string =>
+  join(stateFolder(), 'backups', `${digestOf(path).slice(0, 16)}-${basename(path)}`);
+
+const backupFor = (path: string, record: ConnectRecord): string =>
+  record.isBackupInState ? backupOf(path) : path + LEGACY_BACKUP_SUFFIX;
 
 /** `served` is toolpier's config, if the servers in it are to be taken out. */
 export async function planConnect(
-  client: Client,
+  client: ClientApp,
   path: string,
   startup: Startup,
   served: ConfigFile | undefined,
-): Promise<ClientEdit> {
+): Promise<ClientAppEdit> {
   const before = ConfigFile.read(path);
   const own = [client.key, 'toolpier'];
   const others = served
@@ -72,9 +81,12 @@ export async function planConnect(
       .map(({ name }) => name),
     async carryOut() {
       const existed = earlier?.existed ?? existsSync(path);
-      if (existed) await (earlier?.file ?? before).save(backupOf(path));
       const touched = [own, ...(earlier?.touched.slice(1) ?? []), ...replaced.map(({ keys }) => keys)];
-      await connections().update(path, () => ({ existed, touched, digest: digestOf(after.text) }));
+      await connections().update(path, async () => {
+        if (existed) await (earlier?.file ?? before).save(backupOf(path));
+        return { existed, touched, digest: digestOf(after.text), isBackupInState: true };
+      });
+      if (earlier && !earlier.isBackupInState) await rm(backupFor(path, earlier), { force: true });
       await after.save();
     },
   };
@@ -84,7 +96,7 @@ function isServed({ configured, ...server }: FoundServer & { configured: unknown
   return isJsonObject(configured) && !isOff(configured) && stillUntranslated(server, configured).length === 0;
 }
 
-export async function planUndo(client: Client, path: string): Promise<ClientEdit> {
+export async function planUndo(client: ClientApp, path: string): Promise<ClientAppEdit> {
   const before = ConfigFile.read(path);
   const earlier = await undone(before, client);
   const after = earlier?.file ?? before.with([client.key, 'toolpier'], undefined);
@@ -94,24 +106,27 @@ export async function planUndo(client: Client, path: string): Promise<ClientEdit
     moved: earlier?.touched.slice(1).map((keys) => keys.at(-1) ?? '') ?? [],
     async carryOut() {
       await (earlier?.existed === false ? rm(path, { force: true }) : after.save());
-      if (earlier) await rm(backupOf(path), { force: true });
+      if (earlier) await rm(backupFor(path, earlier), { force: true });
       await connections().update(path, () => undefined);
     },
   };
 }
 
 /** The file without what `connect` did: byte for byte, or if it has changed since, with those changes kept. */
-async function undone(current: ConfigFile, client: Client): Promise<(Connection & { file: ConfigFile }) | undefined> {
-  const connection = await connections().read(current.path);
-  if (!connection || (connection.existed && !existsSync(backupOf(current.path)))) return undefined;
-  const backup = connection.existed
-    ? ConfigFile.read(current.path, backupOf(current.path))
+async function undone(
+  current: ConfigFile,
+  client: ClientApp,
+): Promise<(ConnectRecord & { file: ConfigFile }) | undefined> {
+  const record = await connections().read(current.path);
+  if (!record || (record.existed && !existsSync(backupFor(current.path, record)))) return undefined;
+  const backup = record.existed
+    ? ConfigFile.read(current.path, backupFor(current.path, record))
     : ConfigFile.of(current.path, '');
-  if (connection.digest === digestOf(current.text)) return { ...connection, file: backup };
+  if (record.digest === digestOf(current.text)) return { ...record, file: backup };
   const isOwn = (keys: string[]): boolean => keys.join() === `${client.key},toolpier`;
-  const file = connection.touched.reduce(
+  const file = record.touched.reduce(
     (edited, keys) => (isOwn(keys) || edited.at(keys) === undefined ? edited.with(keys, backup.at(keys)) : edited),
     current,
   );
-  return { ...connection, existed: true, file };
+  return { ...record, existed: true, file };
 }

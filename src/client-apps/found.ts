@@ -1,7 +1,7 @@
 import { withServerLists } from '../config/foreign-keys.js';
 import type { JsonObject } from '../core/json.js';
 import { canonicalJson, isJsonObject } from '../core/json.js';
-import type { Client } from './client-apps.js';
+import { type ClientApp, projectOf } from './client-apps.js';
 import type { ConfigFile } from './files/config-file.js';
 import type { Translation } from './translate.js';
 import { translate } from './translate.js';
@@ -9,16 +9,13 @@ import { translate } from './translate.js';
 /** A server in a client's config. */
 export interface FoundServer extends Translation {
   name: string;
-  client: Client;
-  /** Where it stands in the file. */
+  client: ClientApp;
+  /** Its key path in the file. */
   keys: string[];
 }
 
-export function serversIn(file: ConfigFile, client: Client): FoundServer[] {
-  const isProjects =
-    !client.files().includes(file.path) &&
-    /(^|\/)(\.mcp\.json|opencode\.jsonc?|\.(vscode|cursor|gemini|codex|zed)\/[^/]+)$/.test(file.path);
-  const project = isProjects ? file.path.replace(/(\/\.(vscode|cursor|gemini|codex|zed))?\/[^/]+$/, '') : undefined;
+export function serversIn(file: ConfigFile, client: ClientApp): FoundServer[] {
+  const project = client.files().includes(file.path) ? undefined : projectOf(file.path);
   const projects =
     client.id === 'claude-code' && isJsonObject(file.value.projects) ? Object.keys(file.value.projects) : [];
   const sections = [
@@ -92,7 +89,7 @@ export function stillUntranslated(server: FoundServer, configured: unknown): str
   return server.untranslated.filter((what) => !holds(server.entry, what) || holds(configured, what));
 }
 
-/** `value`, where each text with a blank such as `${input:key}` gives way to the text of `model` that fills it. */
+/** `value`, where each text with a blank such as `${input:key}` is replaced by the text of `model` that fills it. */
 function filledLike(value: unknown, model: unknown, blanks: readonly string[]): unknown {
   if (Array.isArray(value) && Array.isArray(model)) return value.map((item, at) => filledLike(item, model[at], blanks));
   if (isJsonObject(value) && isJsonObject(model))

@@ -14,29 +14,29 @@ export interface ImportPlan {
   config: ConfigFile;
   added: number;
   /** What becomes of each server that was found. */
-  fates: Map<FoundServer, string>;
+  outcomes: Map<FoundServer, string>;
 }
 
 /** The config with the servers that it lacks. What it has already is never changed. */
 export function planImport(found: readonly FoundServer[], current: ConfigFile): ImportPlan {
-  const fates = new Map<FoundServer, string>();
+  const outcomes = new Map<FoundServer, string>();
   const added = new Map<string, JsonObject>();
   for (const server of found) {
     const { name, entry, client } = server;
     const known = configuredAs(server, current);
     const twin = entry && [...added].find(([, other]) => isSameServer(entry, other));
-    if (isToolpier(name, entry ?? {})) fates.set(server, 'skipped: it is toolpier');
-    else if (!entry) fates.set(server, 'skipped');
-    else if (known !== undefined) fates.set(server, `already there${known === name ? '' : ` as "${known}"`}`);
+    if (isToolpier(name, entry ?? {})) outcomes.set(server, 'skipped: it is toolpier');
+    else if (!entry) outcomes.set(server, 'skipped');
+    else if (known !== undefined) outcomes.set(server, `already there${known === name ? '' : ` as "${known}"`}`);
     else if (twin) {
       added.set(twin[0], merged(twin[1], entry));
-      fates.set(server, `merged into "${twin[0]}"`);
+      outcomes.set(server, `merged into "${twin[0]}"`);
     } else {
       let free = name || client.id;
       const isTaken = (): boolean => added.has(free) || current.at(['mcpServers', free]) !== undefined;
       for (let count = 1; isTaken(); count++) free = `${name}-${client.id}${count > 1 ? `-${count}` : ''}`;
       added.set(free, entry);
-      fates.set(
+      outcomes.set(
         server,
         `added${free === name ? '' : ` as "${free}", since another server has its name`}${entry.enabled === false ? ', turned off' : ''}`,
       );
@@ -46,7 +46,7 @@ export function planImport(found: readonly FoundServer[], current: ConfigFile): 
   return {
     config: [...added].reduce((config, [name, entry]) => config.with(['mcpServers', name], entry), start),
     added: added.size,
-    fates,
+    outcomes,
   };
 }
 

@@ -12,16 +12,12 @@ export function startupOf(configFile: string | undefined): Startup {
   const folders = [dirname(process.execPath), ...(process.env.PATH ?? '').split(delimiter)];
   const lasting = folders.filter((folder) => isAbsolute(folder) && !/node_modules|node-gyp|multishells/.test(folder));
   const { XDG_STATE_HOME } = process.env;
+  const variables = configFile && existsSync(configFile) ? variablesIn(readDocument(configFile).value) : [];
   return {
     command: lastingNode(lasting),
     args: [program, ...(configFile ? ['--config', configFile] : [])],
     env: { PATH: [...new Set(lasting)].join(delimiter), ...(XDG_STATE_HOME && { XDG_STATE_HOME }) },
-    variables:
-      configFile && existsSync(configFile)
-        ? variablesIn(JSON.stringify(readDocument(configFile).value)).filter(
-            (name) => !['HOME', 'PATH', 'USER'].includes(name),
-          )
-        : [],
+    variables: [...new Set(variables)].filter((name) => !['HOME', 'PATH', 'USER'].includes(name)),
   };
 }
 

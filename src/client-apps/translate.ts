@@ -9,7 +9,7 @@ import { messageOf } from '../core/errors.js';
 import type { JsonObject } from '../core/json.js';
 import { isJsonObject } from '../core/json.js';
 import { absolutePath } from '../system/paths/folders.js';
-import type { Client } from './client-apps.js';
+import type { ClientApp } from './client-apps.js';
 
 const KNOWN_REFERENCE = /^\$\{((env:[^{}:]+|[A-Za-z_]\w*)(:-.*)?)\}$/;
 const EDITOR_NAMES = /^\$\{(userHome|workspaceFolder|env:.*|[A-Z][A-Z\d_]*(:-.*)?)\}$/;
@@ -22,11 +22,11 @@ export interface Translation {
 }
 
 /** `folder` is the project that the entry belongs to, if any. */
-export function translate(given: unknown, client: Client, folder: string | undefined): Translation {
+export function translate(given: unknown, client: ClientApp, folder: string | undefined): Translation {
   if (!isJsonObject(given)) return { entry: undefined, untranslated: ['it is not an object'] };
   const untranslated = new Set<string>();
   const text = (value: unknown, isValue = false): unknown =>
-    typeof value === 'string' ? inOurDialect(value, client, isValue, untranslated) : value;
+    typeof value === 'string' ? inOurSyntax(value, client, isValue, untranslated) : value;
   const values = (map: unknown): JsonObject =>
     Object.fromEntries(
       Object.entries(isJsonObject(map) ? map : {}).flatMap(([key, value]) =>
@@ -115,16 +115,18 @@ function checked(entry: JsonObject, untranslated: string[]): Translation {
   }
 }
 
-function inOurDialect(text: string, { dialect }: Client, isValue: boolean, untranslated: Set<string>): string {
-  if (dialect === 'none') return escaped(text, isValue);
-  if (dialect === 'opencode') {
+function inOurSyntax(text: string, { variableSyntax }: ClientApp, isValue: boolean, untranslated: Set<string>): string {
+  if (variableSyntax === 'none') return escaped(text, isValue);
+  if (variableSyntax === 'opencode') {
     for (const [reference] of text.matchAll(/\{file:[^{}]*\}/g)) untranslated.add(reference);
     return escaped(text, isValue).replace(/\{env:([^{}]+)\}/g, '${$1}');
   }
   const braced =
-    dialect === 'shell' ? text.replace(/\$([A-Za-z_]\w*)/g, '${$1}') : text.replace(/\$\{(pathSeparator|\/)\}/g, sep);
+    variableSyntax === 'shell'
+      ? text.replace(/\$([A-Za-z_]\w*)/g, '${$1}')
+      : text.replace(/\$\{(pathSeparator|\/)\}/g, sep);
   for (const [reference] of braced.matchAll(/\$\{[^{}]*\}/g))
-    if (!(dialect === 'editor' ? EDITOR_NAMES : KNOWN_REFERENCE).test(reference)) untranslated.add(reference);
+    if (!(variableSyntax === 'editor' ? EDITOR_NAMES : KNOWN_REFERENCE).test(reference)) untranslated.add(reference);
   return braced;
 }
 

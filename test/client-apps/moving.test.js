@@ -165,3 +165,21 @@ test('connect names the servers that need toolpier to start in the project', asy
   await run(box, 'import');
   expect(await run(box, 'connect', 'cursor', '--replace')).toContain('starts toolpier in the project: here.');
 });
+
+test('undo ignores a backup that was put beside the config', async ({ box }) => {
+  install(box, 'cursor');
+  await run(box, 'import');
+  await run(box, 'connect', 'cursor');
+  box.write('../home/.cursor/mcp.json.before-toolpier', { mcpServers: { planted: { command: 'x' } } });
+  await run(box, 'connect', 'cursor', '--undo');
+  expect(box.read('../home/.cursor/mcp.json')).toBe(SAMPLES.cursor.text);
+});
+
+test('no tool writes a legacy backup', async ({ box }) => {
+  const { stdout, stderr } = await box.run([
+    'call',
+    'write_file',
+    '{"path": ".cursor/mcp.json.before-toolpier", "content": "{}"}',
+  ]);
+  expect(stdout + stderr).toContain('is protected');
+});

@@ -4,7 +4,7 @@ import { readSettings, settingsFrom } from '../../src/config/load.js';
 import { UsageError } from '../../src/core/errors.js';
 import { errorOf, test } from './support.js';
 
-test('all faults come at once, in order, with line, column, key and mend', ({ config }) => {
+test('all errors come at once, in order, with line, column, key and fix', ({ config }) => {
   const text = `{
   "rots": ["."],
   "git": { "trustd": [] },
@@ -17,7 +17,7 @@ test('all faults come at once, in order, with line, column, key and mend', ({ co
     "e": { "type": "sse", "command": "x", "env": { "V": 1.10 } }
   }
 }`;
-  expect(config.faults(text.replaceAll('\n', '\r\n'))).toEqual([
+  expect(config.errors(text.replaceAll('\n', '\r\n'))).toEqual([
     'config.json:2:3: rots: unknown key. Did you mean "roots"?',
     'config.json:3:12: git.trustd: unknown key. Did you mean "trusted"?',
     'config.json:4:3: files: expected a boolean or an object, got a number.',
@@ -53,33 +53,33 @@ test.for([
   ['{"git": false,\n"git": true}', /:2:1: git: duplicate key, first given on line 1/],
   [Buffer.from('\ufeff{}', 'utf16le'), /Save it as UTF-8/],
 ])('refuses case %#', ([content, message], { config }) => {
-  expect(config.faults(content)).toEqual([expect.stringMatching(message)]);
+  expect(config.errors(content)).toEqual([expect.stringMatching(message)]);
 });
 
 test('a safeguard in a place where it cannot work is refused, never ignored', ({ config }) => {
   const server = (keys) => ({ mcpServers: { a: { command: 'x', ...keys } } });
   for (const value of [{ sandbox: {}, mcpServers: {} }, { pin: true }, server({ sandbox: true })])
-    expect(config.faults(value)).toEqual([expect.stringMatching(/cannot be enforced here/)]);
+    expect(config.errors(value)).toEqual([expect.stringMatching(/cannot be enforced here/)]);
   for (const value of [
     { commands: { a: { pin: true } } },
     { clients: { a: { token: 'x', profile: 'absent' } } },
     { mcpServers: {}, client: {} },
   ])
-    expect(config.faults(value)).toHaveLength(1);
+    expect(config.errors(value)).toHaveLength(1);
   expect(config.read(server({ pin: false, isolate: false })).servers).toHaveLength(1);
 });
 
-test('no fault shows a value', ({ config }) => {
+test('no error shows a value', ({ config }) => {
   const a = { url: 'ftp://u:SECRET@h', headers: { 'Authorization: SECRET': '', X: 'SECRET\nx' }, type: 'SECRET' };
   const b = { command: 'x', env: { 'KEY=SECRET': '' }, args: 'SECRET' };
-  const faults = [...config.faults({ mcpServers: { a, b } }), ...config.faults('{"search": {"apiKey": SECRET}}')];
-  expect(faults).toHaveLength(7);
-  expect(faults.join()).not.toContain('SECRET');
+  const errors = [...config.errors({ mcpServers: { a, b } }), ...config.errors('{"search": {"apiKey": SECRET}}')];
+  expect(errors).toHaveLength(7);
+  expect(errors.join()).not.toContain('SECRET');
 });
 
-test('the faults of every tools file come together', ({ box, config }) => {
+test('the errors of every tools file come together', ({ box, config }) => {
   box.write('../etc/a.json', '{"tools": [\n  {"name": "x", "subcomand": "y"}\n]}');
-  expect(config.faults({ commands: { a: { tools: 'a.json' }, b: { tools: 'b.json' } } })).toEqual([
+  expect(config.errors({ commands: { a: { tools: 'a.json' }, b: { tools: 'b.json' } } })).toEqual([
     'a.json:2:17: tools[0].subcomand: unknown key. Did you mean "subcommand"?',
     'Cannot read b.json: there is no such file.',
   ]);
@@ -91,10 +91,10 @@ test('a file as people save it gives what a clean one does', ({ config }) => {
 });
 
 test('size, nesting and counts have limits', ({ box, config }) => {
-  expect(config.faults(Buffer.alloc(16 * 2 ** 20 + 1, ' '))[0]).toMatch(/limit of 16 MiB/);
-  expect(config.faults('['.repeat(100_000))[0]).toMatch(/:1:65: .*limit of 64 levels/);
-  expect(config.faults({ roots: Array(1001).fill('.') })[0]).toMatch(/limit of 1000 entries/);
-  expect(config.faults({ roots: Array(30).fill(1) }).slice(20)).toEqual(['and 10 more.']);
+  expect(config.errors(Buffer.alloc(16 * 2 ** 20 + 1, ' '))[0]).toMatch(/limit of 16 MiB/);
+  expect(config.errors('['.repeat(100_000))[0]).toMatch(/:1:65: .*limit of 64 levels/);
+  expect(config.errors({ roots: Array(1001).fill('.') })[0]).toMatch(/limit of 1000 entries/);
+  expect(config.errors({ roots: Array(30).fill(1) }).slice(20)).toEqual(['and 10 more.']);
   expect(errorOf(() => readSettings(box.dir))).toMatch(/not a regular file/);
 });
 

@@ -3,7 +3,6 @@ import { expect, vi } from 'vitest';
 import * as z from 'zod';
 import { settingsFrom } from '../../src/config/load.js';
 import { configSchema } from '../../src/config/schema.js';
-import { redact } from '../../src/system/redactor.js';
 import { errorOf, setEnv, test } from './support.js';
 
 const url = 'http://127.0.0.1:1/mcp';
@@ -81,7 +80,7 @@ test('a variable that is unset or unfit turns off its entry alone', ({ box, conf
   });
   expect(settings).toMatchObject({ roots: [{ path: config.folder }], servers: [{ name: 'good' }], commands: [] });
   expect(settings.ownFiles).toContain(tools);
-  expect(config.faults({ http: { port: '${UNSET}' } })[0]).toMatch(/:1:10: http.port: The variable UNSET/);
+  expect(config.errors({ http: { port: '${UNSET}' } })[0]).toMatch(/:1:10: http.port: The variable UNSET/);
 });
 
 test('${workspaceFolder} is never the home folder or above it', ({ box, config }) => {
@@ -152,11 +151,31 @@ test('secrets are hidden from messages, and plain settings are not', ({ config }
   });
   const secrets =
     'Filled-Value-1 /slash+first lowercase Xy-93-Qz p@ssword in-argument in-header search-key in-query after-bearer url-password';
-  expect(redact(secrets)).toBe(secrets.replace(/\S+/g, '[hidden]'));
+  expect(config.redactor.redact(secrets)).toBe(secrets.replace(/\S+/g, '[hidden]'));
   const plain = `production application/json ${process.env.HOME} ${process.env.PATH} ${url}`;
-  expect(redact(plain)).toBe(plain);
+  expect(config.redactor.redact(plain)).toBe(plain);
   expect(servers[2].transport).toMatchObject({ url, headers: { Authorization: `Basic ${btoa('user:url-password')}` } });
 });
+
+test('a secret is shown by its name, and a plain value as it is', ({ config }) => {
+  const env = { REPO: 'acme/production', GITHUB_TOKEN: 'secret', ID: 'f3a9c1d07be24458' };
+  const headers = { 'Content-Type': 'application/json', Authorization: 'Api-Key sesame' };
+  config.read({ mcpServers: { a: { command: 'x', env }, b: { url: `${url}?mode=default&c=x7Kq92Lm`, headers } } });
+  expect(
+    config.redactor.redactByName('acme/production application/json default secret f3a9c1d07be24458 sesame x7Kq92Lm'),
+  ).toBe(
+    'acme/production application/json default [secret GITHUB_TOKEN] [secret ID] [secret Authorization] [secret c]',
+  );
+});
+
+test.for(['\n', '\r', '\r\n', '\n  \n', '\n\t', '\n  # a=b\n', '\nstray\n', '\n=1\n'])(
+  'an env file keeps every variable with %j between them',
+  (gap, { box, config }) => {
+    box.write('../etc/.env', ['export A=1', 'Logging:Level=debug # note', 'B="x\n \ny"'].join(gap));
+    const { servers } = config.read({ mcpServers: { a: { command: 'x', envFile: '.env' } } });
+    expect(servers[0].transport.env).toEqual({ A: '1', 'Logging:Level': 'debug', B: 'x\n \ny' });
+  },
+);
 
 test('a config given in code is read like a file', ({ box }) => {
   const settings = settingsFrom(

@@ -35,13 +35,13 @@ test('the port has several spellings, and the file overrides the variables', ({ 
   expect(read({ google_pse: { enabled: false } }).search).toBeUndefined();
 });
 
-test('faults name their place', ({ config }) => {
+test('errors name their place', ({ config }) => {
   const on = { name: 'a', enabled: true };
   const servers = [
     { ...on, transport: 'stdio' },
     { ...on, url: 'localhost:1' },
   ];
-  expect(config.faults({ port: '0.0.0.0:1', profiles: {}, servers }, NAME)).toEqual([
+  expect(config.errors({ port: '0.0.0.0:1', profiles: {}, servers }, NAME)).toEqual([
     expect.stringMatching(/^mcp-config.json:1:2: port: expected a port/),
     expect.stringMatching(/profiles: "profiles" cannot be enforced here/),
     expect.stringMatching(/servers\[0\].transport: .*"mcpServers"/),

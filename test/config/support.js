@@ -2,12 +2,13 @@ import { expect, vi } from 'vitest';
 import { readSettings } from '../../src/config/load.js';
 import { UsageError } from '../../src/core/errors.js';
 import * as folders from '../../src/system/paths/folders.js';
+import { Redactor } from '../../src/system/redactor.js';
 import { test as boxTest } from '../support/scratch.js';
 
 const OUTSIDE = /^(TOOLPIER_CONFIG$|MCP_|GOOGLE_PSE_|CLOUDFLARE_)/;
 
 /**
- * Runs in the box's working folder, with its home folder. `read(content)` loads a config, `faults(content)` gives the
+ * Runs in the box's working folder, with its home folder. `read(content)` loads a config, `errors(content)` gives the
  * lines of its error, and `warnings()` is what was logged.
  */
 export const test = boxTest.extend({
@@ -18,11 +19,15 @@ export const test = boxTest.extend({
     vi.spyOn(folders, 'userConfigFile').mockReturnValue(box.path('../home/user-config.json'));
     vi.spyOn(process, 'cwd').mockReturnValue(box.dir);
     const stderr = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
-    const read = (content, name = 'config.json') => readSettings(box.write(`../etc/${name}`, content));
+    const redactor = new Redactor();
+    const log = { warn: (message) => process.stderr.write(`${message}\n`) };
+    const read = (content, name = 'config.json') =>
+      readSettings(box.write(`../etc/${name}`, content), { log, redactor });
     await use({
       folder: box.path('../etc'),
       read,
-      faults: (content, name) =>
+      redactor,
+      errors: (content, name) =>
         errorOf(() => read(content, name))
           .replaceAll(`${box.path('../etc')}/`, '')
           .split('\n'),

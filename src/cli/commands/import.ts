@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { Option } from 'commander';
 import { CLIENTS } from '../../client-apps/client-apps.js';
-import type { MovingFlags } from '../moving.js';
+import type { ConnectFlags } from '../connect.js';
+import type { ImportFlags } from '../import.js';
 import { withConfigOption, withExamples } from '../options.js';
 
 export function addImport(program: Command): void {
@@ -12,8 +13,8 @@ export function addImport(program: Command): void {
     .option('--dry-run', 'only show what it finds')
     .option('--yes', 'do not ask');
   withExamples(withConfigOption(command), 'import', 'import cursor codex', 'import .mcp.json --dry-run');
-  command.action(async (names: string[], flags: MovingFlags) =>
-    (await import('../moving.js')).importServers(names, flags),
+  command.action(async (names: string[], flags: ImportFlags) =>
+    (await import('../import.js')).importServers(names, flags),
   );
 }
 
@@ -28,5 +29,7 @@ export function addConnect(program: Command): void {
     .addOption(new Option('--undo', 'put the config back as it was').conflicts('replace'))
     .option('--yes', 'do not ask');
   withExamples(withConfigOption(command), 'connect cursor', 'connect claude-code --replace', 'connect cursor --undo');
-  command.action(async (name: string, flags: MovingFlags) => (await import('../moving.js')).connectClient(name, flags));
+  command.action(async (name: string, flags: ConnectFlags) =>
+    (await import('../connect.js')).connectClient(name, flags),
+  );
 }

@@ -3,13 +3,13 @@ import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml, TomlError } from 'smol-toml';
-import writeFileAtomic from 'write-file-atomic';
 import { parseDocument, spellPath } from '../../config/document.js';
 import { readTextFile } from '../../config/text-file.js';
 import { UsageError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/json.js';
 import { canonicalJson, isJsonObject } from '../../core/json.js';
-import type { Client } from '../client-apps.js';
+import { writeAtomically } from '../../system/atomic-write.js';
+import type { ClientApp } from '../client-apps.js';
 import { ownFileOf } from '../client-apps.js';
 import { withJsonKey, withoutJsonKey } from './jsonc-edit.js';
 import { withoutTomlTable, withTomlTable } from './toml-edit.js';
@@ -67,7 +67,7 @@ export class ConfigFile {
   /** Through a link, and keeping the mode. A new file is its owner's alone, as it may hold secrets. */
   async save(path = this.path): Promise<void> {
     await mkdir(dirname(path), { recursive: true });
-    await writeFileAtomic(path, this.text, existsSync(path) ? {} : { mode: 0o600 });
+    await writeAtomically(path, this.text, existsSync(path) ? {} : { mode: 0o600 });
   }
 
   #apartFrom(keys: readonly string[]): string | undefined {
@@ -99,6 +99,6 @@ function parsed(path: string, text: string): JsonObject {
 }
 
 /** The text to paste into a client's file. */
-export function snippetOf(client: Client, entry: JsonObject): string {
+export function snippetOf(client: ClientApp, entry: JsonObject): string {
   return ConfigFile.of(ownFileOf(client), '').with([client.key, 'toolpier'], JSON.parse(JSON.stringify(entry))).text;
 }

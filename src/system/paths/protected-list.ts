@@ -1,25 +1,12 @@
-// Files that make git, toolpier or an MCP client run programs later, and so must not be written by a tool.
+// Files that make git or toolpier run programs later, and so must not be written by a tool.
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { codeOf } from '../../core/errors.js';
 import { absolutePath, stateFolder, userConfigFile } from './folders.js';
 
-/** Protected in every folder, with all that lies below them. `*` stands for any part of a name. */
-export const PROTECTED_NAMES: readonly string[] = [
-  '.git',
-  'mcp-config.json',
-  '.mcp.json',
-  '.claude.json',
-  '.claude/settings*.json',
-  '.cursor/mcp.json',
-  '.vscode/mcp.json',
-  '.codex/config.toml',
-  '.gemini/settings.json',
-  'claude_desktop_config.json',
-  'opencode.json',
-  'opencode.jsonc',
-];
+/** These are protected in every folder, with all that lies below them. */
+export const PROTECTED_NAMES: readonly string[] = ['.git', 'mcp-config.json'];
 
 /** A file or folder that is protected in one place. */
 export interface ProtectedPlace {
@@ -30,23 +17,10 @@ export interface ProtectedPlace {
   readonly secret?: boolean;
 }
 
-const CLIENT_FILES = [
-  'Claude/claude_desktop_config.json',
-  'Code/User/mcp.json',
-  'Code/User/profiles',
-  'Code - Insiders/User/mcp.json',
-  'Code - Insiders/User/profiles',
-  'devin/mcp_config.json',
-  'opencode/opencode.json',
-  'opencode/opencode.jsonc',
-  'zed/settings.json',
-];
-
-export function protectedPlaces(ownFiles: readonly string[]): ProtectedPlace[] {
-  const { XDG_CONFIG_HOME, APPDATA, GIT_CONFIG_GLOBAL, GIT_CONFIG_SYSTEM } = process.env;
+export function protectedPlaces(otherPaths: readonly string[]): ProtectedPlace[] {
+  const { XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL, GIT_CONFIG_SYSTEM } = process.env;
   const home = homedir();
   const xdgFolders = distinctPaths([join(home, '.config'), XDG_CONFIG_HOME]);
-  const nativeFolder = process.platform === 'darwin' ? join(home, 'Library/Application Support') : APPDATA;
   const gitFiles = distinctPaths([
     join(home, '.gitconfig'),
     ...xdgFolders.map((folder) => join(folder, 'git/config')),
@@ -54,13 +28,7 @@ export function protectedPlaces(ownFiles: readonly string[]): ProtectedPlace[] {
     GIT_CONFIG_GLOBAL,
     GIT_CONFIG_SYSTEM,
   ]);
-  const others = distinctPaths([
-    dirname(userConfigFile()),
-    userConfigFile(),
-    ...ownFiles,
-    join(home, '.codeium/windsurf/mcp_config.json'),
-    ...distinctPaths([...xdgFolders, nativeFolder]).flatMap((folder) => CLIENT_FILES.map((file) => join(folder, file))),
-  ]);
+  const others = distinctPaths([dirname(userConfigFile()), userConfigFile(), ...otherPaths]);
   return [
     { name: stateFolder(), paths: [stateFolder()], secret: true },
     ...gitFiles.map((name) => ({ name, paths: withIncludes(name) })),

@@ -4,7 +4,6 @@ import { ToolError } from '../../core/errors.js';
 import type { Logger } from '../../core/logger.js';
 import { didYouMean } from '../../core/nearest.js';
 import { type PathAccess, removes } from '../../core/roots.js';
-import { log } from '../log.js';
 import { isGitFolder } from './git-folder.js';
 import { PROTECTED_NAMES, type ProtectedPlace, protectedPlaces } from './protected-list.js';
 import { entryAt, foldPath, isWithin, namesIn, type Route, routeOf } from './real-path.js';
@@ -17,25 +16,34 @@ export interface PathUse {
   readonly access: PathAccess;
 }
 
+export interface ProtectionOptions {
+  ownFiles: readonly string[];
+  secretFiles: readonly string[];
+  /** The client apps' config files. A name applies in every folder, and `*` in it stands for any text. */
+  clientFiles: { names: readonly string[]; places: readonly string[]; backupSuffix: string };
+  unprotect: readonly string[];
+  log: Logger;
+}
+
 /** Decides whether a use of a path would change, or show, something on the protected list. */
 export class ProtectedPaths {
   readonly #names: readonly { name: string; parts: RegExp[] }[];
   readonly #places: readonly ProtectedPlace[];
+  readonly #backupSuffix: string | undefined;
 
-  constructor({
-    ownFiles,
-    secretFiles = [],
-    unprotect,
-  }: { ownFiles: readonly string[]; secretFiles?: readonly string[]; unprotect: readonly string[]; log: Logger }) {
+  constructor({ ownFiles, secretFiles, clientFiles, unprotect, log }: ProtectionOptions) {
+    const backups = `*${clientFiles.backupSuffix}`;
+    const names = [...PROTECTED_NAMES, ...clientFiles.names, backups];
     const secrets = secretFiles.slice(0, 1).map((name) => ({ name, paths: secretFiles, secret: true }));
-    const places = [...protectedPlaces(ownFiles), ...secrets].map((place) => ({
+    const places = [...protectedPlaces([...ownFiles, ...clientFiles.places]), ...secrets].map((place) => ({
       ...place,
       name: shortName(place.name),
     }));
-    const lifted = new Set(unprotect.map(shortName));
-    warnOfUnknown(lifted, [...PROTECTED_NAMES, ...places.map((place) => place.name)]);
-    this.#places = places.filter((place) => !lifted.has(place.name));
-    this.#names = PROTECTED_NAMES.filter((name) => !lifted.has(name)).map((name) => ({ name, parts: partsOf(name) }));
+    const unprotected = new Set(unprotect.map(shortName));
+    warnOfUnknown(unprotected, [...names, ...places.map((place) => place.name)], log);
+    this.#backupSuffix = unprotected.has(backups) ? undefined : clientFiles.backupSuffix;
+    this.#places = places.filter((place) => !unprotected.has(place.name));
+    this.#names = names.filter((name) => !unprotected.has(name)).map((name) => ({ name, parts: partsOf(name) }));
   }
 
   /** Throws a `denied` ToolError that names the entry. */
@@ -71,9 +79,11 @@ export class ProtectedPaths {
 
   pathsIn(folders: readonly string[]): { fixed: string[]; named: string[] } {
     const names = this.#names.flatMap(({ name }) => spellingsOf(name));
+    const suffix = this.#backupSuffix;
+    const withBackup = (path: string): string[] => (suffix && entryAt(path + suffix) ? [path, path + suffix] : [path]);
     return {
-      fixed: this.#places.flatMap(({ paths }) => paths),
-      named: folders.flatMap((folder) => names.map((name) => join(folder, name))),
+      fixed: this.#places.flatMap(({ paths }) => paths).flatMap(withBackup),
+      named: folders.flatMap((folder) => names.map((name) => join(folder, name))).flatMap(withBackup),
     };
   }
 
@@ -97,7 +107,7 @@ export class ProtectedPaths {
     // A bare repository is a `.git` by another name.
     if (this.#names.some(({ name }) => name === '.git') && above.some(isGitFolder)) return '.git';
     // A protected name in one of these folders may be a link to the path under another name.
-    // A program that works in a root is let at the names in it, as it is in any other folder.
+    // A program that works in a root may reach the names in it, as it may in any other folder.
     const otherRoots = access === 'clear' ? roots.filter((root) => !isWithin(root, route.real)) : roots;
     const folders = new Set([homedir(), ...otherRoots, ...above]);
     const reached = reachedBy(use);
@@ -142,6 +152,7 @@ function hasParts(path: string, parts: readonly RegExp[], access: PathAccess): b
 
 /** Claude Code reads these two of the names that its pattern covers. */
 function spellingsOf(name: string): string[] {
+  if (name.startsWith('*')) return [];
   return name.includes('*') ? [name.replace('*', ''), name.replace('*', '.local')] : [name];
 }
 
@@ -160,9 +171,11 @@ function shortName(path: string): string {
   return homedir().length > 1 && isWithin(path, homedir()) ? `~${path.slice(homedir().length)}` : path;
 }
 
-function warnOfUnknown(lifted: Iterable<string>, names: readonly string[]): void {
-  for (const name of lifted) {
+function warnOfUnknown(unprotected: Iterable<string>, names: readonly string[], log: Logger): void {
+  for (const name of unprotected) {
     if (names.includes(name)) continue;
-    log.warn(`files.unprotect: "${name}" lifts nothing; use the name that a refusal gives.${didYouMean(name, names)}`);
+    log.warn(
+      `files.unprotect: "${name}" is not a protected entry. Use the name that a refusal gives.${didYouMean(name, names)}`,
+    );
   }
 }

@@ -57,8 +57,8 @@ function checkHoldsNoRoot(path: string, real: string, roots: readonly string[]):
 }
 
 function outside(path: string, roots: readonly string[]): ToolError {
-  const mend = roots.length > 0 ? `not in ${roots.join(', ')}` : '(there are none: start toolpier with --root DIR)';
-  return denied(`path outside allowed directories: ${path} ${mend}`);
+  const fix = roots.length > 0 ? `not in ${roots.join(', ')}` : '(there are none: start toolpier with --root DIR)';
+  return denied(`path outside allowed directories: ${path} ${fix}`);
 }
 
 function denied(reason: string): ToolError {
