@@ -27,7 +27,7 @@ export class HttpClient {
     return this;
   }
 
-  /** Gives the JSON-RPC reply, or for a refusal by HTTP an `error` with its `status`. */
+  /** Returns the JSON-RPC reply, or for a refusal by HTTP an `error` with its `status`. */
   async call(name, args) {
     const id = ++this.#count;
     const params = { name, arguments: args, ...(this.isModern && { _meta: ENVELOPE }) };

@@ -1,4 +1,4 @@
-// What a relayed call costs: HTTP in, one stdio upstream, 16 calls in flight. It reads /proc, so it needs Linux.
+// What a relayed call costs: HTTP in, one upstream, 16 calls in flight. It reads /proc, so it needs Linux.
 
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
@@ -24,9 +24,10 @@ async function serve(box, argsFor, isModern) {
   const port = await freePort();
   const child = box.node(argsFor(String(port)));
   child.stdout.resume();
+  const url = `http://127.0.0.1:${port}`;
   for (let tries = 0; tries < 200; tries++) {
-    const client = await new HttpClient(`http://127.0.0.1:${port}`, isModern).open().catch(() => undefined);
-    if ((await client?.call('echo', { text: 'up' }).catch(() => undefined))?.result) return { child, client };
+    const client = await new HttpClient(url, isModern).open().catch(() => undefined);
+    if ((await client?.call('echo', { text: 'up' }).catch(() => undefined))?.result) return { child, client, url };
     await sleep(100);
   }
   throw new Error(`${argsFor(port)} did not answer: ${child.log}`);
@@ -65,8 +66,8 @@ function stop(servers) {
 
 export async function* relay(box) {
   const { command, args } = upstream(10);
-  for (const [era, isModern] of [
-    ['older', false],
+  for (const [version, isModern] of [
+    ['legacy', false],
     ['2026-07-28', true],
   ]) {
     const servers = [
@@ -75,16 +76,35 @@ export async function* relay(box) {
       await serve(box, (port) => [PEER, '--host', '127.0.0.1', '--port', port, '--', command, ...args], isModern),
     ];
     const [ours, bare, peer] = await costsOf(servers);
-    const row = atMost(`CPU a call (${era}), against a bare relay`, 3, [ours, bare], 'µs');
+    const row = atMost(`CPU a call (${version}), against a bare relay`, 2.2, [ours, bare], 'µs');
     yield { ...row, figures: `${row.figures}; mcp-proxy ${shown(peer / bare)} times` };
     yield atMost(
-      `Peak memory (${era}), against mcp-proxy`,
+      `Peak memory (${version}), against mcp-proxy`,
       0.6,
       [servers[0], servers[2]].map(({ child }) => megabytes(child, 'VmHWM')),
       'MB',
     );
     await stop(servers);
   }
+}
+
+export async function* remote(box) {
+  const far = await serve(box, (port) => [inProject('bench/http-upstream.mjs'), port], false);
+  const url = `${far.url}/mcp`;
+  const config = box.write('../remote.json', { mcpServers: { up: { type: 'http', url, prefix: '' } } });
+  const servers = [
+    await serve(box, (port) => [BIN, '--config', config, '--http', port], false),
+    await serve(box, (port) => [inProject('bench/bare-http-relay.mjs'), port, url], false),
+  ];
+  yield atMost('CPU a call to an upstream on HTTP, against a bare relay', 2.2, await costsOf(servers), 'µs');
+  const peak = megabytes(servers[0].child, 'VmHWM');
+  yield {
+    measure: 'Peak memory with an upstream on HTTP',
+    figures: `${shown(peak)} MB`,
+    target: 'at most 140 MB',
+    met: peak <= 140,
+  };
+  await stop([...servers, far]);
 }
 
 export async function* scale(box) {

@@ -1,4 +1,4 @@
-// The toolpier under test: what it holds, and the faults that can be done to it. It reads /proc, so it needs Linux.
+// The toolpier under test: what it holds, and the failures that can be injected. It reads /proc, so it needs Linux.
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -6,7 +6,7 @@ import { BIN, inProject } from '../../test/support/box.js';
 import { freePort } from '../../test/support/processes.js';
 
 const TIMEOUT_MS = 1500;
-export const SERVERS = ['older', 'modern', 'lazy'];
+export const SERVERS = ['legacy', 'modern', 'lazy'];
 
 export async function startPier(box, pick) {
   const versions = Object.fromEntries(SERVERS.map((name) => [name, 0]));
@@ -41,7 +41,7 @@ export async function startPier(box, pick) {
       const descriptors = readdirSync(`/proc/${child.pid}/fd`).length;
       return { processes: children().length, descriptors, heapMB: Math.round(Number(heap) / 1e5) / 10 };
     },
-    faults: {
+    failures: {
       kill: () => signal(pick(children()), 'SIGKILL'),
       async hang() {
         const pid = pick(children());

@@ -1,4 +1,4 @@
-// Many clients of both eras, while upstreams are killed, hung and reloaded and clients vanish.
+// Many clients of legacy and current protocol versions, while upstreams are killed, hung and reloaded and clients vanish.
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
@@ -52,8 +52,8 @@ async function load(pier, count, kinds) {
   const open = (at) => new HttpClient(pier.url, at % 2 === 0).open();
   const clients = await Promise.all(Array.from({ length: clientCount }, (_, at) => open(at)));
   const vanished = [];
-  const faults = {
-    ...pier.faults,
+  const failures = {
+    ...pier.failures,
     vanish() {
       for (const client of clients.filter(() => pick([true, false, false, false]))) {
         if (!client.isDoomed) vanished.push(client);
@@ -69,7 +69,7 @@ async function load(pier, count, kinds) {
     for (let turn = 0; sent < end && kinds.length > 0; turn++) {
       const kind = kinds[turn % kinds.length];
       tally[kind]++;
-      await faults[kind]();
+      await failures[kind]();
       for (const next = Math.min(sent + CALLS_BETWEEN_FAULTS, end); sent < next; ) await sleep(10);
     }
   }

@@ -1,15 +1,15 @@
-// A stdio server that writes down each call before it answers. Usage: upstream.mjs LEDGER ERA
+// A stdio server that writes down each call before it answers. Usage: upstream.mjs LEDGER legacy|modern
 import { openSync, writeSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const [ledgerFile, era] = process.argv.slice(2);
+const [ledgerFile, version] = process.argv.slice(2);
 const ledger = openSync(ledgerFile, 'a');
 const about = { capabilities: { tools: {} }, serverInfo: { name: 'soak', version: '1' } };
-const common = era === 'modern' && { resultType: 'complete', ttlMs: 0, cacheScope: 'private' };
+const common = version === 'modern' && { resultType: 'complete', ttlMs: 0, cacheScope: 'private' };
 
 const methods = {
-  ...(era === 'modern'
+  ...(version === 'modern'
     ? { 'server/discover': () => ({ ...about, supportedVersions: ['2026-07-28'] }) }
     : { initialize: ({ protocolVersion }) => ({ ...about, protocolVersion }) }),
   'tools/list': () => ({ tools: [{ name: 'note', inputSchema: { type: 'object' } }] }),

@@ -70,3 +70,21 @@ test('a lazy server is listed without running, starts on a call, and stops when 
   await expect.poll(() => isAlive(pid)).toBe(false);
   expect(await client.ok('up_pid')).not.toBe(pid);
 });
+
+test('a reload that changes only how a server is presented keeps its process', async ({ box }) => {
+  const client = await overStdio(box, box.config({ mcpServers: { up: processId } }));
+  const pid = await client.ok('up_pid');
+  box.config({ mcpServers: { up: { ...processId, prefix: 'new_', excludeTools: ['hold'], trustHints: true } } });
+  await expect.poll(() => client.names()).toContain('new_pid');
+  expect(await client.names()).not.toContain('new_hold');
+  expect(await client.ok('new_pid')).toBe(pid);
+});
+
+test('a server that was kept through a reload stops when its entry is removed', async ({ box }) => {
+  const client = await overStdio(box, box.config({ mcpServers: { up: processId } }));
+  const pid = await client.ok('up_pid');
+  box.config({ mcpServers: { up: { ...processId, prefix: 'new_' } } });
+  await expect.poll(() => client.names()).toContain('new_pid');
+  box.config({ echo: true });
+  await expect.poll(() => isAlive(pid)).toBe(false);
+});

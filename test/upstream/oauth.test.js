@@ -6,14 +6,23 @@ import { test } from '../support/scratch.js';
 import { protectedServer } from './servers/protected.js';
 import { lists, logIn } from './support.js';
 
-test('a running toolpier says how to log in, follows the login, and refreshes once for many calls', async ({ box }) => {
+test('a running toolpier says how to log in, and follows the login', async ({ box }) => {
   const server = await protectedServer(box);
   const args = box.config({ mcpServers: { up: { url: server.url } } });
-  const { url, child } = await serveHttp(box, args);
+  const { url } = await serveHttp(box, args);
   const client = await overHttp(box, url, { headers: { authorization: 'Bearer from-the-client' } });
   expect(await client.fails('up_run')).toContain(`toolpier login up --config ${args[1]}`);
 
   await logIn(box, args);
+  await lists(client, 'up_run');
+});
+
+test('many refused calls share one refresh, and no token is logged or passed on', async ({ box }) => {
+  const server = await protectedServer(box);
+  const args = box.config({ mcpServers: { up: { url: server.url } } });
+  await logIn(box, args);
+  const { url, child } = await serveHttp(box, args);
+  const client = await overHttp(box, url, { headers: { authorization: 'Bearer from-the-client' } });
   await lists(client, 'up_run');
   const tokens = [...server.access, ...server.refresh];
   server.access.clear();
@@ -21,21 +30,42 @@ test('a running toolpier says how to log in, follows the login, and refreshes on
   expect([server.runs, server.grants]).toEqual([4, ['authorization_code', 'refresh_token']]);
   expect(server.sent).not.toContain('from-the-client');
   for (const token of tokens) expect(child.log).not.toContain(token);
+});
 
+test('a revoked grant asks for a new login', async ({ box }) => {
+  const server = await protectedServer(box);
+  const args = box.config({ mcpServers: { up: { url: server.url } } });
+  await logIn(box, args);
+  const client = await overStdio(box, args);
+  await lists(client, 'up_run');
   server.access.clear();
   server.refresh.clear();
   expect(await client.fails('up_run')).toContain('toolpier login up');
+});
+
+test('only the user can read stored tokens', async ({ box }) => {
+  const server = await protectedServer(box);
+  const args = box.config({ mcpServers: { up: { url: server.url } } });
+  await logIn(box, args);
+
   const folder = join(box.home, '.local/state/toolpier/oauth');
   expect(readdirSync(folder).map((file) => statSync(join(folder, file)).mode & 0o777)).toEqual([0o600]);
 });
 
-test('a server that asks only at call time, a pasted address, and --forget', async ({ box }) => {
+test('a pasted address logs in to a server that asks only at call time', async ({ box }) => {
   const server = await protectedServer(box, { open: (method) => method !== 'tools/call' });
   const args = box.config({ mcpServers: { up: { url: server.url } } });
   const client = await overStdio(box, args);
   expect(await client.fails('up_run')).toContain('toolpier login up');
   await logIn(box, args, { paste: true });
   expect(await client.ok('up_run')).toBe('run 1');
+});
+
+test('--forget ends a login', async ({ box }) => {
+  const server = await protectedServer(box);
+  const args = box.config({ mcpServers: { up: { url: server.url } } });
+  await logIn(box, args);
+
   await box.run(['login', 'up', '--forget', ...args]);
   expect((await box.run(['call', 'up_run', ...args])).stderr).toContain('toolpier login up');
 });
@@ -73,5 +103,9 @@ test('login explains a server that has none', async ({ box }) => {
     status: 2,
     stderr: expect.stringContaining('"env"'),
   });
+});
+
+test('login suggests the server that was meant', async ({ box }) => {
+  const args = box.config({ mcpServers: { local: { command: 'x' } } });
   expect((await box.run(['login', 'locl', ...args])).stderr).toContain('Did you mean "local"?');
 });

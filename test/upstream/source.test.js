@@ -1,19 +1,18 @@
 import fc from 'fast-check';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { upstreamSource } from '../../src/sources/upstream/source.js';
 import { lineReader } from '../../src/system/line-reader.js';
 import { test } from '../support/scratch.js';
 import { testServices } from '../support/services.js';
 import { sendJson } from './support.js';
 
-const HOST = { changed: () => {}, soleClient: () => undefined };
+const HOST = { changed: () => {}, record: () => {}, soleClient: () => undefined };
 
 async function sourceOf(box, transport, more) {
-  const source = upstreamSource(
-    { name: 'up', timeoutMs: 60_000, trustHints: false, transport, ...more },
-    await testServices(),
-  );
-  box.afterwards(() => source.close());
+  vi.stubEnv('XDG_STATE_HOME', box.path('state'));
+  const services = await testServices();
+  const source = upstreamSource({ name: 'up', timeoutMs: 60_000, trustHints: false, transport, ...more }, services);
+  box.afterwards(() => source.close().then(() => services.http.close()));
   return source;
 }
 
@@ -22,6 +21,8 @@ async function started(...args) {
   await source.start(HOST);
   return source;
 }
+
+const problemOf = async (box, transport) => (await started(box, transport)).status().problem;
 
 const script = (code) => ({ type: 'stdio', command: process.execPath, args: ['-e', code], env: {} });
 
@@ -35,17 +36,25 @@ function modernServer(box, results) {
   });
 }
 
-test('under 2026-07-28 odd tools and content pass, and hints count only when trusted', async ({ box }) => {
+test('hints count only when they are trusted', async ({ box }) => {
   const tools = [{ name: 'look', annotations: { readOnlyHint: true } }, 7, { name: 'wipe' }];
-  const content = [{ type: 'hologram' }];
-  const url = await modernServer(box, { 'tools/list': () => ({ tools }), 'tools/call': () => ({ content }) });
+  const url = await modernServer(box, { 'tools/list': () => ({ tools }) });
   const [wary, trusting] = await Promise.all(
     [false, true].map((trustHints) => started(box, { type: 'http', url, headers: {} }, { trustHints })),
   );
   expect(wary.tools().map((tool) => tool.effect)).toEqual(['destructive', 'destructive']);
   expect(trusting.tools().map((tool) => tool.effect)).toEqual(['read', 'destructive']);
+});
+
+test('under 2026-07-28 unknown content passes', async ({ box }) => {
+  const content = [{ type: 'hologram' }];
+  const url = await modernServer(box, {
+    'tools/list': () => ({ tools: [{ name: 'look' }] }),
+    'tools/call': () => ({ content }),
+  });
+  const source = await started(box, { type: 'http', url, headers: {} });
   expect(
-    (await wary.tools()[0].run({}, { caller: { name: 'local' }, signal: new AbortController().signal })).content,
+    (await source.tools()[0].run({}, { caller: { name: 'local' }, signal: new AbortController().signal })).content,
   ).toEqual(content);
 });
 
@@ -57,17 +66,34 @@ test('an endless list is cut off', async ({ box }) => {
   expect((await started(box, { type: 'http', url, headers: {} })).tools()).toHaveLength(1000);
 });
 
-test('the status says why a server is down', async ({ box }) => {
-  const problemOf = async (transport) => (await started(box, transport)).status().problem;
-  expect(await problemOf(script('console.error("needs a licence"); process.exit(4)'))).toMatch(
+test('the status quotes the stderr of a process that ended', async ({ box }) => {
+  expect(await problemOf(box, script('console.error("needs a licence"); process.exit(4)'))).toMatch(
     /code 4.*\nneeds a licence/,
   );
+});
+
+test('the status names each transport that was tried', async ({ box }) => {
   const url = await box.mockServer((_, response) =>
     response.writeHead(200, { 'content-type': 'text/html' }).end('<p>'),
   );
-  expect(await problemOf({ type: 'http-or-rest', url, headers: {} })).toMatch(/As Streamable HTTP: .*REST.*not a JSON/);
-  expect(await problemOf({ type: 'http', url, headers: { 'X-Key': 'a\nb' } })).toMatch(/header "X-Key" holds/);
-  expect(await problemOf({ type: 'http', url: 'example', headers: {} })).toMatch(/"url" is not valid/);
+  expect(await problemOf(box, { type: 'http-or-rest', url, headers: {} })).toMatch(
+    /As Streamable HTTP: .*REST.*not a JSON/,
+  );
+});
+
+test('the status names a header that HTTP does not allow', async ({ box }) => {
+  const url = await box.mockServer((_, response) => response.end());
+  expect(await problemOf(box, { type: 'http', url, headers: { 'X-Key': 'a\nb' } })).toMatch(/header "X-Key" holds/);
+});
+
+test('the status says that a URL is not valid', async ({ box }) => {
+  expect(await problemOf(box, { type: 'http', url: 'example', headers: {} })).toMatch(/"url" is not valid/);
+});
+
+test('the status says when a login is missing', async ({ box }) => {
+  const url = await box.mockServer((_, response) => response.writeHead(401).end());
+  const source = await started(box, { type: 'http', url, headers: {} }, { oauth: { grant: 'authorization_code' } });
+  expect(source.status()).toMatchObject({ state: 'down', needsLogin: true });
 });
 
 test.for(['http', 'sse', 'rest'])('closing ends a start that hangs, on %s', async (type, { box }) => {

@@ -3,7 +3,7 @@ import { overStdio } from '../support/clients.js';
 export const KEY = 'key/with+signs-123';
 
 /**
- * Serves toolpier over a provider that is mocked on loopback. `answer({pathname, query, headers, body}, response)` gives
+ * Serves toolpier over a provider that is mocked on loopback. `answer({pathname, query, headers, body}, response)` returns
  * a reply, or `[status, reply, headers]`, or nothing if it answers by itself. `web.requests` is what the mock got.
  */
 export async function searchWith(box, provider, answer, spell = (url) => url) {

@@ -43,7 +43,7 @@ const SERVICES = {
   },
 };
 
-test.for(Object.keys(SERVICES))('%s gives the ranks that were asked for', async (provider, { box }) => {
+test.for(Object.keys(SERVICES))('%s returns the ranks that were asked for', async (provider, { box }) => {
   const { lastRank, request, answer } = SERVICES[provider];
   const web = await searchWith(box, provider, answer);
   expect(ranksIn(await web.ok('web_search', { query: 'a&b é' }))).toEqual(range(1, 10));

@@ -15,6 +15,10 @@ test('both names give the same text, one line a field', async ({ box }) => {
       'Found 12 results:\n\n1. A title\n   URL: https://example.test/\n   One 2. Two\n\n',
     );
   }
+});
+
+test('a bad argument is named', async ({ box }) => {
+  const web = await searchWith(box, 'google', () => ({}));
   for (const bad of [{ query: ' ' }, { query: 'q'.repeat(2001) }, { num: 11 }, { start: 0 }]) {
     expect(await web.fails('web_search', { query: 'q', ...bad })).toContain(`- ${Object.keys(bad)[0]}: `);
   }
@@ -47,7 +51,7 @@ test.for(Object.keys(REFUSALS))('%s: an empty reply, and refusals that hide the 
   expect(web.log).not.toContain(KEY);
 });
 
-test('SearXNG: JSON turned off, failed engines and jumps to other sites', async ({ box }) => {
+function searxng(box) {
   const unresponsive_engines = [['wiki', 'timeout']];
   const answers = {
     off: [403, '<h1>Forbidden</h1>'],
@@ -55,11 +59,27 @@ test('SearXNG: JSON turned off, failed engines and jumps to other sites', async 
     failed: { results: [], unresponsive_engines },
     partly: { results: results(1, 2, 'url', 'content'), unresponsive_engines },
   };
-  const web = await searchWith(box, 'searxng', ({ query }) => answers[query.q]);
+  return searchWith(box, 'searxng', ({ query }) => answers[query.q]);
+}
+
+test('SearXNG: a jump to another site is refused', async ({ box }) => {
+  const web = await searxng(box);
   expect(await web.fails('web_search', { query: '!!g cats' })).toMatch(/Remove the "!!"/);
   expect(web.requests).toEqual([]);
+});
+
+test('SearXNG: the error says how to turn JSON on', async ({ box }) => {
+  const web = await searxng(box);
   expect(await web.fails('web_search', { query: 'off' })).toMatch(/HTTP 403\.\n.*add json to search\.formats/);
+});
+
+test('SearXNG: no results is not an error', async ({ box }) => {
+  const web = await searxng(box);
   expect(await web.ok('web_search', { query: 'none' })).toBe(NONE);
+});
+
+test('SearXNG: failed engines are named', async ({ box }) => {
+  const web = await searxng(box);
   expect(await web.fails('web_search', { query: 'failed' })).toMatch(/failed: wiki \(timeout\)/);
   const partly = await web.ok('web_search', { query: 'partly' });
   expect(ranksIn(partly)).toEqual([1, 2]);
@@ -75,16 +95,19 @@ test('search.url may hold a login, a path and the endpoint itself', async ({ box
   ]);
 });
 
-test('a redirect is not followed, and an oversized or foreign reply is refused', async ({ box }) => {
-  const answers = {
-    moved: [302, '', { location: '/elsewhere' }],
-    huge: { padding: 'x'.repeat(5 << 20) },
-    html: [200, '<html>'],
-  };
-  const web = await searchWith(box, 'brave', ({ query }) => answers[query.q] ?? {});
+test('a redirect is not followed', async ({ box }) => {
+  const web = await searchWith(box, 'brave', () => [302, '', { location: '/elsewhere' }]);
   expect(await web.fails('web_search', { query: 'moved' })).toMatch(/redirect, which is never followed/);
   expect(web.requests).toHaveLength(1);
+});
+
+test('an oversized reply is refused', async ({ box }) => {
+  const web = await searchWith(box, 'brave', () => ({ padding: 'x'.repeat(5 << 20) }));
   expect(await web.fails('web_search', { query: 'huge' })).toMatch(/more than 4 MiB/);
+});
+
+test('a reply that is not JSON is refused', async ({ box }) => {
+  const web = await searchWith(box, 'brave', () => [200, '<html>']);
   expect(await web.fails('web_search', { query: 'html' })).toMatch(/did not answer with a JSON object/);
 });
 

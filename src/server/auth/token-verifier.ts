@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { createRemoteJWKSet, customFetch, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from 'jose';
 import { LRUCache } from 'lru-cache';
 import type { OAuthSettings } from '../../config/settings.js';
@@ -5,8 +6,6 @@ import { messageOf } from '../../core/errors.js';
 import type { JsonObject } from '../../core/json.js';
 import { isJsonObject, parseJsonObject } from '../../core/json.js';
 import type { Services } from '../../system/services.js';
-import type { Identity } from './identify.js';
-import { tokenDigest } from './identify.js';
 
 const CLOCK_TOLERANCE_S = 5;
 const FETCH_TIMEOUT_MS = 5000;
@@ -31,7 +30,7 @@ export class TokenVerifier {
     private readonly services: Services,
   ) {}
 
-  async judge(token: string, profiles: readonly string[]): Promise<Identity | TokenRefusal> {
+  async judge(token: string, profiles: readonly string[]): Promise<{ name: string; profile: string } | TokenRefusal> {
     let claims: JWTPayload;
     try {
       claims = await this.#claimsOf(token);
@@ -63,7 +62,7 @@ export class TokenVerifier {
   }
 
   async #claimsOf(token: string): Promise<JWTPayload> {
-    const key = tokenDigest(token).toString('base64');
+    const key = createHash('sha256').update(token).digest('base64');
     const known = this.#verified.get(key);
     if (known) return known;
     const { issuer, audience } = this.settings;

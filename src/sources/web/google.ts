@@ -1,6 +1,6 @@
 import { hitsIn, lineAt, type Provider } from './provider.js';
 
-const MENDS: Record<number, string> = {
+const FIXES: Record<number, string> = {
   400: 'Check search.apiKey and search.engineId.',
   403: 'This key has no access to the Custom Search JSON API.',
   429: 'The quota is used up. Wait, or raise it.',
@@ -22,6 +22,6 @@ export const google: Provider = {
   },
   explain: (status, reply) => ({
     said: lineAt(reply, 'error', 'message'),
-    fix: status < 400 ? undefined : `${MENDS[status] ?? ''} ${CLOSING}`.trim(),
+    fix: status < 400 ? undefined : `${FIXES[status] ?? ''} ${CLOSING}`.trim(),
   }),
 };

@@ -1,6 +1,6 @@
 import { hitsIn, lineAt, type Provider } from './provider.js';
 
-const MENDS: Record<number, string> = {
+const FIXES: Record<number, string> = {
   401: 'Check search.apiKey.',
   432: "The plan's limit is reached. Raise it in the Tavily account.",
   433: 'The pay-as-you-go limit is reached. Raise it in the Tavily account.',
@@ -17,5 +17,5 @@ export const tavily: Provider = {
     const reply = await ask({ body: { query, max_results: last }, headers: { authorization: `Bearer ${apiKey}` } });
     return { hits: hitsIn(reply.results, 'url', 'content').slice(start - 1, last) };
   },
-  explain: (status, reply) => ({ said: lineAt(reply, 'detail', 'error'), fix: MENDS[status] }),
+  explain: (status, reply) => ({ said: lineAt(reply, 'detail', 'error'), fix: FIXES[status] }),
 };

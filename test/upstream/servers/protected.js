@@ -4,7 +4,7 @@ import { McpServer } from '@modelcontextprotocol/server';
 import { olderHandler } from '../../support/sdk-http.js';
 import { sendJson } from '../support.js';
 
-/** `open(method)` says which requests need no token. Gives the state, which has the `url`. */
+/** `open(method)` says which requests need no token. Returns the state, which has the `url`. */
 export async function protectedServer(box, { open = () => false } = {}) {
   const state = { access: new Set(), refresh: new Set(), grants: [], sent: [], runs: 0, lifeSeconds: 3600 };
   const challenges = new Map();

@@ -1,4 +1,4 @@
-// A hand-written stdio server of the older era, with the bad habits of real ones. It dies on any unknown method.
+// A hand-written stdio server of a legacy version, with the bad habits of real ones. It dies on any unknown method.
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';

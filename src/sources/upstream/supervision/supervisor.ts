@@ -63,7 +63,7 @@ export class Supervisor {
     return this.connection;
   }
 
-  /** Gives no more calls to a connection that can carry none. */
+  /** Sends no more calls to a connection that can carry none. */
   abandon(connection: ServerConnection): void {
     if (this.connection === connection) this.connection = undefined;
     void connection.close();
