@@ -11,8 +11,8 @@ import {
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, expect, vi } from 'vitest';
+import { protectionFor } from '../../src/app/protection.ts';
 import { stateFolder } from '../../src/system/paths/folders.ts';
-import { ProtectedPaths } from '../../src/system/paths/protected-paths.ts';
 import { createRoots } from '../../src/system/paths/roots.ts';
 import { test } from '../support/scratch.js';
 
@@ -24,7 +24,7 @@ function rootsOf(box, { folders = [box.dir], ownFiles = [], unprotect = [] } = {
   vi.stubEnv('XDG_CONFIG_HOME', join(box.home, '.config'));
   vi.stubEnv('XDG_STATE_HOME', join(box.home, '.local/state'));
   const roots = folders.map((root) => (root.path ? root : { path: root, readOnly: false }));
-  return createRoots(roots, new ProtectedPaths({ ownFiles, unprotect }));
+  return createRoots(roots, protectionFor({ ownFiles, files: { unprotect } }, console));
 }
 
 function link(target, path) {
