@@ -18,7 +18,6 @@ const BUNDLED = [
   'p-limit',
   'picomatch',
   'strip-ansi',
-  'write-file-atomic',
   'zod',
 ];
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -36,8 +35,7 @@ const forNode = (input, format, extension) => ({
   platform: 'node',
   resolve: { mainFields: ['module', 'main'] },
   external: isExternal,
-  // write-file-atomic works `__filename` into the names of its drafts.
-  transform: { target: 'node20', define: format === 'esm' ? { __filename: 'import.meta.url' } : {} },
+  transform: { target: 'node20' },
   output: {
     dir: 'dist',
     format,

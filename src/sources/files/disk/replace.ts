@@ -7,8 +7,6 @@ import { renameIntoPlace, spareName } from '../../../system/atomic-write.js';
 import { PathProblem } from '../explain.js';
 import { chunksOf, type OpenFile } from './open-file.js';
 
-export { renameIntoPlace, spareName };
-
 // The folder is closed to us, the owner cannot be kept, or the file is itself a mount (as in containers).
 const CANNOT_RENAME = new Set<unknown>(['EACCES', 'EPERM', 'EINVAL', 'EROFS', 'EBUSY', 'EXDEV']);
 
