@@ -52,21 +52,29 @@ test.for([
   ['{"roots": ["C:\\code"]}', /backslash/],
   ['{"git": false,\n"git": true}', /:2:1: git: duplicate key, first given on line 1/],
   [Buffer.from('\ufeff{}', 'utf16le'), /Save it as UTF-8/],
-])('refuses case %#', ([content, message], { config }) => {
+])('a bad config is refused with the message $1', ([content, message], { config }) => {
   expect(config.errors(content)).toEqual([expect.stringMatching(message)]);
 });
 
-test('a safeguard in a place where it cannot work is refused, never ignored', ({ config }) => {
-  const server = (keys) => ({ mcpServers: { a: { command: 'x', ...keys } } });
-  for (const value of [{ sandbox: {}, mcpServers: {} }, { pin: true }, server({ sandbox: true })])
+const withServer = (keys) => ({ mcpServers: { a: { command: 'x', ...keys } } });
+
+test.for([{ sandbox: {}, mcpServers: {} }, { pin: true }, withServer({ sandbox: true })])(
+  'a safeguard that cannot be enforced is refused: %j',
+  (value, { config }) => {
     expect(config.errors(value)).toEqual([expect.stringMatching(/cannot be enforced here/)]);
-  for (const value of [
-    { commands: { a: { pin: true } } },
-    { clients: { a: { token: 'x', profile: 'absent' } } },
-    { mcpServers: {}, client: {} },
-  ])
-    expect(config.errors(value)).toHaveLength(1);
-  expect(config.read(server({ pin: false, isolate: false })).servers).toHaveLength(1);
+  },
+);
+
+test.for([
+  ['pin on a command', { commands: { a: { pin: true } } }],
+  ['a client whose profile does not exist', { clients: { a: { token: 'x', profile: 'absent' } } }],
+  ['a misspelt "clients"', { mcpServers: {}, client: {} }],
+])('%s is refused, never ignored', ([, value], { config }) => {
+  expect(config.errors(value)).toHaveLength(1);
+});
+
+test('a safeguard that is turned off is accepted', ({ config }) => {
+  expect(config.read(withServer({ pin: false, isolate: false })).servers).toHaveLength(1);
 });
 
 test('no error shows a value', ({ config }) => {
@@ -85,20 +93,32 @@ test('the errors of every tools file come together', ({ box, config }) => {
   ]);
 });
 
-test('a file as people save it gives what a clean one does', ({ config }) => {
+test('a file with a BOM, CRLF, comments and trailing commas reads like a clean one', ({ config }) => {
   const saved = '\ufeff// mine\r\n{\r\n\t"roots": ["a//b",], /* for now */\r\n\t"http": {"port": "81",},\r\n}\r\n';
   expect(config.read(saved)).toEqual(config.read({ roots: ['a/b'], http: { port: 81 } }));
 });
 
-test('size, nesting and counts have limits', ({ box, config }) => {
+test('a file over 16 MiB is refused', ({ config }) => {
   expect(config.errors(Buffer.alloc(16 * 2 ** 20 + 1, ' '))[0]).toMatch(/limit of 16 MiB/);
+});
+
+test('nesting deeper than 64 levels is refused', ({ config }) => {
   expect(config.errors('['.repeat(100_000))[0]).toMatch(/:1:65: .*limit of 64 levels/);
+});
+
+test('a list of over 1000 entries is refused', ({ config }) => {
   expect(config.errors({ roots: Array(1001).fill('.') })[0]).toMatch(/limit of 1000 entries/);
+});
+
+test('only the first 20 errors are shown', ({ config }) => {
   expect(config.errors({ roots: Array(30).fill(1) }).slice(20)).toEqual(['and 10 more.']);
+});
+
+test('a folder is refused as a config', ({ box, config: _ }) => {
   expect(errorOf(() => readSettings(box.dir))).toMatch(/not a regular file/);
 });
 
-test('any value under any key gives settings or a UsageError', ({ box, config: _ }) => {
+test('any value under any key results in settings or a UsageError', ({ box, config: _ }) => {
   const keys = (names, value) =>
     fc.dictionary(fc.constantFrom(...names.split(' '), '__proto__'), value, { maxKeys: 2 });
   const any = fc.oneof(fc.jsonValue({ maxDepth: 2 }), fc.constantFrom('${', '${UNSET}', 'http://h', 'x'));

@@ -80,6 +80,9 @@ test('a variable that is unset or unfit turns off its entry alone', ({ box, conf
   });
   expect(settings).toMatchObject({ roots: [{ path: config.folder }], servers: [{ name: 'good' }], commands: [] });
   expect(settings.ownFiles).toContain(tools);
+});
+
+test('an unset variable under http is an error', ({ config }) => {
   expect(config.errors({ http: { port: '${UNSET}' } })[0]).toMatch(/:1:10: http.port: The variable UNSET/);
 });
 
@@ -91,9 +94,9 @@ test('${workspaceFolder} is never the home folder or above it', ({ box, config }
   }
 });
 
-test("clients' own files are valid as they stand", ({ box, config }) => {
-  const envFile = box.write('../etc/.env', '# for local\r\nA="from file"\r\nB=2\r\n');
-  const settings = config.read({
+function readClientConfig(box, config) {
+  box.write('../etc/.env', '# for local\r\nA="from file"\r\nB=2\r\n');
+  return config.read({
     numStartups: 3,
     oauthAccount: {},
     projects: { '/p': { mcpServers: { other: { command: 'x' } } } },
@@ -111,6 +114,10 @@ test("clients' own files are valid as they stand", ({ box, config }) => {
       excluded: { command: 'x' },
     },
   });
+}
+
+test("each enabled server in a client's own file gets its transport", ({ box, config }) => {
+  const settings = readClientConfig(box, config);
   expect(settings.servers.map(({ transport }) => transport.type)).toEqual([
     'stdio',
     'http-or-sse',
@@ -118,10 +125,29 @@ test("clients' own files are valid as they stand", ({ box, config }) => {
     'http',
     'sse',
   ]);
+});
+
+test('env overrides the variables of an env file', ({ box, config }) => {
+  const settings = readClientConfig(box, config);
   expect(settings.servers[0].transport.env).toEqual({ A: 'from file', B: '3' });
-  expect(settings.ownFiles).toContain(envFile);
+});
+
+test('an env file is one of the protected files', ({ box, config }) => {
+  const settings = readClientConfig(box, config);
+  expect(settings.ownFiles).toContain(box.path('../etc/.env'));
+});
+
+test("a client's excludeTools applies", ({ box, config }) => {
+  const settings = readClientConfig(box, config);
   expect(settings.servers[2].excludeTools).toEqual(['drop']);
+});
+
+test("a client's other keys are ignored with a warning", ({ box, config }) => {
+  readClientConfig(box, config);
   expect(config.warnings()).toMatch(/does not have: mcpServers.local.timeout, /);
+});
+
+test('allowMCPServers leaves the other servers out', ({ config }) => {
   const allowed = config.read({ allowMCPServers: ['b'], mcpServers: { a: { url }, b: { url } } });
   expect(allowed.servers).toMatchObject([{ name: 'b' }]);
 });
@@ -138,7 +164,7 @@ test('secrets are hidden from messages, and plain settings are not', ({ config }
     '--header',
     'Authorization: Bearer in-header',
   ];
-  const { servers } = config.read({
+  config.read({
     search: { provider: 'brave', apiKey: 'search-key' },
     mcpServers: {
       a: { command: 'x', args, env: { ...env, PATH: '${PATH}' } },
@@ -154,7 +180,11 @@ test('secrets are hidden from messages, and plain settings are not', ({ config }
   expect(config.redactor.redact(secrets)).toBe(secrets.replace(/\S+/g, '[hidden]'));
   const plain = `production application/json ${process.env.HOME} ${process.env.PATH} ${url}`;
   expect(config.redactor.redact(plain)).toBe(plain);
-  expect(servers[2].transport).toMatchObject({ url, headers: { Authorization: `Basic ${btoa('user:url-password')}` } });
+});
+
+test('a user and password in a URL become a header', ({ config }) => {
+  const { servers } = config.read({ mcpServers: { c: { url: 'http://user:url-password@127.0.0.1:1/mcp' } } });
+  expect(servers[0].transport).toMatchObject({ url, headers: { Authorization: `Basic ${btoa('user:url-password')}` } });
 });
 
 test('a secret is shown by its name, and a plain value as it is', ({ config }) => {
@@ -187,6 +217,9 @@ test('a config given in code is read like a file', ({ box }) => {
     roots: [{ path: box.dir }],
     commands: [{ tools: [{ name: 'y' }] }],
   });
+});
+
+test('a config given in code is checked like a file', ({ box }) => {
   expect(errorOf(() => settingsFrom({ root: ['.'] }, box.dir))).toBe(
     'config: root: unknown key. Did you mean "roots"?',
   );

@@ -8,7 +8,7 @@ import { test as boxTest } from '../support/scratch.js';
 const OUTSIDE = /^(TOOLPIER_CONFIG$|MCP_|GOOGLE_PSE_|CLOUDFLARE_)/;
 
 /**
- * Runs in the box's working folder, with its home folder. `read(content)` loads a config, `errors(content)` gives the
+ * Runs in the box's working folder, with its home folder. `read(content)` loads a config, `errors(content)` returns the
  * lines of its error, and `warnings()` is what was logged.
  */
 export const test = boxTest.extend({

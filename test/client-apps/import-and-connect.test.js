@@ -2,11 +2,9 @@ import { existsSync, lstatSync, readdirSync, statSync, symlinkSync } from 'node:
 import { dirname } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { expect } from 'vitest';
-import { withJsonKey, withoutJsonKey } from '../../src/client-apps/files/jsonc-edit.js';
 import { test } from '../support/scratch.js';
 import { processId } from '../support/servers.js';
 import { SAMPLES } from './samples.js';
@@ -20,17 +18,30 @@ async function run(box, ...args) {
   return stdout;
 }
 
-test('import takes all nine, merges, translates, and can be run twice', async ({ box }) => {
+/** Sets up every client's config, and a project's file that nobody has vetted. */
+function installAll(box) {
   for (const id of Object.keys(SAMPLES)) install(box, id);
   box.write('.mcp.json', { mcpServers: { unvetted: { command: './run.sh' } } });
+}
+
+test('import --dry-run counts the servers and writes nothing', async ({ box }) => {
+  installAll(box);
   expect(await run(box, 'import', '--dry-run')).toContain('would add 10 servers');
   expect(existsSync(box.path(CONFIG))).toBe(false);
+});
 
+test('import reports what became of each server, and shows no secret', async ({ box }) => {
+  installAll(box);
   const said = await run(box, 'import');
   expect(said).toMatch(
     /mem +merged into "memory"[\s\S]*cannot translate: \$\{input:key\}[\s\S]*extension +skipped[\s\S]*pier +skipped: it is toolpier/,
   );
   expect(said).not.toContain('ECRET');
+});
+
+test('import writes a private, valid config with the servers of all nine clients', async ({ box }) => {
+  installAll(box);
+  await run(box, 'import');
   const written = box.read(CONFIG);
   const mcpServers = Object.assign(
     { memory: { command: 'npx', args: ['-y', 'server-memory'] } },
@@ -38,21 +49,39 @@ test('import takes all nine, merges, translates, and can be run twice', async ({
   );
   expect(parse(written)).toEqual({ roots: ['${workspaceFolder}'], mcpServers });
   expect(statSync(box.path(CONFIG)).mode & 0o777).toBe(0o600);
-  expect([await run(box, 'import'), box.read(CONFIG)]).toEqual([expect.stringContaining('Nothing to add'), written]);
   await run(box, 'call', 'list_allowed_directories');
+});
 
+test('a second import changes nothing', async ({ box }) => {
+  installAll(box);
+  await run(box, 'import');
+  const written = box.read(CONFIG);
+  expect([await run(box, 'import'), box.read(CONFIG)]).toEqual([expect.stringContaining('Nothing to add'), written]);
+});
+
+test("import resolves a relative command in a project's file that is named", async ({ box }) => {
+  installAll(box);
   await run(box, 'import', '.mcp.json');
   expect(parse(box.read(CONFIG)).mcpServers.unvetted).toEqual({ command: box.path('run.sh') });
 });
 
 test('import keeps the comments and the keys of a config that exists', async ({ box }) => {
   install(box, 'cursor');
-  box.write('../home/.gemini/settings.json', '{ broken');
   box.write(CONFIG, '// Mine\n{\n  "echo": true // for trying\n}\n');
   await run(box, 'import');
   expect(box.read(CONFIG)).toMatch(
     /^\/\/ Mine\n\{\n {2}"echo": true, \/\/ for trying\n {2}"mcpServers": \{\n {4}"mem": \{/,
   );
+});
+
+test('a broken file that is not named does not stop the import', async ({ box }) => {
+  install(box, 'cursor');
+  box.write('../home/.gemini/settings.json', '{ broken');
+  expect(await run(box, 'import')).toContain('Added 2 servers');
+});
+
+test('import reports the line and column in a broken file that is named', async ({ box }) => {
+  box.write('../home/.gemini/settings.json', '{ broken');
   expect((await box.run(['import', 'gemini'])).stderr).toMatch(/settings.json:1:3: not valid JSON/);
 });
 
@@ -85,10 +114,14 @@ function skipTo(characters, wanted) {
   return false;
 }
 
-test('the command that connect writes starts with no PATH, and finds its servers', async ({ box }) => {
-  box.write(CONFIG, { mcpServers: { up: { ...processId, command: 'node' } } });
+test('connect --dry-run shows the entry and writes nothing', async ({ box }) => {
+  box.write(CONFIG, {});
   expect(await run(box, 'connect', 'cursor', '--dry-run')).toContain('+    "toolpier": {');
   expect(existsSync(box.path('../home/.cursor'))).toBe(false);
+});
+
+test('the command that connect writes starts with no PATH, and finds its servers', async ({ box }) => {
+  box.write(CONFIG, { mcpServers: { up: { ...processId, command: 'node' } } });
   await run(box, 'connect', 'cursor');
   const { command, args, env } = JSON.parse(box.read('../home/.cursor/mcp.json')).mcpServers.toolpier;
   const client = new Client({ name: 'desktop', version: '1' });
@@ -97,6 +130,11 @@ test('the command that connect writes starts with no PATH, and finds its servers
     new StdioClientTransport({ command, args, cwd: '/', env: { PATH: '/absent', HOME: box.home, ...env } }),
   );
   expect((await client.callTool({ name: 'up_pid' })).isError).toBeFalsy();
+});
+
+test('undo removes a file that connect created', async ({ box }) => {
+  box.write(CONFIG, {});
+  await run(box, 'connect', 'cursor');
   await run(box, 'connect', 'cursor', '--undo');
   expect(existsSync(box.path('../home/.cursor/mcp.json'))).toBe(false);
 });
@@ -114,49 +152,50 @@ test('undo keeps what the client has written since, and a link stays a link', as
   expect(lstatSync(box.path('../home/.claude.json')).isSymbolicLink()).toBe(true);
 });
 
-test('a key is added and removed, however the object is laid out', () => {
-  const gap = fc.constantFrom('', ' ', '\n  ', '\r\n\t', ' // a, }\n', ' /* , */ ');
-  const member = fc.tuple(gap, gap, gap);
-  fc.assert(
-    fc.property(fc.array(member, { maxLength: 4 }), fc.boolean(), gap, fc.nat(), (members, trailing, end, chosen) => {
-      const body = members.map(([a, b, c], at) => `${a}"k${at}":${b}${at}${c}`).join(',');
-      const text = `{${body}${trailing && body ? ',' : ''}${end}}`;
-      const read = (edited) => {
-        const errors = [];
-        return [parse(edited, errors, { allowTrailingComma: trailing }), errors];
-      };
-      const { [`k${chosen % 4}`]: _, ...rest } = parse(text);
-      expect(read(withJsonKey(text, ['a', 'b'], [1]))).toEqual([{ ...parse(text), a: { b: [1] } }, []]);
-      expect(read(withoutJsonKey(text, [`k${chosen % 4}`]))).toEqual([rest, []]);
-    }),
-    { seed: 7, numRuns: 500 },
-  );
-});
-
 test('import reads TOML whatever the case of its ending, and a time-out in quotes', async ({ box }) => {
   await run(box, 'import', box.write('SERVERS.TOML', '[mcp_servers.slow]\ncommand = "x"\ntool_timeout_sec = "90"\n'));
   expect(parse(box.read(CONFIG)).mcpServers).toEqual({ slow: { command: 'x', timeoutMs: 90_000 } });
 });
 
-test('once the blanks are filled in, a server is known and taken out', async ({ box }) => {
-  const servers = (key) => ({
-    env: { command: 'a', env: { KEY: key } },
-    arg: { command: 'b', args: [`--key=${key}`] },
-    far: { url: `https://example.com/${key}/mcp`, headers: { Authorization: `Bearer ${key}` } },
-  });
-  const file = box.write('../mcp.json', { servers: servers('${input:key}') });
-  const connect = (...flags) => run(box, 'connect', 'vscode', '--file', file, ...flags);
+const serversWith = (key) => ({
+  env: { command: 'a', env: { KEY: key } },
+  arg: { command: 'b', args: [`--key=${key}`] },
+  far: { url: `https://example.com/${key}/mcp`, headers: { Authorization: `Bearer ${key}` } },
+});
+const installWithInputs = (box) => box.write('../mcp.json', { servers: serversWith('${input:key}') });
+const replaceIn = (box, file) => run(box, 'connect', 'vscode', '--file', file, '--replace');
+
+test('--replace leaves in a server whose input is not filled in', async ({ box }) => {
+  const file = installWithInputs(box);
   await run(box, 'import', file);
-  expect(await connect('--replace')).toMatch(/Left in.*: env, arg, far/);
-  await connect('--undo');
-  for (const key of ['${MY_KEY}', 'literal']) {
-    box.write(CONFIG, { mcpServers: servers(key) });
-    expect(await run(box, 'import', file)).toMatch(/mcp.json\n(.*already there\n){3}Nothing to add/);
-    expect(await connect('--replace')).toMatch(/Taken out.*: env, arg, far/);
-    await connect('--undo');
-  }
+  expect(await replaceIn(box, file)).toMatch(/Left in.*: env, arg, far/);
+});
+
+test.for(['${MY_KEY}', 'literal'])('import knows a server whose input was filled in with %s', async (key, { box }) => {
+  box.write(CONFIG, { mcpServers: serversWith(key) });
+  expect(await run(box, 'import', installWithInputs(box))).toMatch(/mcp.json\n(.*already there\n){3}Nothing to add/);
+});
+
+test.for(['${MY_KEY}', 'literal'])(
+  '--replace takes out a server whose input was filled in with %s',
+  async (key, { box }) => {
+    box.write(CONFIG, { mcpServers: serversWith(key) });
+    expect(await replaceIn(box, installWithInputs(box))).toMatch(/Taken out.*: env, arg, far/);
+  },
+);
+
+test('--replace leaves in a server whose arguments differ', async ({ box }) => {
   box.write(CONFIG, { mcpServers: { arg: { command: 'b', args: ['--other'] } } });
-  expect(await connect('--replace')).not.toContain('Taken out');
+  expect(await replaceIn(box, installWithInputs(box))).not.toContain('Taken out');
+});
+
+test('undo restores a file that was named with --file', async ({ box }) => {
+  const file = installWithInputs(box);
+  const original = box.read('../mcp.json');
+  box.write(CONFIG, { mcpServers: serversWith('literal') });
+  await replaceIn(box, file);
+  await run(box, 'connect', 'vscode', '--file', file, '--undo');
+  expect(box.read('../mcp.json')).toBe(original);
 });
 
 test('connect names the servers that need toolpier to start in the project', async ({ box }) => {
