@@ -1,10 +1,12 @@
-// What `connect` does and prints.
-
 import { existsSync } from 'node:fs';
-import type { ClientApp, Startup } from '../client-apps/client-apps.js';
-import { clientAppNamed, noSuchClientApp, ownFileOf } from '../client-apps/client-apps.js';
-import type { ClientAppEdit } from '../client-apps/connect.js';
-import { backupOf, planConnect, planUndo } from '../client-apps/connect.js';
+import {
+  type ClientApp,
+  clientAppNamed,
+  noSuchClientApp,
+  ownFileOf,
+  type Startup,
+} from '../client-apps/client-apps.js';
+import { backupOf, type ClientAppEdit, planConnect, planUndo } from '../client-apps/connect.js';
 import { ConfigFile, snippetOf } from '../client-apps/files/config-file.js';
 import { startupOf } from '../client-apps/startup.js';
 import { configPath } from '../config/load.js';
@@ -24,7 +26,7 @@ export interface ConnectFlags extends CommonOptions {
   file?: string;
 }
 
-const say = (text: string): void => void process.stdout.write(`${text}\n`);
+const say = (...lines: string[]): void => void process.stdout.write(`${lines.join('\n')}\n`);
 
 export async function connectClient(name: string, flags: ConnectFlags): Promise<void> {
   const client = clientAppNamed(name);
@@ -39,43 +41,35 @@ export async function connectClient(name: string, flags: ConnectFlags): Promise<
   const edit = await (startup
     ? planConnect(client, path, startup, flags.replace ? ConfigFile.read(config) : undefined)
     : planUndo(client, path));
-  const moves = movesOf(edit, client, flags.undo);
+  const moves = describeMoves(edit, client, flags.undo);
   if (edit.after.text === edit.before.text) {
     const unchanged = `${client.title} is ${startup ? 'connected already' : 'not connected'}: ${path} is unchanged.`;
-    return say([unchanged, ...(startup ? moves : [])].join('\n'));
+    return say(unchanged, ...(startup ? moves : []));
   }
 
-  // Only toolpier's own lines, since those of other servers may hold secrets.
+  // The preview shows only toolpier's own lines, since those of other servers may hold secrets.
   const preview = startup
     ? paintedDifference(snippetOf(client, client.local(startup)).trimEnd().replace(/^/gm, '+'))
     : 'The entry "toolpier" is taken out.';
-  if (flags.dryRun || (process.stdin.isTTY && !flags.yes)) say([painted('bold', path), preview, ...moves].join('\n'));
+  if (flags.dryRun || (process.stdin.isTTY && !flags.yes)) say(painted('bold', path), preview, ...moves);
   if (flags.dryRun) return;
   await confirm('Make this change?', flags.yes || !process.stdin.isTTY);
   await edit.carryOut();
-  if (!startup) return say([`${client.title} no longer starts toolpier.`, ...moves].join('\n'));
-  say(
-    [
-      `Connected ${client.title} in ${path}. Restart it to see the tools.`,
-      ...moves,
-      ...cautions(client, startup),
-      `To go back: ${commandLine(['toolpier', 'connect', client.id, '--undo', ...(flags.file ? ['--file', path] : [])])}${existsSync(backupOf(path)) ? ` (the backup is ${backupOf(path)})` : ''}`,
-    ]
-      .filter(Boolean)
-      .join('\n'),
-  );
+  if (!startup) return say(`${client.title} no longer starts toolpier.`, ...moves);
+  const undo = commandLine(['toolpier', 'connect', client.id, '--undo', ...(flags.file ? ['--file', path] : [])]);
+  const backup = existsSync(backupOf(path)) ? ` (the backup is ${backupOf(path)})` : '';
+  say(`Connected ${client.title} in ${path}. Restart it to see the tools.`, ...moves);
+  printCautions(client, startup);
+  say(`To go back: ${undo}${backup}`);
 }
 
-function movesOf(
-  { moved, left = [], needProject = [] }: ClientAppEdit,
-  { title }: ClientApp,
-  isUndo = false,
-): string[] {
+function describeMoves(edit: ClientAppEdit, { title }: ClientApp, isUndo = false): string[] {
+  const { moved, left = [], needProject = [] } = edit;
   const line = (what: string, names: string[], fix = ''): string[] =>
     names.length > 0 ? [`${what}: ${withoutControlCharacters(names.join(', '))}${fix}`] : [];
   return [
-    ...line(isUndo ? 'Put back' : "Taken out, as toolpier's config has them", moved),
-    ...line("Left in, as toolpier's config lacks them, has them off or has a value to fill in", left),
+    ...line(isUndo ? 'Put back' : "Taken out, because toolpier's config has them", moved),
+    ...line("Left in, because in toolpier's config they are missing, turned off or lack a value", left),
     ...line(
       `These use \${workspaceFolder}, so they work only if ${title} starts toolpier in the project`,
       needProject,
@@ -84,15 +78,11 @@ function movesOf(
   ];
 }
 
-function cautions({ id, title }: ClientApp, { variables, args: [program] }: Startup): (string | false)[] {
-  const cannotHandOn = id === 'claude-desktop' || id === 'zed';
-  return [
-    cannotHandOn &&
-      variables.length > 0 &&
-      `${title} may not hand on ${variables.join(', ')}, which the config uses. Add them to the entry's "env".`,
-    id === 'claude-desktop' &&
-      'It has no open project, so for git and files name some folders under "roots" in the config.',
-    Boolean(program?.includes('/_npx/')) &&
-      "This toolpier is in npx's cache, which may be cleared. Install it, and connect again.",
-  ];
+function printCautions({ id, title }: ClientApp, { variables, args: [program] }: Startup): void {
+  if ((id === 'claude-desktop' || id === 'zed') && variables.length > 0)
+    say(`${title} may not hand on ${variables.join(', ')}, which the config uses. Add them to the entry's "env".`);
+  if (id === 'claude-desktop')
+    say(`${title} has no open project, so for git and files name some folders under "roots" in the config.`);
+  if (program?.includes('/_npx/'))
+    say("This toolpier is in npx's cache, which may be cleared. Install it, and connect again.");
 }

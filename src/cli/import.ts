@@ -1,8 +1,12 @@
-// What `import` does and prints.
-
 import { existsSync } from 'node:fs';
-import type { ClientApp } from '../client-apps/client-apps.js';
-import { CLIENTS, clientAppNamed, clientAppOfFile, noSuchClientApp, ownFileOf } from '../client-apps/client-apps.js';
+import {
+  CLIENTS,
+  type ClientApp,
+  clientAppNamed,
+  clientAppOfFile,
+  noSuchClientApp,
+  ownFileOf,
+} from '../client-apps/client-apps.js';
 import { ConfigFile } from '../client-apps/files/config-file.js';
 import { configuredEntry, serversIn, stillUntranslated } from '../client-apps/found.js';
 import { planImport } from '../client-apps/import.js';
@@ -25,25 +29,23 @@ const say = (text: string): void => void process.stdout.write(`${text}\n`);
 
 export async function importServers(names: readonly string[], flags: ImportFlags): Promise<void> {
   const current = ConfigFile.read(configPath(flags.config));
-  const places = (names.length > 0 ? names : CLIENTS.map(({ id }) => id)).flatMap((name) =>
-    placesOf(name, names.length > 0),
-  );
+  const isNamed = names.length > 0;
+  const sources = isNamed ? names : CLIENTS.map(({ id }) => id);
+  const places = sources.flatMap((name) => placesOf(name, isNamed));
   const files = places.flatMap(({ path, client }) => {
     try {
       const file = ConfigFile.read(path);
       const owner = client ?? clientAppOfFile(path, file.value);
       return [{ path, owner, servers: serversIn(file, owner) }];
     } catch (error) {
-      // Of the files that nobody named, one that is broken does not stop the others.
-      if (names.length > 0) throw error;
+      // A broken file that the user did not name must not stop the others.
+      if (isNamed) throw error;
       log.warn(`${client?.title} is left out: ${messageOf(error)}`);
       return [];
     }
   });
-  const { config, added, outcomes } = planImport(
-    files.flatMap(({ servers }) => servers),
-    current,
-  );
+  const found = files.flatMap(({ servers }) => servers);
+  const { config, added, outcomes } = planImport(found, current);
   for (const { path, owner, servers } of files) {
     say(`${painted('bold', owner.title)}  ${painted('dim', path)}${servers.length === 0 ? '  no servers' : ''}`);
     const width = Math.max(...servers.map(({ name }) => name.length));
@@ -61,9 +63,9 @@ export async function importServers(names: readonly string[], flags: ImportFlags
   if (flags.dryRun) return say(`\nThis would add ${count} to ${config.path}.`);
   await confirm(`Add ${count} to ${config.path}?`, flags.yes || !process.stdin.isTTY);
   await config.save();
-  say(
-    `\nAdded ${count} to ${config.path}. Next:\n  ${ownCommand(['check'], flags.config)}\n  ${ownCommand(['connect', files.find(({ servers }) => servers.length > 0)?.owner.id ?? 'CLIENT', '--replace'], flags.config)}`,
-  );
+  const check = ownCommand(['check'], flags.config);
+  const connect = ownCommand(['connect', found[0]?.client.id ?? 'CLIENT', '--replace'], flags.config);
+  say(`\nAdded ${count} to ${config.path}. Next:\n  ${check}\n  ${connect}`);
 }
 
 function placesOf(name: string, isNamed: boolean): { path: string; client: ClientApp | undefined }[] {

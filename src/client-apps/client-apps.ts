@@ -3,8 +3,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import type { JsonObject } from '../core/json.js';
-import { isJsonObject } from '../core/json.js';
+import { isJsonObject, type JsonObject } from '../core/json.js';
 import { didYouMean } from '../core/nearest.js';
 
 /** How a client starts toolpier. */
@@ -50,12 +49,9 @@ const inEveryConfigFolder = (...paths: string[]): string[] =>
 function started(
   { command, args, env, variables }: Startup,
   refer?: (name: string) => string,
-): { command: string; args: string[]; env: JsonObject } {
-  return {
-    command,
-    args,
-    env: { ...env, ...(refer && Object.fromEntries(variables.map((name) => [name, refer(name)]))) },
-  };
+): Omit<Startup, 'variables'> {
+  const references = refer ? variables.map((name) => [name, refer(name)]) : [];
+  return { command, args, env: { ...env, ...Object.fromEntries(references) } };
 }
 
 const asEnv = (name: string): string => `\${env:${name}}`;
@@ -86,7 +82,7 @@ export const CLIENTS: readonly ClientApp[] = [
     files: () => [inApplicationData('Claude/claude_desktop_config.json')],
     key: 'mcpServers',
     variableSyntax: 'none',
-    local: (startup) => started(startup),
+    local: started,
   },
   {
     id: 'cursor',
@@ -155,7 +151,7 @@ export const CLIENTS: readonly ClientApp[] = [
     files: () => [inXdg('zed/settings.json')],
     key: 'context_servers',
     variableSyntax: 'none',
-    local: (startup) => started(startup),
+    local: started,
     remote: (url, headers) => ({ url, headers }),
   },
   {
@@ -177,12 +173,11 @@ export const CLIENTS: readonly ClientApp[] = [
 
 function withProfiles(folder: string): string[] {
   const profiles = join(folder, 'profiles');
-  return [folder, ...(existsSync(profiles) ? readdirSync(profiles).map((name) => join(profiles, name)) : [])].map(
-    (one) => join(one, 'mcp.json'),
-  );
+  const names = existsSync(profiles) ? readdirSync(profiles) : [];
+  return [join(folder, 'mcp.json'), ...names.map((name) => join(profiles, name, 'mcp.json'))];
 }
 
-/** By its id or its title, however they are spaced. */
+/** Finds a client app by its id or its title, however they are spaced. */
 export function clientAppNamed(name: string): ClientApp | undefined {
   const fold = (text: string): string => text.toLowerCase().replace(/[\s_-]/g, '');
   return CLIENTS.find(({ id, title }) => [id, title].some((known) => fold(known) === fold(name)));

@@ -6,12 +6,10 @@ import { WORKSPACE_FOLDER } from '../config/settings.js';
 import { isJsonObject } from '../core/json.js';
 import { digestOf } from '../system/digest.js';
 import { stateFolder } from '../system/paths/folders.js';
-import type { StateStore } from '../system/state/file-store.js';
-import { stateStore } from '../system/state/file-store.js';
+import { type StateStore, stateStore } from '../system/state/file-store.js';
 import { type ClientApp, LEGACY_BACKUP_SUFFIX, type Startup } from './client-apps.js';
 import { ConfigFile } from './files/config-file.js';
-import type { FoundServer } from './found.js';
-import { configuredEntry, serversIn, stillUntranslated } from './found.js';
+import { configuredEntry, type FoundServer, serversIn, stillUntranslated } from './found.js';
 import { isToolpier } from './translate.js';
 
 /** What `connect` did to a client's file. The file as it was is in the backup. */
@@ -37,12 +35,9 @@ export interface ClientAppEdit {
   carryOut(): Promise<void>;
 }
 
+const isConnectRecord = (value: unknown): value is ConnectRecord => isJsonObject(value) && Array.isArray(value.touched);
 const connections = (): StateStore<ConnectRecord> =>
-  stateStore({
-    name: 'connections',
-    version: 1,
-    isValid: (value): value is ConnectRecord => isJsonObject(value) && Array.isArray(value.touched),
-  });
+  stateStore({ name: 'connections', version: 1, isValid: isConnectRecord });
 
 /** A backup becomes the client's config again, so it is kept where no tool writes. */
 export const backupOf = (path: string): string =>
@@ -66,10 +61,8 @@ export async function planConnect(
         .map((server) => ({ ...server, configured: configuredEntry(server, served) }))
     : [];
   const replaced = others.filter(isServed);
-  const after = replaced.reduce(
-    (file, { keys }) => file.with(keys, undefined),
-    before.with(own, client.local(startup)),
-  );
+  let after = before.with(own, client.local(startup));
+  for (const { keys } of replaced) after = after.with(keys, undefined);
   const earlier = await undone(before, client);
   return {
     before,
@@ -117,16 +110,15 @@ async function undone(
   current: ConfigFile,
   client: ClientApp,
 ): Promise<(ConnectRecord & { file: ConfigFile }) | undefined> {
-  const record = await connections().read(current.path);
-  if (!record || (record.existed && !existsSync(backupFor(current.path, record)))) return undefined;
-  const backup = record.existed
-    ? ConfigFile.read(current.path, backupFor(current.path, record))
-    : ConfigFile.of(current.path, '');
+  const { path } = current;
+  const record = await connections().read(path);
+  if (!record || (record.existed && !existsSync(backupFor(path, record)))) return undefined;
+  const backup = record.existed ? ConfigFile.read(path, backupFor(path, record)) : ConfigFile.of(path, '');
   if (record.digest === digestOf(current.text)) return { ...record, file: backup };
-  const isOwn = (keys: string[]): boolean => keys.join() === `${client.key},toolpier`;
-  const file = record.touched.reduce(
-    (edited, keys) => (isOwn(keys) || edited.at(keys) === undefined ? edited.with(keys, backup.at(keys)) : edited),
-    current,
-  );
+  let file = current;
+  for (const keys of record.touched) {
+    const isOwn = keys.join() === `${client.key},toolpier`;
+    if (isOwn || file.at(keys) === undefined) file = file.with(keys, backup.at(keys));
+  }
   return { ...record, existed: true, file };
 }

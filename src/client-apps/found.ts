@@ -1,10 +1,9 @@
 import { withServerLists } from '../config/foreign-keys.js';
-import type { JsonObject } from '../core/json.js';
-import { canonicalJson, isJsonObject } from '../core/json.js';
+import { entriesOf } from '../config/values.js';
+import { canonicalJson, isJsonObject, type JsonObject } from '../core/json.js';
 import { type ClientApp, projectOf } from './client-apps.js';
 import type { ConfigFile } from './files/config-file.js';
-import type { Translation } from './translate.js';
-import { translate } from './translate.js';
+import { type Translation, translate } from './translate.js';
 
 /** A server in a client's config. */
 export interface FoundServer extends Translation {
@@ -16,43 +15,30 @@ export interface FoundServer extends Translation {
 
 export function serversIn(file: ConfigFile, client: ClientApp): FoundServer[] {
   const project = client.files().includes(file.path) ? undefined : projectOf(file.path);
-  const projects =
-    client.id === 'claude-code' && isJsonObject(file.value.projects) ? Object.keys(file.value.projects) : [];
+  const projects = client.id === 'claude-code' ? entriesOf(file.value.projects) : [];
   const sections = [
     { keys: [client.key], folder: project },
-    ...projects.map((folder) => ({ keys: ['projects', folder, client.key], folder })),
+    ...projects.map(([folder]) => ({ keys: ['projects', folder, client.key], folder })),
   ];
   // Gemini CLI turns servers off in a list of its own.
   const served = client.id === 'gemini' ? withServerLists(file.value).mcpServers : undefined;
-  return sections.flatMap(({ keys, folder }) => {
-    const servers = file.at(keys);
-    return Object.entries(isJsonObject(servers) ? servers : {}).map(([name, given]) => {
+  return sections.flatMap(({ keys, folder }) =>
+    entriesOf(file.at(keys)).map(([name, given]) => {
       const isOff = isJsonObject(served) && !(name in served) && isJsonObject(given);
-      return {
-        name,
-        client,
-        keys: [...keys, name],
-        ...translate(isOff ? { ...given, enabled: false } : given, client, folder),
-      };
-    });
-  });
+      const translation = translate(isOff ? { ...given, enabled: false } : given, client, folder);
+      return { name, client, keys: [...keys, name], ...translation };
+    }),
+  );
 }
 
 /** Whether two entries run the same server, with no variable or header that differs. */
 export function isSameServer(a: JsonObject, b: JsonObject): boolean {
   const plain = (value: unknown): string => canonicalJson(value ?? null).replaceAll('${env:', '${');
-  const addressOf = (entry: JsonObject): string =>
-    plain([
-      entry.command,
-      entry.args ?? [],
-      entry.cwd,
-      String(entry.url ?? entry.serverUrl ?? entry.httpUrl).replace(/\/$/, ''),
-    ]);
-  const [ours, theirs] = [a, b].map(settingsOf) as [JsonObject, JsonObject];
-  return (
-    addressOf(a) === addressOf(b) &&
-    Object.keys(ours).every((key) => !(key in theirs) || plain(ours[key]) === plain(theirs[key]))
-  );
+  const addressOf = ({ command, args, cwd, url, serverUrl, httpUrl }: JsonObject): string =>
+    plain([command, args ?? [], cwd, String(url ?? serverUrl ?? httpUrl).replace(/\/$/, '')]);
+  if (addressOf(a) !== addressOf(b)) return false;
+  const theirs = settingsOf(b);
+  return Object.entries(settingsOf(a)).every(([key, value]) => !(key in theirs) || plain(value) === plain(theirs[key]));
 }
 
 export const settingsOf = ({ env, headers }: JsonObject): JsonObject => ({
@@ -62,7 +48,7 @@ export const settingsOf = ({ env, headers }: JsonObject): JsonObject => ({
 
 /** The name under which toolpier's config has this server, even if its secrets have since become variables. */
 export function configuredAs(server: FoundServer, config: ConfigFile): string | undefined {
-  const entries = Object.entries(isJsonObject(config.value.mcpServers) ? config.value.mcpServers : {});
+  const entries = entriesOf(config.value.mcpServers);
   const covers = (name: string, configured: JsonObject): boolean => {
     const isItsImport = name === server.name || name.startsWith(`${server.name}-${server.client.id}`);
     const entry = isItsImport ? filledLike(server.entry, configured, server.untranslated) : server.entry;

@@ -1,7 +1,6 @@
 import type { JsonObject } from '../core/json.js';
 import { ConfigFile } from './files/config-file.js';
-import type { FoundServer } from './found.js';
-import { configuredAs, isSameServer, settingsOf } from './found.js';
+import { configuredAs, type FoundServer, isSameServer, settingsOf } from './found.js';
 import { isToolpier } from './translate.js';
 
 const NEW_CONFIG = `{
@@ -10,7 +9,7 @@ const NEW_CONFIG = `{
 }
 `;
 
-export interface ImportPlan {
+interface ImportPlan {
   config: ConfigFile;
   added: number;
   /** What becomes of each server that was found. */
@@ -36,10 +35,8 @@ export function planImport(found: readonly FoundServer[], current: ConfigFile): 
       const isTaken = (): boolean => added.has(free) || current.at(['mcpServers', free]) !== undefined;
       for (let count = 1; isTaken(); count++) free = `${name}-${client.id}${count > 1 ? `-${count}` : ''}`;
       added.set(free, entry);
-      outcomes.set(
-        server,
-        `added${free === name ? '' : ` as "${free}", since another server has its name`}${entry.enabled === false ? ', turned off' : ''}`,
-      );
+      const renamed = free === name ? '' : ` as "${free}", since another server has its name`;
+      outcomes.set(server, `added${renamed}${entry.enabled === false ? ', turned off' : ''}`);
     }
   }
   const start = current.text.trim() === '' && added.size > 0 ? ConfigFile.of(current.path, NEW_CONFIG) : current;
@@ -50,14 +47,10 @@ export function planImport(found: readonly FoundServer[], current: ConfigFile): 
   };
 }
 
-/** On if either is, and with all the variables and headers of both. */
+/** The result is enabled if either entry is, and has the variables and headers of both. */
 function merged(first: JsonObject, second: JsonObject): JsonObject {
-  const key = first.command === undefined ? 'headers' : 'env';
+  const { enabled: _, ...entry } = { ...second, ...first };
   const settings = { ...settingsOf(second), ...settingsOf(first) };
-  const { enabled: _, ...entry } = {
-    ...second,
-    ...first,
-    ...(Object.keys(settings).length > 0 && { [key]: settings }),
-  } as JsonObject;
+  if (Object.keys(settings).length > 0) entry[first.command === undefined ? 'headers' : 'env'] = settings;
   return first.enabled === false && second.enabled === false ? { ...entry, enabled: false } : entry;
 }

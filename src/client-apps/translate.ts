@@ -1,13 +1,13 @@
-// One server of a client's config, as an entry of toolpier's.
+// Translates one server in a client app's config into an entry of toolpier's config.
 
 import { existsSync } from 'node:fs';
 import { basename, join, resolve, sep } from 'node:path';
 import { serverSchema, upstreamOAuthSchema } from '../config/schema.js';
 import { validate } from '../config/validate.js';
+import { entriesOf } from '../config/values.js';
 import { escaped } from '../config/variables.js';
 import { messageOf } from '../core/errors.js';
-import type { JsonObject } from '../core/json.js';
-import { isJsonObject } from '../core/json.js';
+import { isJsonObject, type JsonObject } from '../core/json.js';
 import { absolutePath } from '../system/paths/folders.js';
 import type { ClientApp } from './client-apps.js';
 
@@ -15,104 +15,109 @@ const KNOWN_REFERENCE = /^\$\{((env:[^{}:]+|[A-Za-z_]\w*)(:-.*)?)\}$/;
 const EDITOR_NAMES = /^\$\{(userHome|workspaceFolder|env:.*|[A-Z][A-Z\d_]*(:-.*)?)\}$/;
 
 export interface Translation {
-  /** Undefined if there is nothing to run. */
+  /** The entry is undefined if there is nothing to run. */
   entry: JsonObject | undefined;
-  /** What could not be carried over. */
+  /** These parts could not be translated. */
   untranslated: string[];
 }
 
+/** Rewrites the variables in a string to toolpier's syntax. `isValue` marks a value of `env` or `headers`. */
+type Rewrite = (value: unknown, isValue?: boolean) => unknown;
+
 /** `folder` is the project that the entry belongs to, if any. */
 export function translate(given: unknown, client: ClientApp, folder: string | undefined): Translation {
-  if (!isJsonObject(given)) return { entry: undefined, untranslated: ['it is not an object'] };
+  if (!isJsonObject(given)) return untranslatable('it is not an object');
   const untranslated = new Set<string>();
-  const text = (value: unknown, isValue = false): unknown =>
+  const rewrite: Rewrite = (value, isValue = false) =>
     typeof value === 'string' ? inOurSyntax(value, client, isValue, untranslated) : value;
-  const values = (map: unknown): JsonObject =>
-    Object.fromEntries(
-      Object.entries(isJsonObject(map) ? map : {}).flatMap(([key, value]) =>
-        value === null ? [] : [[key, text(value, true)]],
-      ),
-    );
-
-  // Zed once nested these under `command`, and opencode gives the whole command line there.
-  const own = isJsonObject(given.command) ? { ...given, ...given.command, command: given.command.path } : given;
-  const [command, ...args] = [own.command, own.args ?? []].flat().map((word) => text(word));
-  const url = text(own.url ?? own.serverUrl ?? own.httpUrl);
+  // Zed once nested these keys under `command`, and opencode puts the whole command line there.
+  const server = isJsonObject(given.command) ? { ...given, ...given.command, command: given.command.path } : given;
+  const words = Array.isArray(server.command) ? server.command : [server.command];
+  const [command, ...args] = [...words, ...asList(server.args)].map((word) => rewrite(word));
+  const url = rewrite(server.url ?? server.serverUrl ?? server.httpUrl);
   if (command === undefined && url === undefined)
-    return { entry: undefined, untranslated: ['it has no command or URL, as when an extension provides it'] };
+    return untranslatable('it has no command or URL, as when an extension provides it');
 
-  const handedOn = [own.env_vars ?? []].flat().map((name) => String(isJsonObject(name) ? name.name : name));
-  const local = {
-    command: folder && isRelative(command) ? resolve(folder, command) : command,
-    args,
-    env: {
-      ...Object.fromEntries(handedOn.map((name) => [name, `\${${name}:-}`])),
-      ...values(own.env ?? own.environment),
-    },
-    envFile: folder && typeof own.envFile === 'string' ? inProject(own.envFile, folder) : text(own.envFile),
-    cwd:
-      folder && typeof own.cwd === 'string'
-        ? inProject(own.cwd, folder)
-        : (text(own.cwd) ?? (folder && args.some((arg) => isFileIn(folder, arg)) ? folder : undefined)),
-  };
-  const remote = {
-    type:
-      own.type === 'sse'
-        ? 'sse'
-        : own.httpUrl || /http/i.test(String(own.type)) || client.id === 'codex'
-          ? 'http'
-          : undefined,
-    url,
-    headers: {
-      ...values(own.headers ?? own.http_headers),
-      ...Object.fromEntries(
-        Object.entries(isJsonObject(own.env_http_headers) ? own.env_http_headers : {}).map(([header, name]) => [
-          header,
-          `\${${name}}`,
-        ]),
-      ),
-      ...(typeof own.bearer_token_env_var === 'string' && { Authorization: `Bearer \${${own.bearer_token_env_var}}` }),
-    },
-    oauth: isJsonObject(own.oauth)
-      ? Object.fromEntries(
-          Object.entries(own.oauth).flatMap(([key, value]) =>
-            key in upstreamOAuthSchema.shape ? [[key, text(value)]] : [],
-          ),
-        )
-      : own.oauth === false
-        ? false
-        : undefined,
-  };
-  if (own.headersHelper) untranslated.add('headersHelper, a program that makes its headers');
-  const entry = {
-    ...(command === undefined ? remote : local),
-    timeoutMs:
-      Number(own.tool_timeout_sec) > 0
-        ? Math.ceil(Number(own.tool_timeout_sec) * 1000)
-        : client.id === 'gemini'
-          ? own.timeout
-          : undefined,
-    includeTools: own.includeTools ?? own.enabledTools ?? own.enabled_tools,
-    excludeTools: own.excludeTools ?? own.disabledTools ?? own.disabled_tools,
-    enabled: own.enabled === false || own.disabled === true ? false : undefined,
-  };
-  const isEmpty = (key: string, value: unknown): boolean =>
-    value === undefined ||
-    value === null ||
-    (key !== 'includeTools' && typeof value === 'object' && Object.keys(value).length === 0);
-  return checked(Object.fromEntries(Object.entries(entry).filter(([key, value]) => !isEmpty(key, value))), [
-    ...untranslated,
-  ]);
+  const stdio = stdioKeys(server, command, args, folder, rewrite);
+  const remote = { type: remoteTypeOf(server, client), url, ...credentialKeys(server, rewrite) };
+  if (server.headersHelper) untranslated.add('headersHelper, a program that makes its headers');
+  const entry = withoutEmptyKeys({
+    ...(command === undefined ? remote : stdio),
+    timeoutMs: timeoutOf(server, client),
+    includeTools: server.includeTools ?? server.enabledTools ?? server.enabled_tools,
+    excludeTools: server.excludeTools ?? server.disabledTools ?? server.disabled_tools,
+    enabled: server.enabled === false || server.disabled === true ? false : undefined,
+  });
+  try {
+    // One bad entry must not make the whole config unreadable.
+    validate(serverSchema, { name: 'it is not valid', value: entry });
+    return { entry, untranslated: [...untranslated] };
+  } catch (error) {
+    return untranslatable(messageOf(error));
+  }
 }
 
-/** One bad entry must not make the whole config unreadable. */
-function checked(entry: JsonObject, untranslated: string[]): Translation {
-  try {
-    validate(serverSchema, { name: 'it is not valid', value: entry });
-    return { entry, untranslated };
-  } catch (error) {
-    return { entry: undefined, untranslated: [messageOf(error)] };
-  }
+const untranslatable = (reason: string): Translation => ({ entry: undefined, untranslated: [reason] });
+
+function stdioKeys(
+  server: JsonObject,
+  command: unknown,
+  args: unknown[],
+  folder: string | undefined,
+  rewrite: Rewrite,
+): JsonObject {
+  const pathOf = (path: unknown): unknown =>
+    folder && typeof path === 'string' ? inProject(path, folder) : rewrite(path);
+  const inherited = asList(server.env_vars).map((name) => String(isJsonObject(name) ? name.name : name));
+  const references = Object.fromEntries(inherited.map((name) => [name, `\${${name}:-}`]));
+  const namesProjectFile = folder && args.some((arg) => isFileIn(folder, arg));
+  return {
+    command: folder && isRelative(command) ? resolve(folder, command) : command,
+    args,
+    env: { ...references, ...rewriteValues(server.env ?? server.environment, rewrite) },
+    envFile: pathOf(server.envFile),
+    cwd: pathOf(server.cwd) ?? (namesProjectFile ? folder : undefined),
+  };
+}
+
+function credentialKeys(server: JsonObject, rewrite: Rewrite): JsonObject {
+  const headers = rewriteValues(server.headers ?? server.http_headers, rewrite);
+  for (const [header, name] of entriesOf(server.env_http_headers)) headers[header] = `\${${name}}`;
+  if (typeof server.bearer_token_env_var === 'string')
+    headers.Authorization = `Bearer \${${server.bearer_token_env_var}}`;
+  if (server.oauth === false) return { headers, oauth: false };
+  const known = entriesOf(server.oauth).filter(([key]) => key in upstreamOAuthSchema.shape);
+  return { headers, oauth: Object.fromEntries(known.map(([key, value]) => [key, rewrite(value)])) };
+}
+
+function remoteTypeOf({ type, httpUrl }: JsonObject, client: ClientApp): string | undefined {
+  if (type === 'sse') return 'sse';
+  return httpUrl || /http/i.test(String(type)) || client.id === 'codex' ? 'http' : undefined;
+}
+
+function timeoutOf(server: JsonObject, client: ClientApp): unknown {
+  const seconds = Number(server.tool_timeout_sec);
+  if (seconds > 0) return Math.ceil(seconds * 1000);
+  return client.id === 'gemini' ? server.timeout : undefined;
+}
+
+function rewriteValues(values: unknown, rewrite: Rewrite): JsonObject {
+  const present = entriesOf(values).filter(([, value]) => value !== null);
+  return Object.fromEntries(present.map(([name, value]) => [name, rewrite(value, true)]));
+}
+
+/** An empty `includeTools` is kept, since it means that no tool is served. */
+function withoutEmptyKeys(entry: JsonObject): JsonObject {
+  const hasContent = ([key, value]: [string, unknown]): boolean => {
+    if (value === undefined || value === null) return false;
+    return key === 'includeTools' || typeof value !== 'object' || Object.keys(value).length > 0;
+  };
+  return Object.fromEntries(Object.entries(entry).filter(hasContent));
+}
+
+function asList(value: unknown): unknown[] {
+  if (value === undefined || value === null) return [];
+  return Array.isArray(value) ? value : [value];
 }
 
 function inOurSyntax(text: string, { variableSyntax }: ClientApp, isValue: boolean, untranslated: Set<string>): string {
@@ -130,17 +135,13 @@ function inOurSyntax(text: string, { variableSyntax }: ClientApp, isValue: boole
   return braced;
 }
 
-/** An entry that starts toolpier, or points at its default address. */
-export function isToolpier(name: string, { command, args = [], url }: JsonObject): boolean {
+/** Tells whether an entry starts toolpier, or points at its default address. */
+export function isToolpier(name: string, { command, args, url }: JsonObject): boolean {
   const isOurs = (word: unknown): boolean => /^toolpier(\.c?js|@.*)?$/.test(basename(String(word)));
-  const program = [args].flat().find((arg) => !/^(-|exec$|dlx$)/.test(String(arg)));
+  const program = asList(args).find((arg) => !/^(-|exec$|dlx$)/.test(String(arg)));
   const isRunner = /^(node|npx|npm|pnpm|yarn|bunx?)(\.\w+)?$/.test(basename(String(command)));
-  return (
-    name === 'toolpier' ||
-    isOurs(command) ||
-    (isRunner && isOurs(program)) ||
-    /^http:\/\/(127\.0\.0\.1|localhost):3333\/(mcp|sse)/.test(String(url))
-  );
+  const isOurAddress = /^http:\/\/(127\.0\.0\.1|localhost):3333\/(mcp|sse)/.test(String(url));
+  return name === 'toolpier' || isOurs(command) || (isRunner && isOurs(program)) || isOurAddress;
 }
 
 const isRelative = (path: unknown): path is string =>
@@ -150,10 +151,8 @@ const isFileIn = (folder: string, arg: unknown): boolean =>
   typeof arg === 'string' && /^[\w.]/.test(arg) && arg !== '.' && existsSync(join(folder, arg));
 
 function inProject(path: string, folder: string): string {
-  return /^\$\{(?!workspaceFolder\})/.test(path)
-    ? path
-    : absolutePath(
-        path.replace('${workspaceFolder}', () => folder),
-        folder,
-      );
+  const startsWithOtherVariable = /^\$\{(?!workspaceFolder\})/.test(path);
+  if (startsWithOtherVariable) return path;
+  const filled = path.replace('${workspaceFolder}', () => folder);
+  return absolutePath(filled, folder);
 }

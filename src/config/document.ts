@@ -51,10 +51,8 @@ export function problemsError(document: Document, problems: readonly ConfigProbl
   const { source } = document;
   const position = ({ path }: ConfigProblem): number => (source ? offsetOf(source.tree, path) : 0);
   const shown = problems.slice(0, PROBLEMS_SHOWN).sort((a, b) => position(a) - position(b));
-  return listError(
-    shown.map((problem) => describeProblem(document, problem)),
-    problems.length,
-  );
+  const lines = shown.map((problem) => describeProblem(document, problem));
+  return listError(lines, problems.length);
 }
 
 /** `config.json:3:5: mcpServers.docs.url: expected ...` */

@@ -6,16 +6,19 @@ import { absolutePath } from '../system/paths/folders.js';
 import { readEnvFile } from './env-file.js';
 import { hasAuthorization, remoteTransport } from './remote.js';
 import type { CheckedConfig, CommandEntry, ServerEntry } from './schema.js';
-import type {
-  CommandSettings,
-  RemoteTransportSettings,
-  SandboxSettings,
-  SearchSettings,
-  ServerSettings,
-  StdioTransportSettings,
-  UpstreamOAuthSettings,
+import {
+  type CommandSettings,
+  type RemoteTransportSettings,
+  type RootSettings,
+  type SandboxSettings,
+  SERVER_DEFAULTS,
+  type SearchSettings,
+  type ServerSettings,
+  STRICT_SANDBOX,
+  type StdioTransportSettings,
+  type UpstreamOAuthSettings,
+  WORKSPACE_FOLDER,
 } from './settings.js';
-import { type RootSettings, SERVER_DEFAULTS, STRICT_SANDBOX, WORKSPACE_FOLDER } from './settings.js';
 import type { CommandTool } from './tools-file.js';
 import { HEADER_VALUE_EXPECTED, isHeaderValue, isHttpUrl, URL_EXPECTED } from './values.js';
 import { EntryError, fill, fillRequired, fillValues } from './variables.js';

@@ -25,7 +25,7 @@ const INSTEAD = new Map([
   ['google_pse', '"search": {"provider": "google", ...}'],
 ]);
 
-export interface Sifted {
+interface Sifted {
   document: Document;
   problems: ConfigProblem[];
   ignored: KeyPath[];

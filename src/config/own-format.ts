@@ -4,8 +4,16 @@ import { UsageError } from '../core/errors.js';
 import type { Logger } from '../core/logger.js';
 import type { Diagnostics } from '../system/services.js';
 import { type Document, type KeyPath, readDocument } from './document.js';
-import type { EntryContext } from './entries.js';
-import { commandSettings, folderOf, ownFile, rootOf, searchSettings, serverSettings, urlOf } from './entries.js';
+import {
+  commandSettings,
+  type EntryContext,
+  folderOf,
+  ownFile,
+  rootOf,
+  searchSettings,
+  serverSettings,
+  urlOf,
+} from './entries.js';
 import { siftKeys, warnOfIgnored } from './foreign-keys.js';
 import { policySettings } from './policy.js';
 import { remoteTransport } from './remote.js';

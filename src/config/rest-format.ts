@@ -13,15 +13,15 @@ import { declareSecrets, declareVariables } from './secrets.js';
 import { emptySettings, SERVER_DEFAULTS, type SearchSettings, type ServerSettings, type Settings } from './settings.js';
 import { validate } from './validate.js';
 import {
+  entriesOf,
   HEADER_VALUE_EXPECTED,
   headerName,
   isHeaderValue,
   isHttpUrl,
   isPort,
-  MAX_ENTRIES,
+  listOf,
   mapOf,
   PORT_EXPECTED,
-  TOO_MANY,
   URL_EXPECTED,
 } from './values.js';
 
@@ -53,19 +53,16 @@ const serverSchema = z
     if (!isHttpUrl(url ?? '')) report('url', URL_EXPECTED);
   });
 
-const serversSchema = z
-  .array(serverSchema)
-  .max(MAX_ENTRIES, TOO_MANY)
-  .superRefine((servers, context) => {
-    const names = new Set<unknown>();
-    for (const [index, { name, enabled }] of servers.entries()) {
-      if (!enabled || !name) continue;
-      if (names.has(name)) {
-        context.addIssue({ code: 'custom', path: [index, 'name'], message: 'an earlier server has this name.' });
-      }
-      names.add(name);
+const serversSchema = listOf(serverSchema).superRefine((servers, context) => {
+  const names = new Set<unknown>();
+  for (const [index, { name, enabled }] of servers.entries()) {
+    if (!enabled || !name) continue;
+    if (names.has(name)) {
+      context.addIssue({ code: 'custom', path: [index, 'name'], message: 'an earlier server has this name.' });
     }
-  });
+    names.add(name);
+  }
+});
 
 const googleSchema = z.object({
   enabled: z.boolean().nullish(),
@@ -170,7 +167,7 @@ function checkKeys(document: Document, objects: KeyedObject[], log: Logger): Con
   const problems: ConfigProblem[] = [];
   const warnings: ConfigProblem[] = [];
   for (const { value, path: parent, known, level } of objects) {
-    for (const [key, given] of Object.entries(isJsonObject(value) ? value : {})) {
+    for (const [key, given] of entriesOf(value)) {
       if (known.includes(key)) continue;
       const path = [...parent, key];
       const refusal = isReserved(key, level) && refusalOf(key, given, level);

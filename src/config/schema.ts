@@ -76,7 +76,7 @@ const sandboxSchema = z
     'a wrapper decides by itself what is allowed. Remove the keys beside it.',
   );
 
-export const commandSchema = z.strictObject({
+const commandSchema = z.strictObject({
   command: text.optional().describe("The program: a name on PATH, or a path. By default the entry's name."),
   tools: z
     .union([text, commandToolsSchema])

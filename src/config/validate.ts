@@ -13,10 +13,8 @@ const knownKeys = new WeakMap<readonly string[], string[]>();
 export function validate<Output>(schema: z.ZodType<Output>, document: Document, earlier: ConfigProblem[] = []): Output {
   const result = schema.safeParse(document.value, { error: messageFor });
   if (result.success && earlier.length === 0) return result.data;
-  throw problemsError(document, [
-    ...earlier,
-    ...(result.error?.issues.flatMap((issue) => problemsOf(issue, [])) ?? []),
-  ]);
+  const found = result.error?.issues.flatMap((issue) => problemsOf(issue, [])) ?? [];
+  throw problemsError(document, [...earlier, ...found]);
 }
 
 /** Collects the problems that show only once variables are filled in, so that they are reported together. */

@@ -1,5 +1,6 @@
-// Kinds of value that both config formats have.
+// Both config formats have these kinds of value.
 import * as z from 'zod';
+import { isJsonObject } from '../core/json.js';
 
 /** The longest delay that a Node.js timer can hold. */
 export const MAX_TIMEOUT_MS = 2 ** 31 - 1;
@@ -9,6 +10,9 @@ export const TOO_MANY = `holds more than the limit of ${MAX_ENTRIES} entries.`;
 export const URL_EXPECTED = 'expected a URL that starts with http:// or https://.';
 export const PORT_EXPECTED = 'expected a port from 0 to 65535.';
 export const HEADER_VALUE_EXPECTED = "a header's value cannot hold a line break or a character outside Latin-1.";
+
+/** Returns an object's entries, and none for any other value. */
+export const entriesOf = (value: unknown): [string, unknown][] => (isJsonObject(value) ? Object.entries(value) : []);
 
 export const isHttpUrl = (text: string): boolean => /^\s*https?:\/\//i.test(text) && URL.canParse(text);
 export const isPort = (port: string | number): boolean => /^\d{1,5}$/.test(String(port)) && Number(port) <= 65535;

@@ -6,11 +6,9 @@ import { parse as parseToml, TomlError } from 'smol-toml';
 import { parseDocument, spellPath } from '../../config/document.js';
 import { readTextFile } from '../../config/text-file.js';
 import { UsageError } from '../../core/errors.js';
-import type { JsonObject } from '../../core/json.js';
-import { canonicalJson, isJsonObject } from '../../core/json.js';
+import { canonicalJson, isJsonObject, type JsonObject } from '../../core/json.js';
 import { writeAtomically } from '../../system/atomic-write.js';
-import type { ClientApp } from '../client-apps.js';
-import { ownFileOf } from '../client-apps.js';
+import { type ClientApp, ownFileOf } from '../client-apps.js';
 import { withJsonKey, withoutJsonKey } from './jsonc-edit.js';
 import { withoutTomlTable, withTomlTable } from './toml-edit.js';
 
@@ -25,7 +23,7 @@ export class ConfigFile {
     readonly value: JsonObject = parsed(path, body),
   ) {}
 
-  /** One that does not exist is empty. `from` is where its content is, if not at `path`. */
+  /** A file that does not exist is read as empty. `from` is where its content is, if not at `path`. */
   static read(path: string, from = path): ConfigFile {
     if (!existsSync(from)) return ConfigFile.of(path, '');
     const body = readTextFile(from);
@@ -41,13 +39,12 @@ export class ConfigFile {
   }
 
   at(keys: readonly string[]): unknown {
-    return keys.reduce<unknown>(
-      (outer, key) => (isJsonObject(outer) && Object.hasOwn(outer, key) ? outer[key] : undefined),
-      this.value,
-    );
+    let value: unknown = this.value;
+    for (const key of keys) value = isJsonObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+    return value;
   }
 
-  /** With this value at `keys`, or none for undefined. */
+  /** Returns a copy with this value at `keys`. An undefined value removes the key. */
   with(keys: readonly string[], value: unknown): ConfigFile {
     if (canonicalJson(this.at(keys)) === canonicalJson(value)) return this;
     const [set, remove] = isToml(this.path) ? [withTomlTable, withoutTomlTable] : [withJsonKey, withoutJsonKey];
@@ -64,7 +61,7 @@ export class ConfigFile {
     );
   }
 
-  /** Through a link, and keeping the mode. A new file is its owner's alone, as it may hold secrets. */
+  /** Follows a link, and keeps the mode. A new file is its owner's alone, as it may hold secrets. */
   async save(path = this.path): Promise<void> {
     await mkdir(dirname(path), { recursive: true });
     await writeAtomically(path, this.text, existsSync(path) ? {} : { mode: 0o600 });

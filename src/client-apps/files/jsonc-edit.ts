@@ -4,12 +4,14 @@ import { createScanner, findNodeAtLocation, type Node, parseTree } from 'jsonc-p
 
 const COMMA_TOKEN = 5;
 
-/** Makes the objects on the way. A value that is there is replaced in its place. */
+/** Creates any missing parent objects. An existing value is replaced where it stands. */
 export function withJsonKey(text: string, path: readonly string[], value: unknown): string {
   const root = parseTree(text, [], { allowTrailingComma: true });
   const lineEnd = text.includes('\r\n') ? '\r\n' : '\n';
-  if (!root) return withJsonKey(`${text}${/[^\n]$/.test(text) ? lineEnd : ''}{}${lineEnd}`, path, value);
-  const [parentPath, key] = [path.slice(0, -1), path.at(-1) ?? ''];
+  const endedText = /[^\n]$/.test(text) ? text + lineEnd : text;
+  if (!root) return withJsonKey(`${endedText}{}${lineEnd}`, path, value);
+  const parentPath = path.slice(0, -1);
+  const key = path.at(-1) ?? '';
   const parent = findNodeAtLocation(root, parentPath);
   if (parent?.type !== 'object') return withJsonKey(text, parentPath, { [key]: value });
 
@@ -20,7 +22,8 @@ export function withJsonKey(text: string, path: readonly string[], value: unknow
   const old = findNodeAtLocation(parent, [key]);
   if (old) return text.slice(0, old.offset) + written(indentAt(old.offset)) + text.slice(endOf(old));
 
-  const [last, close] = [parent.children?.at(-1), endOf(parent) - 1];
+  const last = parent.children?.at(-1);
+  const close = endOf(parent) - 1;
   const outer = indentAt(parent.offset);
   const inner = last && indentAt(last.offset).length > outer.length ? indentAt(last.offset) : outer + step;
   const at = text.slice(0, close).trimEnd().length;
@@ -38,15 +41,14 @@ export function withoutJsonKey(text: string, path: readonly string[]): string {
   if (!property || !siblings) return text;
   const previous = siblings[siblings.indexOf(property) - 1];
   const comma = commaAfter(text, property) ?? (previous && commaAfter(text, previous));
-  const blanked = comma === undefined ? text : `${text.slice(0, comma)}\0${text.slice(comma + 1)}`;
-  const [before, after] = [blanked.slice(0, property.offset), blanked.slice(endOf(property))].map((part) =>
-    part.replace('\0', ''),
-  ) as [string, string];
+  // The comma is marked in place, so that the offsets stay valid until the text is cut.
+  const marked = comma === undefined ? text : `${text.slice(0, comma)}\0${text.slice(comma + 1)}`;
+  const before = marked.slice(0, property.offset).replace('\0', '');
+  const after = marked.slice(endOf(property)).replace('\0', '');
   const lineStart = before.lastIndexOf('\n') + 1;
   const restOfLine = /^[ \t]*\r?\n/.exec(after)?.[0];
-  return restOfLine && before.slice(lineStart).trim() === ''
-    ? before.slice(0, lineStart) + after.slice(restOfLine.length)
-    : before + after;
+  if (!restOfLine || before.slice(lineStart).trim() !== '') return before + after;
+  return before.slice(0, lineStart) + after.slice(restOfLine.length);
 }
 
 function commaAfter(text: string, property: Node): number | undefined {

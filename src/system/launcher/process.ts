@@ -31,20 +31,16 @@ const GRACE_MS = 1000;
 export async function startProcess(
   command: string,
   args: readonly string[],
-  options: ProcessOptions,
+  { cwd, env }: ProcessOptions,
 ): Promise<RunningProcess> {
   let child: ChildProcessWithoutNullStreams;
   try {
     // In a session of its own, the whole tree can be signalled, and nothing in it can prompt on our terminal.
-    child = spawn(command, args, {
-      cwd: options.cwd,
-      env: options.env,
-      detached: process.platform !== 'win32',
-      windowsHide: true,
-    }) as ChildProcessWithoutNullStreams;
+    const detached = process.platform !== 'win32';
+    child = spawn(command, args, { cwd, env, detached, windowsHide: true }) as ChildProcessWithoutNullStreams;
     if (child.pid === undefined) await once(child, 'spawn');
   } catch (error) {
-    throw new ToolError(whyNotStarted(command, options.cwd, error), 'unavailable');
+    throw new ToolError(whyNotStarted(command, cwd, error), 'unavailable');
   }
   const endTree = trackTree(child.pid as number);
   // A program may end without reading its input.

@@ -14,7 +14,7 @@ export function stateFolder(): string {
   return process.platform === 'linux' ? userFolders().log : userFolders().data;
 }
 
-/** An absolute path from one as people write it: `~` is the home folder, and a relative one starts at `base`. */
+/** Resolves a path as people write it: `~` is the home folder, and a relative one starts at `base`. */
 export function absolutePath(path: string, base: string): string {
   return resolve(base, path === '~' || path.startsWith('~/') ? join(homedir(), path.slice(1)) : path);
 }

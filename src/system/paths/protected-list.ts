@@ -1,4 +1,4 @@
-// Files that make git or toolpier run programs later, and so must not be written by a tool.
+// These files make git or toolpier run programs later, so no tool may write them.
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
@@ -13,7 +13,7 @@ export interface ProtectedPlace {
   /** The absolute path that names the entry. */
   readonly name: string;
   readonly paths: readonly string[];
-  /** It cannot be read either. */
+  /** A secret place cannot be read either. */
   readonly secret?: boolean;
 }
 
@@ -40,7 +40,7 @@ const MAX_INCLUDED_FILES = 100;
 const INCLUDE_SECTION = /^\s*\[include(?:if\s.*?)?\]((?:.|\n(?!\s*\[))*)/gim;
 const INCLUDE_PATH = /^\s*path\s*=\s*(?:"([^"]+)"|([^#;\r\n]*[^#;\s]))/gim;
 
-/** A git config file and those that it includes, under any condition. */
+/** Returns a git config file and the files that it includes, under any condition. */
 function withIncludes(file: string): string[] {
   const files = new Set([file]);
   for (const including of files) {

@@ -8,15 +8,15 @@ import { isGitFolder } from './git-folder.js';
 import { PROTECTED_NAMES, type ProtectedPlace, protectedPlaces } from './protected-list.js';
 import { entryAt, foldPath, isWithin, namesIn, type Route, routeOf } from './real-path.js';
 
-export interface PathUse {
-  /** As the caller wrote it. */
+interface PathUse {
+  /** This is the path as the caller wrote it. */
   readonly typed: string;
   readonly absolute: string;
   readonly route: Route;
   readonly access: PathAccess;
 }
 
-export interface ProtectionOptions {
+interface ProtectionOptions {
   ownFiles: readonly string[];
   secretFiles: readonly string[];
   /** The client apps' config files. A name applies in every folder, and `*` in it stands for any text. */
@@ -35,12 +35,14 @@ export class ProtectedPaths {
     const backups = `*${clientFiles.backupSuffix}`;
     const names = [...PROTECTED_NAMES, ...clientFiles.names, backups];
     const secrets = secretFiles.slice(0, 1).map((name) => ({ name, paths: secretFiles, secret: true }));
-    const places = [...protectedPlaces([...ownFiles, ...clientFiles.places]), ...secrets].map((place) => ({
-      ...place,
-      name: shortName(place.name),
-    }));
+    const allPlaces = [...protectedPlaces([...ownFiles, ...clientFiles.places]), ...secrets];
+    const places = allPlaces.map((place) => ({ ...place, name: shortName(place.name) }));
     const unprotected = new Set(unprotect.map(shortName));
-    warnOfUnknown(unprotected, [...names, ...places.map((place) => place.name)], log);
+    const known = [...names, ...places.map((place) => place.name)];
+    for (const name of [...unprotected].filter((entry) => !known.includes(entry))) {
+      const fix = `Use the name that a refusal shows.${didYouMean(name, known)}`;
+      log.warn(`files.unprotect: "${name}" is not a protected entry. ${fix}`);
+    }
     this.#backupSuffix = unprotected.has(backups) ? undefined : clientFiles.backupSuffix;
     this.#places = places.filter((place) => !unprotected.has(place.name));
     this.#names = names.filter((name) => !unprotected.has(name)).map((name) => ({ name, parts: partsOf(name) }));
@@ -66,7 +68,7 @@ export class ProtectedPaths {
     );
   }
 
-  /** The list as concrete paths: the fixed ones, which need not exist, and the names that are begun in `folders`. */
+  /** Returns the fixed places, which need not exist, and each name whose first part exists in one of `folders`. */
   #placesIn(folders: readonly string[]): ProtectedPlace[] {
     const named = this.#names.map(({ name }) => {
       const spellings = spellingsOf(name);
@@ -169,13 +171,4 @@ function foldersAbove(path: string, roots: readonly string[]): string[] {
 
 function shortName(path: string): string {
   return homedir().length > 1 && isWithin(path, homedir()) ? `~${path.slice(homedir().length)}` : path;
-}
-
-function warnOfUnknown(unprotected: Iterable<string>, names: readonly string[], log: Logger): void {
-  for (const name of unprotected) {
-    if (names.includes(name)) continue;
-    log.warn(
-      `files.unprotect: "${name}" is not a protected entry. Use the name that a refusal gives.${didYouMean(name, names)}`,
-    );
-  }
 }

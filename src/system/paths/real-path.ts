@@ -26,7 +26,8 @@ export function routeOf(path: string, lastLink: 'follow' | 'keep' = 'follow'): R
       real = entry;
       continue;
     }
-    if (links.push(entry) > MAX_LINKS) {
+    links.push(entry);
+    if (links.length > MAX_LINKS) {
       throw new ToolError(`${path} leads through a loop of links, or more than ${MAX_LINKS}. Name the file itself.`);
     }
     const target = readlinkSync(entry);
@@ -36,12 +37,12 @@ export function routeOf(path: string, lastLink: 'follow' | 'keep' = 'follow'): R
   return { real, links };
 }
 
-/** Whether `path` is `folder` or lies below it. Both are absolute and normalised. */
+/** Tells whether `path` is `folder` or lies below it. Both are absolute and normalised. */
 export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }
 
-/** One spelling for all the paths that some file system takes to be the same. */
+/** Returns one spelling for all the paths that some file system takes to be the same. */
 export function foldPath(path: string): string {
   return path
     .replace(/\p{Default_Ignorable_Code_Point}/gu, '')
@@ -50,7 +51,7 @@ export function foldPath(path: string): string {
     .normalize('NFC');
 }
 
-/** What is at `path`, a link not being followed. Undefined when there is nothing that we could reach. */
+/** Returns what is at `path` without following a link, or undefined if nothing there can be reached. */
 export function entryAt(path: string): Stats | undefined {
   return ifReachable(() => lstatSync(path, { throwIfNoEntry: false }));
 }
@@ -66,7 +67,7 @@ function lookUp(folder: string, name: string): { entry: string; stats: Stats | u
     entry = join(folder, otherUnicodeForm(folder, name) ?? name);
     stats = entryAt(entry);
   }
-  // macOS and Windows find an entry under several spellings, and this gives the one on disk.
+  // macOS and Windows find an entry under several spellings, and this returns the one on disk.
   if (process.platform !== 'linux' && stats && !stats.isSymbolicLink()) entry = realpathSync.native(entry);
   return { entry, stats };
 }

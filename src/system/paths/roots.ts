@@ -10,8 +10,7 @@ const MAX_PATH_CHARS = 4096;
 export function createRoots(folders: readonly Root[], protection: ProtectedPaths): Roots {
   const paths = folders.map((root) => root.path);
   const readOnlyPaths = folders.filter((root) => root.readOnly).map((root) => root.path);
-  // Of a folder given twice, the read-only one comes first.
-  const innermostFirst = folders.toSorted((a, b) => b.path.length - a.path.length || +b.readOnly - +a.readOnly);
+  const innermostFirst = folders.toSorted(byInnermost);
   return {
     folders,
     get hidden() {
@@ -65,8 +64,10 @@ function denied(reason: string): ToolError {
   return new ToolError(`Access denied - ${reason}`, 'denied');
 }
 
-/** The innermost root that holds a real path. Of a folder given twice, the read-only one. */
 export function innermostRoot(path: string, folders: readonly Root[]): Root | undefined {
-  const holders = folders.filter((root) => isWithin(path, root.path));
-  return holders.sort((a, b) => b.path.length - a.path.length || +b.readOnly - +a.readOnly)[0];
+  return folders.toSorted(byInnermost).find((root) => isWithin(path, root.path));
 }
+
+/** If a folder is given twice, the read-only root comes first. */
+const byInnermost = (a: Root, b: Root): number =>
+  b.path.length - a.path.length || Number(b.readOnly) - Number(a.readOnly);

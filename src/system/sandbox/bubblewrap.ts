@@ -14,8 +14,8 @@ export interface SandboxGrants {
   capabilities: readonly string[];
 }
 
-export interface Confinement {
-  /** A path. */
+interface Confinement {
+  /** The program is given as a path, not as a bare name. */
   program: string;
   searchPath: string;
   cwd: string;
@@ -27,16 +27,16 @@ export interface Confinement {
   openings: SandboxGrants;
 }
 
-/** Their sockets would let a program out, so each is replaced by an empty folder. */
+/** Sockets in these folders would let a program out, so each is replaced by an empty folder. */
 const SHARED_FOLDERS = ['/tmp', '/var/tmp', '/run'];
 
-/** Secrets lie in dot files under too many names to list, so those are hidden, but for these, which hold programs. */
+/** Dot files in the home folder are hidden, since many hold secrets. These stay visible, because programs need them. */
 const HARMLESS_IN_HOME =
   `.gitconfig .config/git/config .config/git/ignore .local/bin .local/lib .local/pipx .local/share/pipx
   .local/share/uv/python .local/share/uv/tools .local/share/mise .cargo/bin .cargo/registry .rustup .nvm .volta .asdf .pyenv .rbenv
   .sdkman/candidates .bun/bin .deno/bin .docker/cli-plugins`.split(/\s+/);
 
-/** The command line that runs a program under bubblewrap, without the program's own arguments. */
+/** Returns the command line that runs a program under bubblewrap, without the program's own arguments. */
 export function bubblewrapLine(confinement: Confinement): string[] {
   const { program, cwd, folders, secrets, guards, openings } = confinement;
   const home = routeIfAny(homedir()).real;
@@ -46,12 +46,11 @@ export function bubblewrapLine(confinement: Confinement): string[] {
   const granted: Root[] = [
     ...openings.read.map((path) => ({ path, readOnly: true })),
     ...openings.write.map((path) => ({ path, readOnly: false })),
-    ...folders.toSorted((a, b) => +a.readOnly - +b.readOnly),
+    ...folders.toSorted((a, b) => Number(a.readOnly) - Number(b.readOnly)),
   ];
-  // Never an emptied folder itself, as when a program lies straight in the home folder.
-  const needed = [
-    ...new Set([...programFolders(confinement), ...plainInHome(home), cwd, routeIfAny('/etc/resolv.conf').real]),
-  ]
+  const wanted = [...programFolders(confinement), ...plainInHome(home), cwd, routeIfAny('/etc/resolv.conf').real];
+  // An emptied folder is never shown whole, even when a program lies directly in the home folder.
+  const needed = [...new Set(wanted)]
     .filter((path) => isEmptied(path) && !emptied.some((folder) => isWithin(folder, path)))
     .filter((path) => entryAt(path) && !granted.some((root) => isWithin(path, root.path)));
   const outermost = needed.filter((path) => !needed.some((other) => other !== path && isWithin(path, other)));
@@ -62,12 +61,8 @@ export function bubblewrapLine(confinement: Confinement): string[] {
   ];
   const isVisible = (path: string): boolean => !isEmptied(path) || shown.some((root) => isWithin(path, root.path));
   return [
-    ...[
-      findProgram('bwrap') ?? 'bwrap',
-      '--die-with-parent',
-      '--unshare-all',
-      ...(openings.network ? ['--share-net'] : []),
-    ],
+    ...[findProgram('bwrap') ?? 'bwrap', '--die-with-parent', '--unshare-all'],
+    ...(openings.network ? ['--share-net'] : []),
     ...['--cap-drop', 'ALL', ...openings.capabilities.flatMap((name) => ['--cap-add', name])],
     ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
     // An inner mount must come after the one that it lies in.
@@ -84,22 +79,20 @@ function masked(path: string): string[] {
   return stats.isDirectory() ? ['--tmpfs', path, '--remount-ro', path] : ['--ro-bind', '/dev/null', path];
 }
 
-/** The program, the folders on PATH, and the libraries that lie beside each. */
+/** Returns the program, the folders on PATH, and the libraries that lie beside each. */
 function programFolders({ program, searchPath }: Confinement): string[] {
   const real = routeIfAny(program).real;
   const binFolders = [dirname(program), dirname(real), ...searchPath.split(delimiter).filter(isAbsolute)];
   const packages = /^.*?\/node_modules(?=\/)/.exec(real) ?? [];
-  const libraries = binFolders.flatMap((folder) =>
-    basename(folder) === 'bin' ? ['lib', 'libexec', 'pyvenv.cfg'].map((name) => join(folder, '..', name)) : [],
-  );
+  const prefixes = binFolders.filter((folder) => basename(folder) === 'bin').map((folder) => join(folder, '..'));
+  const libraries = prefixes.flatMap((prefix) => ['lib', 'libexec', 'pyvenv.cfg'].map((name) => join(prefix, name)));
   return [program, real, ...packages, ...binFolders, ...libraries].map((path) => resolve(path));
 }
 
 function plainInHome(home: string): string[] {
   const entries = entryAt(home)?.isDirectory() ? readdirSync(home, { withFileTypes: true }) : [];
   // A mount follows a link, which may lead to a hidden folder.
-  const plain = entries.filter(
-    (entry) => !entry.name.startsWith('.') && !entry.isSymbolicLink() && entry.name !== 'snap',
-  );
-  return [...plain.map(({ name }) => name), ...HARMLESS_IN_HOME].map((name) => join(home, name));
+  const names = entries.filter((entry) => !entry.isSymbolicLink()).map(({ name }) => name);
+  const plain = names.filter((name) => !name.startsWith('.') && name !== 'snap');
+  return [...plain, ...HARMLESS_IN_HOME].map((name) => join(home, name));
 }

@@ -2,8 +2,7 @@
 // a missing one gets an empty folder in its place for as long as the program runs.
 
 import { randomBytes } from 'node:crypto';
-import type { Dirent } from 'node:fs';
-import { mkdirSync, readdirSync, readlinkSync, renameSync, rmdirSync } from 'node:fs';
+import { type Dirent, mkdirSync, readdirSync, readlinkSync, renameSync, rmdirSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import type { Roots } from '../../core/roots.js';
 import { routeIfAny } from '../paths/protected-paths.js';
@@ -13,22 +12,21 @@ import { innermostRoot } from '../paths/roots.js';
 const SEARCH_DEPTH = 3;
 const MAX_FOLDERS_SEARCHED = 5000;
 
-/** How many running programs rely on each empty folder. Removing one would undo its mounts. */
+/** Counts the running programs that rely on each placeholder folder. Removing one would undo its mounts. */
 const placeholders = new Map<string, number>();
 
 export interface Guard {
   mounts: string[];
-  /** Clears up. Returns the protected paths that the program made after all, and that have been renamed. */
+  /** Removes the placeholders. Renames any protected path that the program still created, and returns those paths. */
   release(): string[];
 }
 
 export function guardProtected(roots: Roots): Guard {
   const writable = roots.folders.filter(({ readOnly }) => !readOnly).map(({ path }) => path);
   const { fixed, named } = roots.protectedIn(writable);
-  const isNamed = new Set(roots.protectedIn(['/']).named.map((path) => namesIn(path)[0]));
-  const nested = roots
-    .protectedIn(foldersBelow(writable, (name) => isNamed.has(name)))
-    .named.filter((path) => entryAt(path));
+  const firstNames = new Set(roots.protectedIn(['/']).named.map((path) => namesIn(path)[0]));
+  const holders = foldersBelow(writable, (name) => firstNames.has(name));
+  const nested = roots.protectedIn(holders).named.filter((path) => entryAt(path));
   const pinned = new Set<string>();
   const covered = new Set<string>();
   const watched = new Map<string, string | undefined>();
@@ -41,8 +39,9 @@ export function guardProtected(roots: Roots): Guard {
   for (const path of paths) {
     let step = writableRootOf(path);
     paths.add(routeIfAny(path).real);
-    for (const name of step === undefined ? [] : relative(step, path).split(sep)) {
-      step = join(step ?? '', name);
+    if (step === undefined) continue;
+    for (const name of relative(step, path).split(sep)) {
+      step = join(step, name);
       const stats = entryAt(step);
       if (stats?.isDirectory() && step !== path && !placeholders.has(step)) {
         // A mount point cannot be renamed to make room for a new folder.
@@ -67,9 +66,7 @@ export function guardProtected(roots: Roots): Guard {
     ],
     release() {
       for (const path of held) releasePlace(path);
-      const made = [...watched]
-        .filter(([path, before]) => ![before, undefined].includes(identityOf(path)))
-        .map(([path]) => path);
+      const made = [...watched.keys()].filter((path) => entryAt(path) && identityOf(path) !== watched.get(path));
       for (const path of made) renameSync(path, `${path}.refused-${randomBytes(3).toString('hex')}`);
       return made;
     },
@@ -87,11 +84,11 @@ function releasePlace(path: string): void {
   const users = (placeholders.get(path) ?? 1) - 1;
   if (users > 0) return void placeholders.set(path, users);
   placeholders.delete(path);
-  // Fails if the user has put something in it meanwhile.
+  // This fails if the user has put something in the folder meanwhile.
   succeeds(() => rmdirSync(path));
 }
 
-/** The folders a few levels below the roots that have an entry which `isSought`. */
+/** Returns the folders, up to a few levels below the roots, that hold an entry with a sought name. */
 function foldersBelow(tops: readonly string[], isSought: (name: string) => boolean): string[] {
   const queue = tops.map((folder) => ({ folder, depth: 0 }));
   const found: string[] = [];
@@ -101,9 +98,10 @@ function foldersBelow(tops: readonly string[], isSought: (name: string) => boole
       entries = readdirSync(folder, { withFileTypes: true });
     });
     if (depth > 0 && entries.some(({ name }) => isSought(name))) found.push(folder);
-    for (const entry of depth < SEARCH_DEPTH ? entries : []) {
-      const isWorthIt = entry.isDirectory() && entry.name !== 'node_modules' && !isSought(entry.name);
-      if (isWorthIt && queue.length < MAX_FOLDERS_SEARCHED)
+    if (depth === SEARCH_DEPTH) continue;
+    for (const entry of entries) {
+      const isSearched = entry.isDirectory() && entry.name !== 'node_modules' && !isSought(entry.name);
+      if (isSearched && queue.length < MAX_FOLDERS_SEARCHED)
         queue.push({ folder: join(folder, entry.name), depth: depth + 1 });
     }
   }
