@@ -5,7 +5,7 @@ import { readDocument } from '../config/document.js';
 import { variablesIn } from '../config/variables.js';
 import type { Startup } from './client-apps.js';
 
-/** A desktop app has no shell's PATH and starts servers anywhere, so everything is spelt out. */
+/** A desktop app has no shell's PATH and starts servers anywhere, so every path is absolute. */
 export function startupOf(configFile: string | undefined): Startup {
   // This module is built into a folder below the program.
   const program = fileURLToPath(new URL('../toolpier.cjs', import.meta.url));

@@ -1,7 +1,7 @@
 // The keys that decide who may do what.
 
 import * as z from 'zod';
-import { listOf, mapOf, text } from './values.js';
+import { listOf, mapOf, switchOr, text } from './values.js';
 
 export const rootSchema = z.union([
   text,
@@ -66,7 +66,7 @@ export const policyShape = {
   profiles: mapOf(text, profileSchema)
     .optional()
     .describe('What callers may do, by name. "default" is for those with none.'),
-  audit: z.union([z.boolean(), auditSchema]).optional().describe('Where each call is recorded, or false.'),
+  audit: switchOr(auditSchema).describe('Where each call is recorded, or false.'),
 };
 
 export type ProfileEntry = z.output<typeof profileSchema>;

@@ -13,6 +13,7 @@ import {
   MAX_TIMEOUT_MS,
   mapOf,
   PORT_EXPECTED,
+  switchOr,
   text,
   URL_EXPECTED,
 } from './values.js';
@@ -90,10 +91,7 @@ const commandSchema = z.strictObject({
     .boolean()
     .optional()
     .describe('Let a call choose its working folder inside the roots. By default, unless cwd is set.'),
-  sandbox: z
-    .union([z.boolean(), sandboxSchema])
-    .optional()
-    .describe('Run the program with only the roots writable, and no network.'),
+  sandbox: switchOr(sandboxSchema).describe('Run the program with only the roots writable, and no network.'),
 });
 
 export const upstreamOAuthSchema = z
@@ -142,10 +140,9 @@ export const serverSchema = z
     )
       .optional()
       .describe('Sent with every request to a remote server.'),
-    oauth: z
-      .union([z.boolean(), upstreamOAuthSchema])
-      .optional()
-      .describe('How to log in to a remote server that asks for it. false never does.'),
+    oauth: switchOr(upstreamOAuthSchema).describe(
+      'How to log in to a remote server that asks for it. false never does.',
+    ),
     prefix: z.string().optional().describe('Replaces "<name>_" before each tool\'s name. "" leaves names unchanged.'),
     timeoutMs: timeoutMs.optional().describe('How long a call may go without a reply or progress. By default 60000.'),
     includeTools: listOf(text).optional().describe("Only these of the server's tools, by its own names."),
@@ -182,6 +179,10 @@ export function isOff(server: { enabled?: boolean | undefined; disabled?: boolea
   return server.enabled === false || server.disabled === true;
 }
 
+const consoleSchema = z.strictObject({
+  token: text.describe("The console's credential, in place of a new one at each start."),
+});
+
 const httpSchema = z.strictObject({
   host: text.optional().describe('The address to listen on. By default 127.0.0.1.'),
   port: z
@@ -191,13 +192,7 @@ const httpSchema = z.strictObject({
     .describe('The port to listen on. By default 3333.'),
   allowedOrigins: listOf(text).optional().describe('Web origins that may call, such as http://localhost:5173.'),
   allowedHosts: listOf(text).optional().describe('Further names that the Host header may give.'),
-  console: z
-    .union([
-      z.boolean(),
-      z.strictObject({ token: text.describe("The console's credential, in place of a new one at each start.") }),
-    ])
-    .optional()
-    .describe('Settings of the console, or false to leave it out.'),
+  console: switchOr(consoleSchema).describe('Settings of the console, or false to leave it out.'),
   drainDelayMs: delayMs
     .optional()
     .describe('How long it goes on taking calls after SIGTERM, while /readyz fails. By default 0.'),
@@ -208,11 +203,8 @@ export const configSchema = z.strictObject({
   roots: listOf(rootSchema)
     .optional()
     .describe('Folders that turn on the git and file tools, and confine them. ${workspaceFolder} is the open project.'),
-  git: z.union([z.boolean(), gitSchema]).optional().describe('Settings of the git tools, or false to leave them out.'),
-  files: z
-    .union([z.boolean(), filesSchema])
-    .optional()
-    .describe('Settings of the file tools, or false to leave them out.'),
+  git: switchOr(gitSchema).describe('Settings of the git tools, or false to leave them out.'),
+  files: switchOr(filesSchema).describe('Settings of the file tools, or false to leave them out.'),
   echo: z.boolean().optional().describe('Turns on the echo tool, for trying a connection.'),
   search: searchSchema.optional().describe('Turns on web search.'),
   commands: mapOf(entryName, commandSchema).optional().describe('Command-line programs to serve as tools, by name.'),

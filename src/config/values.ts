@@ -29,6 +29,11 @@ export const text = z.string().min(1);
 export const listOf = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> =>
   z.array(item).max(MAX_ENTRIES, TOO_MANY);
 
+/** A key that takes `true`, `false` or an object of settings. */
+export const switchOr = <Settings extends z.ZodType>(
+  settings: Settings,
+): z.ZodOptional<z.ZodUnion<readonly [z.ZodBoolean, Settings]>> => z.union([z.boolean(), settings]).optional();
+
 export function mapOf<Value extends z.ZodType>(key: z.ZodString, value: Value): z.ZodRecord<z.ZodString, Value> {
   return z.record(key, value).refine((entries) => Object.keys(entries).length <= MAX_ENTRIES, TOO_MANY);
 }

@@ -85,29 +85,53 @@ test('import reports the line and column in a broken file that is named', async 
   expect((await box.run(['import', 'gemini'])).stderr).toMatch(/settings.json:1:3: not valid JSON/);
 });
 
-for (const [id, { file, text }] of Object.entries(SAMPLES)) {
-  test(`${id} is connected, and put back byte for byte`, async ({ box }) => {
-    const path = install(box, id);
-    const current = () => box.read(`../home/${file}`);
-    const servers = () => {
-      const value = id === 'codex' ? parseToml(current()) : parse(current().replace('\ufeff', ''));
-      return value.mcpServers ?? value.servers ?? value.mcp_servers ?? value.context_servers ?? value.mcp;
-    };
-    await run(box, 'import', id);
-    await run(box, 'connect', id);
-    // Nothing is changed or lost: the old text is all there, in order.
-    const [connected, characters] = [current(), [...current()].values()];
-    expect([...text].every((character) => skipTo(characters, character))).toBe(true);
-    expect([await run(box, 'connect', id), current()]).toEqual([expect.stringContaining('already'), connected]);
+const CLIENT_IDS = Object.keys(SAMPLES);
+const textOf = (box, id) => box.read(`../home/${SAMPLES[id].file}`);
 
-    await run(box, 'connect', id, '--replace');
-    const left = { vscode: ['ask'], gemini: ['maps'], zed: ['extension'], opencode: ['pier'] }[id] ?? [];
-    expect(Object.keys(servers())).toEqual([...left, 'toolpier']);
-    if (id === 'codex') expect(current()).toContain('# Keep this\n[profiles.fast]');
-    await run(box, 'connect', id, '--undo');
-    expect([current(), readdirSync(dirname(path)).filter((name) => name.includes('before'))]).toEqual([text, []]);
-  });
+function serverNamesOf(box, id) {
+  const text = textOf(box, id).replace('\ufeff', '');
+  const value = id === 'codex' ? parseToml(text) : parse(text);
+  return Object.keys(value.mcpServers ?? value.servers ?? value.mcp_servers ?? value.context_servers ?? value.mcp);
 }
+
+test.for(CLIENT_IDS)('connect adds one entry to the config of %s, however often it is run', async (id, { box }) => {
+  install(box, id);
+  box.write(CONFIG, {});
+  await run(box, 'connect', id);
+  const connected = textOf(box, id);
+  // Nothing is changed or lost: the old text is all there, in order.
+  const characters = [...connected].values();
+  expect([...SAMPLES[id].text].every((character) => skipTo(characters, character))).toBe(true);
+  expect(await run(box, 'connect', id)).toContain('already');
+  expect(textOf(box, id)).toBe(connected);
+});
+
+test.for(CLIENT_IDS)('undo reverses --replace byte for byte in the config of %s', async (id, { box }) => {
+  const path = install(box, id);
+  await run(box, 'import', id);
+  await run(box, 'connect', id, '--replace');
+  const left = { vscode: ['ask'], gemini: ['maps'], zed: ['extension'], opencode: ['pier'] }[id] ?? [];
+  expect(serverNamesOf(box, id)).toEqual([...left, 'toolpier']);
+  await run(box, 'connect', id, '--undo');
+  expect(textOf(box, id)).toBe(SAMPLES[id].text);
+  expect(readdirSync(dirname(path)).filter((name) => name.includes('before'))).toEqual([]);
+});
+
+test('one undo reverses both a connect and a later --replace', async ({ box }) => {
+  install(box, 'cursor');
+  await run(box, 'import');
+  await run(box, 'connect', 'cursor');
+  await run(box, 'connect', 'cursor', '--replace');
+  await run(box, 'connect', 'cursor', '--undo');
+  expect(textOf(box, 'cursor')).toBe(SAMPLES.cursor.text);
+});
+
+test('--replace keeps the comment above the next TOML table', async ({ box }) => {
+  install(box, 'codex');
+  await run(box, 'import');
+  await run(box, 'connect', 'codex', '--replace');
+  expect(textOf(box, 'codex')).toContain('# Keep this\n[profiles.fast]');
+});
 
 function skipTo(characters, wanted) {
   for (let next = characters.next(); !next.done; next = characters.next()) if (next.value === wanted) return true;
