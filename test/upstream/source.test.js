@@ -58,6 +58,24 @@ test('under 2026-07-28 unknown content passes', async ({ box }) => {
   ).toEqual(content);
 });
 
+test('a source that replaces another keeps its connection, and presents it in its own way', async ({ box }) => {
+  vi.stubEnv('XDG_STATE_HOME', box.path('state'));
+  let lists = 0;
+  const url = await modernServer(box, {
+    'tools/list': () => ({ tools: [{ name: `kept${++lists}` }, { name: 'hidden' }] }),
+  });
+  const services = await testServices();
+  const settings = { name: 'up', timeoutMs: 60_000, transport: { type: 'http', url, headers: {} } };
+  const [old, fresh] = [settings, { ...settings, excludeTools: ['hidden'] }].map((one) =>
+    upstreamSource(one, services),
+  );
+  box.afterwards(() => fresh.close());
+  await old.start(HOST);
+  await Promise.all([old.close(), fresh.start(HOST)]);
+  expect(fresh.tools().map(({ name }) => name)).toEqual(['kept1']);
+  expect(fresh.status().state).toBe('ready');
+});
+
 test('an endless list is cut off', async ({ box }) => {
   let page = 0;
   const url = await modernServer(box, {
