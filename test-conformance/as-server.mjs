@@ -1,10 +1,10 @@
 // The suite as a client of toolpier, which has the fixture as its only upstream.
 import { Scratch } from '../test/support/box.js';
 import { serveHttp } from '../test/support/clients.js';
-import { modernFixture, olderFixture } from './fixture/http.mjs';
-import { faultsIn, MODERN, OLDER, required, runSuite, TESTED_NODE } from './suite.mjs';
+import { legacyFixture, modernFixture } from './fixture/http.mjs';
+import { failuresIn, LEGACY, MODERN, required, runSuite, TESTED_NODE } from './suite.mjs';
 
-const FIXTURES = { [OLDER]: olderFixture, [MODERN]: modernFixture };
+const FIXTURES = { [LEGACY]: legacyFixture, [MODERN]: modernFixture };
 
 export async function serverRun(clientRevision, upstreamRevision) {
   const box = new Scratch();
@@ -13,7 +13,7 @@ export async function serverRun(clientRevision, upstreamRevision) {
     const config = box.config({ mcpServers: { fixture } });
     const { child, url } = await serveHttp(box, config, { execPath: TESTED_NODE });
     const { checks } = await runSuite(box, ['server', '--url', `${url}/mcp`, '--requirements', clientRevision]);
-    const outcomeOf = (scenario) => ({ scenario, faults: faultsIn(checks.get(`server-${scenario}`)) });
+    const outcomeOf = (scenario) => ({ scenario, failures: failuresIn(checks.get(`server-${scenario}`)) });
     const ran = [...checks.keys()].map((folder) => folder.replace('server-', ''));
     const scored = required(clientRevision, 'server');
     const unscored = ran.filter((scenario) => !scored.includes(scenario));

@@ -29,7 +29,7 @@ try {
   await box.clear();
 }
 
-/** Gives all that toolpier said. */
+/** Returns all that toolpier said. */
 async function useEverything() {
   const client = new Client(
     { name: 'driver', version: '1' },

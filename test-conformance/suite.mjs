@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { inProject } from '../test/support/box.js';
 
-export const OLDER = '2025-11-25';
+export const LEGACY = '2025-11-25';
 export const MODERN = '2026-07-28';
 /** The Node.js that runs toolpier. The suite runs on the one that runs this script. */
 export const TESTED_NODE = process.env.TESTED_NODE ?? process.execPath;
@@ -43,9 +43,9 @@ function readChecks(output) {
 }
 
 /** What keeps a scenario from passing. A warning is a missed SHOULD, and counts too. */
-export function faultsIn(checks = []) {
-  const faults = checks
+export function failuresIn(checks = []) {
+  const failures = checks
     .filter(({ status }) => status === 'FAILURE' || status === 'WARNING')
     .map((check) => `${check.status} ${check.id}: ${check.errorMessage ?? check.description}`);
-  return faults.length > 0 || checks.some(({ status }) => status === 'SUCCESS') ? faults : ['No check ran.'];
+  return failures.length > 0 || checks.some(({ status }) => status === 'SUCCESS') ? failures : ['No check ran.'];
 }

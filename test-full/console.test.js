@@ -1,10 +1,11 @@
 // Needs Debian's chromium. With SCREENSHOTS set to a folder, each view is saved there.
 import { chromium } from 'playwright-core';
-import { afterAll, beforeAll, expect } from 'vitest';
+import { afterAll, beforeAll, describe, expect } from 'vitest';
 import { approvalIn } from '../test/policy/support.js';
 import { overHttp, serveHttp } from '../test/support/clients.js';
 import { test } from '../test/support/scratch.js';
 import { everything, listing } from '../test/support/servers.js';
+import { sharedSetup } from '../test/support/shared-setup.js';
 import { protectedServer } from '../test/upstream/servers/protected.js';
 import { stdioServer } from '../test/upstream/support.js';
 
@@ -21,17 +22,17 @@ async function open(box, config, colorScheme = 'light') {
   const served = await serveHttp(box, box.config(config));
   const context = await browser.newContext({ viewport: { width: 1200, height: 760 }, colorScheme });
   const page = await context.newPage();
-  const faults = [];
-  page.on('pageerror', (error) => faults.push(error.message));
-  page.on('console', (message) => message.text().includes('Content Security Policy') && faults.push(message.text()));
+  const errors = [];
+  page.on('pageerror', (error) => errors.push(error.message));
+  page.on('console', (message) => message.text().includes('Content Security Policy') && errors.push(message.text()));
   page.on(
     'request',
     (request) =>
-      request.url().startsWith(served.url) || request.url().startsWith('data:') || faults.push(request.url()),
+      request.url().startsWith(served.url) || request.url().startsWith('data:') || errors.push(request.url()),
   );
   box.afterwards(async () => {
     await context.close();
-    expect(faults).toEqual([]);
+    expect(errors).toEqual([]);
   });
   await page.goto(served.consoleUrl);
   return Object.assign(page, served, {
@@ -43,41 +44,55 @@ async function open(box, config, colorScheme = 'light') {
   });
 }
 
-test('a tool is found and called by keyboard, and the call shows in the activity', async ({ box }) => {
-  const page = await open(box, { roots: [box.dir], mcpServers: { everything } });
-  await page.view('Activity');
-  await page.sees('No calls yet');
-  await page.shoot('activity-empty');
-  await page.view('Tools');
-  await page.sees('everything_echo');
-  await page.getByLabel('Search tools').fill('write_file');
-  await expect.poll(() => page.locator('li code').first().textContent()).toBe('write_file');
-  for (const key of ['Tab', 'Enter']) await page.keyboard.press(key);
-  await page.locator('textarea:focus').waitFor();
-  for (const text of ['note.txt', 'Hello']) {
-    await page.keyboard.type(text);
-    await page.keyboard.press('Tab');
-  }
-  await page.keyboard.press('Enter');
-  await page.sees('Successfully wrote to note.txt');
-  expect(box.read('note.txt')).toBe('Hello');
-  await page.shoot('tools');
+describe('with the file tools and an upstream', () => {
+  const test = sharedSetup(async (box) => {
+    const page = await open(box, { roots: [box.dir], mcpServers: { everything } });
+    return { page };
+  });
 
-  const agent = await overHttp(box, page.url);
-  await agent.fails('read_text_file', { path: '/etc/passwd' });
-  await agent.ok('everything_get-sum', { a: 2, b: 40 });
-  await page.view('Activity');
-  await page.sees('everything_get-sum');
-  await page.shoot('activity');
-  await page.getByLabel('Outcome').selectOption('denied');
-  expect(await page.locator('tbody code').allTextContents()).toEqual(['read_text_file']);
-  await page.view('Connect');
-  await page.press('Codex');
-  await page.sees('[mcp_servers.toolpier]');
-  await page.shoot('connect');
+  test('the activity says so when there has been no call', async ({ page }) => {
+    await page.view('Activity');
+    await page.sees('No calls yet');
+    await page.shoot('activity-empty');
+  });
+
+  test('a tool is found and called by keyboard', async ({ box, page }) => {
+    await page.view('Tools');
+    await page.sees('everything_echo');
+    await page.getByLabel('Search tools').fill('write_file');
+    await expect.poll(() => page.locator('li code').first().textContent()).toBe('write_file');
+    for (const key of ['Tab', 'Enter']) await page.keyboard.press(key);
+    await page.locator('textarea:focus').waitFor();
+    for (const text of ['note.txt', 'Hello']) {
+      await page.keyboard.type(text);
+      await page.keyboard.press('Tab');
+    }
+    await page.keyboard.press('Enter');
+    await page.sees('Successfully wrote to note.txt');
+    expect(box.read('note.txt')).toBe('Hello');
+    await page.shoot('tools');
+  });
+
+  test("an agent's calls show in the activity, which filters by outcome", async ({ box, page }) => {
+    const agent = await overHttp(box, page.url);
+    await agent.fails('read_text_file', { path: '/etc/passwd' });
+    await agent.ok('everything_get-sum', { a: 2, b: 40 });
+    await page.view('Activity');
+    await page.sees('everything_get-sum');
+    await page.shoot('activity');
+    await page.getByLabel('Outcome').selectOption('denied');
+    expect(await page.locator('tbody code').allTextContents()).toEqual(['read_text_file']);
+  });
+
+  test('the Connect view shows the config for the chosen client', async ({ page }) => {
+    await page.view('Connect');
+    await page.press('Codex');
+    await page.sees('[mcp_servers.toolpier]');
+    await page.shoot('connect');
+  });
 });
 
-test('an upstream crashes, shows why, and returns', async ({ box }) => {
+test('a crashed upstream shows why it is down, and can be restarted', async ({ box }) => {
   const gate = box.write(
     'gate.mjs',
     "import { existsSync } from 'node:fs'; if (existsSync('broken')) { console.error('database is locked'); process.exit(4); }",

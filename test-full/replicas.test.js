@@ -89,7 +89,7 @@ test('a call whose replica dies fails, and is not sent to the other', async ({ b
   expect(ran()).toHaveLength(2);
 });
 
-test('an older client keeps its session through the balancer', async ({ box }) => {
+test('a legacy client keeps its session through the balancer', async ({ box }) => {
   const { url, replicas } = await cluster(box, {});
   const client = await overHttp(box, url, ADA);
   for (let count = 0; count < 6; count++) await client.ok('echo', HELLO);

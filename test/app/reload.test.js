@@ -1,8 +1,9 @@
 import { symlinkSync } from 'node:fs';
-import { expect } from 'vitest';
+import { describe, expect, vi } from 'vitest';
 import { overHttp, overStdio, serveHttp, textOf } from '../support/clients.js';
 import { test } from '../support/scratch.js';
 import { listing, processId } from '../support/servers.js';
+import { sharedSetup } from '../support/shared-setup.js';
 
 const isRunning = (pid) => () => {
   try {
@@ -12,31 +13,47 @@ const isRunning = (pid) => () => {
   }
 };
 
-test('a changed config keeps unchanged upstreams, lets calls finish, and tells the client', async ({ box }) => {
-  let notices = 0;
-  const prepare = (client) => client.setNotificationHandler('notifications/tools/list_changed', () => notices++);
-  const client = await overStdio(box, box.config({ mcpServers: { kept: processId, changed: processId } }), { prepare });
-  const [kept, changed] = await Promise.all([client.ok('kept_pid'), client.ok('changed_pid')]);
-  let held;
-  await new Promise((onprogress) => {
-    held = client.callTool({ name: 'changed_hold', arguments: { until: box.path('go') } }, { onprogress });
+describe('after a reload that adds one upstream and changes another', () => {
+  const test = sharedSetup(async (box) => {
+    const onListChanged = vi.fn();
+    const prepare = (client) => client.setNotificationHandler('notifications/tools/list_changed', onListChanged);
+    const client = await overStdio(box, box.config({ mcpServers: { kept: processId, changed: processId } }), {
+      prepare,
+    });
+    const [keptPid, changedPid] = await Promise.all([client.ok('kept_pid'), client.ok('changed_pid')]);
+    let runningCall;
+    await new Promise((onprogress) => {
+      runningCall = client.callTool({ name: 'changed_hold', arguments: { until: box.path('go') } }, { onprogress });
+    });
+
+    onListChanged.mockClear();
+    box.config({
+      mcpServers: { kept: processId, changed: { ...processId, env: { NEW: '1' } }, added: listing('hello') },
+    });
+    await vi.waitFor(async () => expect(await client.names()).toContain('added_hello'), 20_000);
+    return { client, onListChanged, keptPid, changedPid, runningCall };
   });
 
-  notices = 0;
-  box.config({
-    mcpServers: { kept: processId, changed: { ...processId, env: { NEW: '1' } }, added: listing('hello') },
+  test('the client hears that the tool list changed', async ({ onListChanged }) => {
+    expect(onListChanged).toHaveBeenCalled();
   });
-  await expect.poll(() => client.names()).toContain('added_hello');
-  expect(notices).toBeGreaterThan(0);
-  expect(await client.ok('kept_pid')).toBe(kept);
-  expect(await client.ok('changed_pid')).not.toBe(changed);
 
-  box.write('go', '');
-  expect(textOf(await held)).toBe(changed);
-  await expect.poll(isRunning(changed)).toBe(false);
+  test('an unchanged upstream keeps its process', async ({ client, keptPid }) => {
+    expect(await client.ok('kept_pid')).toBe(keptPid);
+  });
+
+  test('the changed upstream has a new process', async ({ client, changedPid }) => {
+    expect(await client.ok('changed_pid')).not.toBe(changedPid);
+  });
+
+  test('a running call finishes on the old process, which then ends', async ({ box, changedPid, runningCall }) => {
+    box.write('go', '');
+    expect(textOf(await runningCall)).toBe(changedPid);
+    await expect.poll(isRunning(changedPid)).toBe(false);
+  });
 });
 
-test('a broken config leaves the old one serving, until it is mended', async ({ box }) => {
+test('a broken config leaves the old one serving, until it is fixed', async ({ box }) => {
   const client = await overStdio(box, box.config({ echo: true }));
   box.config('{"echo": tru');
   await expect.poll(() => client.log).toMatch(/not reloaded, and the old one still serves.\n.*config\.json/);

@@ -2,23 +2,33 @@ import { expect } from 'vitest';
 import { test } from '../support/scratch.js';
 import { listing } from '../support/servers.js';
 
-test('tools lists, filters and gives JSON', async ({ box }) => {
+test("tools prints each tool's signature and description", async ({ box }) => {
   const config = box.config({ echo: true, mcpServers: { up: listing('ping') } });
   expect((await box.run(['tools', ...config])).stdout).toMatch(
     /^echo \{message: string\}\n {4}Give .*\nup_ping \{\}\n$/m,
   );
+});
+
+test('tools filters by a word in any case, and prints JSON with --json', async ({ box }) => {
+  const config = box.config({ echo: true, mcpServers: { up: listing('ping') } });
   const { stdout } = await box.run([...config, 'tools', 'PING', '--json']);
   expect(JSON.parse(stdout).map(({ name }) => name)).toEqual(['up_ping']);
 });
 
-test('call prints the whole text, and its exit status says how it went', async ({ box }) => {
+test('call reads arguments from stdin and prints a long text whole', async ({ box }) => {
   const content = 'long\n'.repeat(100_000);
   box.write('a.txt', content);
   const read = await box.run(['call', 'read_text_file', '-'], { input: '{"path": "a.txt"}' });
   expect([read.status, read.stdout === content]).toEqual([0, true]);
+});
+
+test('call prints the result as JSON with --json', async ({ box }) => {
   expect(JSON.parse((await box.run(['call', 'echo', '{"message":"hi"}', '--json'])).stdout)).toEqual({
     content: [{ type: 'text', text: 'hi' }],
   });
+});
+
+test('call exits with 1 when the tool returns an error', async ({ box }) => {
   expect(await box.run(['call', 'read_text_file', '{"path":"absent"}'])).toMatchObject({ status: 1, stdout: '' });
 });
 

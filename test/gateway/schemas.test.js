@@ -1,17 +1,18 @@
-import { expect } from 'vitest';
+import { describe, expect } from 'vitest';
 import { overStdio } from '../support/clients.js';
 import { test } from '../support/scratch.js';
 import { listing } from '../support/servers.js';
+import { sharedSetup } from '../support/shared-setup.js';
 
 const object = (properties, rest) => ({ type: 'object', properties, ...rest });
 const text = { type: 'string' };
-const sound = object(
+const valid = object(
   { at: { $ref: '#/$defs/a~1b' }, format: text },
   { $defs: { 'a/b': text }, additionalProperties: false, 'x-own': 1 },
 );
 
 const REPAIRS = {
-  sound: [sound, sound],
+  valid: [valid, valid],
   empty: [{}, object({})],
   no_items: [object({ list: { type: 'array' } }), object({ list: { type: 'array', items: {} } })],
   uri: [object({ link: { ...text, format: 'uri' } }), object({ link: text })],
@@ -41,22 +42,33 @@ test("an upstream's schema is repaired only where it would break a client", asyn
     expect(inputSchema, name).toEqual(REPAIRS[name][1]);
 });
 
-test('every built-in tool has a short name, a description, hints, and a schema that all clients take', async ({
-  box,
-}) => {
-  const client = await overStdio(
-    box,
-    box.config({ roots: [box.dir], echo: true, search: { provider: 'searxng', url: 'http://127.0.0.1:1' } }),
-  );
-  const { tools } = await client.listTools();
-  expect(tools.length).toBeGreaterThan(20);
-  for (const { name, description, annotations, inputSchema } of tools) {
-    expect(name).toMatch(/^[a-z_]{1,39}$/);
-    expect(description, name).toMatch(/^[A-Z].{10,500}$/s);
-    expect(Object.keys(annotations), name).toEqual(
-      expect.arrayContaining(['readOnlyHint', 'destructiveHint', 'idempotentHint']),
-    );
-    expect(JSON.stringify(inputSchema), name).not.toMatch(/"\$ref"|"\$schema"|"format":"uri"/);
-    expect(inputSchema, name).toMatchObject({ type: 'object', properties: {} });
-  }
+describe('every built-in tool', () => {
+  const test = sharedSetup(async (box) => {
+    const search = { provider: 'searxng', url: 'http://127.0.0.1:1' };
+    const client = await overStdio(box, box.config({ roots: [box.dir], echo: true, search }));
+    const { tools } = await client.listTools();
+    expect(tools.length).toBeGreaterThan(20);
+    return { tools };
+  });
+
+  test('has a short name', async ({ tools }) => {
+    for (const { name } of tools) expect(name).toMatch(/^[a-z_]{1,39}$/);
+  });
+
+  test('has a description', async ({ tools }) => {
+    for (const { name, description } of tools) expect(description, name).toMatch(/^[A-Z].{10,500}$/s);
+  });
+
+  test('has hints', async ({ tools }) => {
+    const hints = ['readOnlyHint', 'destructiveHint', 'idempotentHint'];
+    for (const { name, annotations } of tools)
+      expect(Object.keys(annotations), name).toEqual(expect.arrayContaining(hints));
+  });
+
+  test('has a schema that all clients accept', async ({ tools }) => {
+    for (const { name, inputSchema } of tools) {
+      expect(JSON.stringify(inputSchema), name).not.toMatch(/"\$ref"|"\$schema"|"format":"uri"/);
+      expect(inputSchema, name).toMatchObject({ type: 'object', properties: {} });
+    }
+  });
 });

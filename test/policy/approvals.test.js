@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { afterEach, expect, vi } from 'vitest';
+import { afterEach, describe, expect, vi } from 'vitest';
 import { Approvals } from '../../src/gateway/policy/approvals.js';
 import { answering, clientOf, fullEntry } from '../relay/support.js';
 import { overHttp, overStdio, serveHttp } from '../support/clients.js';
@@ -8,8 +8,8 @@ import { approvalIn, as, auditLines, clientsWith } from './support.js';
 
 afterEach(() => vi.useRealTimers());
 
-for (const kind of ['older', 'modern']) {
-  test(`a client (${kind}) that can elicit is asked, and sees the arguments`, async ({ box }) => {
+for (const kind of ['legacy', 'modern']) {
+  test(`a call runs only once the user of a ${kind} client has seen its arguments and approved`, async ({ box }) => {
     const asked = [];
     const answers = [
       { action: 'decline' },
@@ -20,7 +20,10 @@ for (const kind of ['older', 'modern']) {
       kind,
       capabilities: { elicitation: { form: {} } },
       prepare: (client) =>
-        client.setRequestHandler('elicitation/create', ({ params }) => asked.push(params.message) && answers.shift()),
+        client.setRequestHandler('elicitation/create', ({ params }) => {
+          asked.push(params.message);
+          return answers.shift();
+        }),
     });
     const write = { path: 'x', content: 'a\u202eb' };
     for (const _ of [1, 2]) expect(await client.fails('write_file', write)).toContain('did not give it');
@@ -30,39 +33,61 @@ for (const kind of ['older', 'modern']) {
   });
 }
 
-test("one approval covers a call through its server's own questions", async ({ box }) => {
+test("one approval covers a call through its server's own input requests", async ({ box }) => {
   const config = { mcpServers: { up: await fullEntry(box, 'modern', 'stdio') }, profiles: { default: { ask: ['*'] } } };
   const client = await clientOf(box, 'stdio', config, answering('modern', 'ada'));
   expect(await client.ok('up_elicit', { label: 'tea' })).toContain('ada on tea');
   await expect.poll(() => auditLines(box)).toMatchObject([{ tool: 'up_elicit', outcome: 'ok', approval: 'client' }]);
 });
 
-test('an approval from the terminal is for one caller and those arguments, once', async ({ box }) => {
-  const args = box.config({ echo: true, clients: clientsWith(), profiles: { default: { ask: ['echo'] } } });
-  const { url } = await serveHttp(box, args);
-  const [ada, bo] = await Promise.all(['ada', 'bo'].map((name) => overHttp(box, url, as(name))));
-  const hello = { message: 'hello' };
-  const refusal = await ada.fails('echo', hello);
-  const id = approvalIn(refusal);
-  expect(approvalIn(await ada.fails('echo', hello))).toBe(id);
-  expect((await box.run(['approve', ...args])).stdout).toMatch(new RegExp(`^${id}  ada  echo .*hello`));
-  const unattended = await box.run(['approve', id, ...args], { input: 'y\n' });
-  expect([unattended.status, (unattended.stderr + refusal).includes('--yes')]).toEqual([2, false]);
+describe('approval from the terminal', () => {
+  const test = sharedSetup(async (box) => {
+    const args = box.config({ echo: true, clients: clientsWith(), profiles: { default: { ask: ['echo'] } } });
+    const { url } = await serveHttp(box, args);
+    const [ada, bo] = await Promise.all(['ada', 'bo'].map((name) => overHttp(box, url, as(name))));
+    const requestApproval = async (message) => approvalIn(await ada.fails('echo', { message }));
+    return { args, ada, bo, requestApproval };
+  });
 
-  expect((await box.run(['approve', id, '--yes', ...args])).stdout).toContain('"message": "hello"');
-  await bo.fails('echo', hello);
-  await ada.fails('echo', { message: 'other' });
-  const racing = await Promise.all([1, 2, 3].map(() => ada.callTool({ name: 'echo', arguments: hello })));
-  expect(racing.filter(({ isError }) => !isError)).toHaveLength(1);
-  expect((await box.run(['approve', id, '--yes', ...args])).status).toBe(1);
+  test('a repeated call keeps its approval id', async ({ requestApproval }) => {
+    expect(await requestApproval('again')).toBe(await requestApproval('again'));
+  });
+
+  test('approve lists the waiting call with its caller and arguments', async ({ box, args, requestApproval }) => {
+    const id = await requestApproval('listed');
+    expect((await box.run(['approve', ...args])).stdout).toMatch(new RegExp(`^${id}  ada  echo .*listed`, 'm'));
+  });
+
+  test('approve refuses a piped answer, and no message tells an agent about --yes', async ({ box, args, ada }) => {
+    const refusal = await ada.fails('echo', { message: 'unattended' });
+    const unattended = await box.run(['approve', approvalIn(refusal), ...args], { input: 'y\n' });
+    expect([unattended.status, (unattended.stderr + refusal).includes('--yes')]).toEqual([2, false]);
+  });
+
+  test('a grant covers one call, by that caller, with those arguments', async ({
+    box,
+    args,
+    ada,
+    bo,
+    requestApproval,
+  }) => {
+    const hello = { message: 'hello' };
+    const id = await requestApproval('hello');
+    expect((await box.run(['approve', id, '--yes', ...args])).stdout).toContain('"message": "hello"');
+    await bo.fails('echo', hello);
+    await ada.fails('echo', { message: 'other' });
+    const racing = await Promise.all([1, 2, 3].map(() => ada.callTool({ name: 'echo', arguments: hello })));
+    expect(racing.filter(({ isError }) => !isError)).toHaveLength(1);
+    expect((await box.run(['approve', id, '--yes', ...args])).status).toBe(1);
+  });
 });
 
-test('a grant expires', async () => {
+test('a grant expires after 15 minutes', async () => {
   const approvals = new Approvals(undefined);
-  const petition = { caller: 'ada', tool: 'echo', details: '{}', digest: String(Math.random()) };
-  await approvals.settle((await approvals.claim(petition)).id, true);
+  const approvalRequest = { caller: 'ada', tool: 'echo', details: '{}', digest: String(Math.random()) };
+  await approvals.settle((await approvals.claim(approvalRequest)).id, true);
   vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 16 * 60_000 });
-  const late = await approvals.claim(petition);
+  const late = await approvals.claim(approvalRequest);
   expect(late.isGranted).toBe(false);
   await approvals.settle(late.id, false);
 });

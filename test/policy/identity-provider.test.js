@@ -3,9 +3,10 @@ import { createServer } from 'node:http';
 import { Client, ClientCredentialsProvider, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { decodeJwt, exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
 import Provider from 'oidc-provider';
-import { expect } from 'vitest';
+import { describe, expect } from 'vitest';
 import { serveHttp } from '../support/clients.js';
 import { test } from '../support/scratch.js';
+import { sharedSetup } from '../support/shared-setup.js';
 import { auditLines, restCall } from './support.js';
 
 const AUDIENCE = 'urn:test:toolpier';
@@ -71,24 +72,54 @@ test('an official client finds the provider by itself, and the claim picks its p
     .toMatchObject([{ caller: 'oauth:reader', profile: 'reader', outcome: 'denied' }]);
 });
 
-test('signature, issuer, audience, expiry and the claim are each checked', async ({ box }) => {
-  const { url, privateKey, tokenOf } = await serveBehind(box);
-  const statusWith = async (token) =>
-    (await restCall(url, 'echo', { message: 'hi' }, { headers: { authorization: `Bearer ${token}` } })).status;
-  const good = await tokenOf('admin');
-  const signed = (change, key = privateKey, alg = 'RS256') =>
-    new SignJWT({ ...decodeJwt(good), ...change }).setProtectedHeader({ alg, kid: 'one' }).sign(key);
-  expect([await statusWith(good), await statusWith(await signed({}))]).toEqual([200, 200]);
-  const bad = [
-    signed({ iss: 'http://127.0.0.1:1' }),
-    signed({ aud: 'urn:other' }),
-    signed({ exp: 1 }),
-    signed({ exp: undefined }),
-    signed({}, (await generateKeyPair('RS256')).privateKey),
-    signed({}, new Uint8Array(32), 'HS256'),
-    new UnsecuredJWT(decodeJwt(good)).encode(),
-    'opaque',
-  ];
-  for (const token of bad) expect(await statusWith(await token)).toBe(401);
-  for (const id of ['stranger', 'roleless']) expect(await statusWith(await tokenOf(id))).toBe(403);
+describe('an access token', () => {
+  const test = sharedSetup(async (box) => {
+    const { url, privateKey, tokenOf } = await serveBehind(box);
+    const statusWith = async (token) =>
+      (await restCall(url, 'echo', { message: 'hi' }, { headers: { authorization: `Bearer ${token}` } })).status;
+    const validToken = await tokenOf('admin');
+    const signed = (change, key = privateKey, alg = 'RS256') =>
+      new SignJWT({ ...decodeJwt(validToken), ...change }).setProtectedHeader({ alg, kid: 'one' }).sign(key);
+    return { statusWith, validToken, signed, tokenOf };
+  });
+
+  test("that the provider's key signed is accepted", async ({ statusWith, validToken, signed }) => {
+    expect([await statusWith(validToken), await statusWith(await signed({}))]).toEqual([200, 200]);
+  });
+
+  test('from another issuer gets 401', async ({ statusWith, signed }) => {
+    expect(await statusWith(await signed({ iss: 'http://127.0.0.1:1' }))).toBe(401);
+  });
+
+  test('for another audience gets 401', async ({ statusWith, signed }) => {
+    expect(await statusWith(await signed({ aud: 'urn:other' }))).toBe(401);
+  });
+
+  test('that has expired gets 401', async ({ statusWith, signed }) => {
+    expect(await statusWith(await signed({ exp: 1 }))).toBe(401);
+  });
+
+  test('without an expiry gets 401', async ({ statusWith, signed }) => {
+    expect(await statusWith(await signed({ exp: undefined }))).toBe(401);
+  });
+
+  test('signed with another key gets 401', async ({ statusWith, signed }) => {
+    expect(await statusWith(await signed({}, (await generateKeyPair('RS256')).privateKey))).toBe(401);
+  });
+
+  test('signed with a symmetric key gets 401', async ({ statusWith, signed }) => {
+    expect(await statusWith(await signed({}, new Uint8Array(32), 'HS256'))).toBe(401);
+  });
+
+  test('without a signature gets 401', async ({ statusWith, validToken }) => {
+    expect(await statusWith(new UnsecuredJWT(decodeJwt(validToken)).encode())).toBe(401);
+  });
+
+  test('that is not a JWT gets 401', async ({ statusWith }) => {
+    expect(await statusWith('opaque')).toBe(401);
+  });
+
+  test('whose claim names no profile gets 403', async ({ statusWith, tokenOf }) => {
+    for (const id of ['stranger', 'roleless']) expect(await statusWith(await tokenOf(id))).toBe(403);
+  });
 });

@@ -1,4 +1,5 @@
-// A server that uses every part of MCP, in either era. Run as a program, it serves stdio in the era that it is given.
+// A server that uses every part of MCP, in either protocol version.
+// Run as a program, it serves stdio in the protocol version that it is given.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { completable, inputRequired, McpServer, ResourceTemplate } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
@@ -10,11 +11,11 @@ const labelled = { inputSchema: z.object({ label: z.string() }) };
 export function fullServer(state, notify) {
   const capabilities = { logging: {}, resources: { subscribe: true } };
   const server = new McpServer({ name: 'full', version: '1' }, { capabilities, instructions: 'Be brief.' });
-  const asking = (name, question) =>
+  const asking = (name, inputRequest) =>
     server.registerTool(name, labelled, ({ label }, { mcpReq }) =>
       mcpReq.inputResponses?.answer
         ? text(JSON.stringify(mcpReq.inputResponses.answer))
-        : inputRequired({ inputRequests: { answer: question(label) } }),
+        : inputRequired({ inputRequests: { answer: inputRequest(label) } }),
     );
   const requestedSchema = { type: 'object', properties: { who: { type: 'string' } } };
   asking('elicit', (message) => inputRequired.elicit({ message, requestedSchema }));

@@ -1,16 +1,16 @@
 import { overHttp, overStdio, serveHttp } from '../support/clients.js';
 import { inProject } from '../support/scratch.js';
-import { modernHandler, olderHandler } from '../support/sdk-http.js';
+import { legacyHandler, modernHandler } from '../support/sdk-http.js';
 import { fullServer } from './server.js';
 
-export async function fullEntry(box, era, transport) {
-  if (transport === 'stdio') return { command: process.execPath, args: [inProject('test/relay/server.js'), era] };
+export async function fullEntry(box, version, transport) {
+  if (transport === 'stdio') return { command: process.execPath, args: [inProject('test/relay/server.js'), version] };
   const state = { cancelled: [] };
-  const handler = (era === 'modern' ? modernHandler : olderHandler)((notify) => fullServer(state, notify));
+  const handler = (version === 'modern' ? modernHandler : legacyHandler)((notify) => fullServer(state, notify));
   return { type: 'http', url: `${await box.mockServer(handler)}/mcp` };
 }
 
-/** Options for a client that answers every question with its `name`, and keeps what it hears in `heard`. */
+/** Options for a client that answers every input request with its `name`, and keeps what it hears in `heard`. */
 export function answering(kind, name, heard = []) {
   return {
     kind,

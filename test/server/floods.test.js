@@ -1,11 +1,12 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { expect } from 'vitest';
+import { describe, expect } from 'vitest';
 import { as, clientsWith, restCall } from '../policy/support.js';
 import { serveHttp } from '../support/clients.js';
 import { test } from '../support/scratch.js';
 import { loggingCalls } from '../support/servers.js';
+import { sharedSetup } from '../support/shared-setup.js';
 import { call, hello, http, openSession } from './wire.js';
 
 const [ADA, BO] = [as('ada'), as('bo')];
@@ -77,7 +78,7 @@ test('a client that stops reading loses progress, but not its result', async ({ 
   expect(messages.at(-1).result.content[0].text).toBe('done');
 });
 
-test('bodies that a caller never finishes are bounded too', async ({ box }) => {
+test('bodies that a caller never finishes are bounded, at no cost to another', async ({ box }) => {
   const { url } = await serveHttp(box, box.config({ echo: true, clients: clientsWith() }));
   const part = Buffer.alloc(60 << 20, ' ');
   const unfinished = Array.from({ length: 5 }, () => openCall(box, url));
@@ -87,14 +88,23 @@ test('bodies that a caller never finishes are bounded too', async ({ box }) => {
   expect((await restCall(url, 'echo', { message: 'x'.repeat(30e6) }, BO)).status).toBe(200);
 });
 
-test('a body past the size or nesting limit is refused by name', async ({ box }) => {
-  const { url } = await serveHttp(box, []);
-  const announced = openCall(box, url, { 'content-length': 65 << 20 });
-  announced.write('{');
-  expect((await once(announced, 'response'))[0].statusCode).toBe(413);
-  for (const route of ['/mcp', '/tools/call'])
-    expect(await http(url + route, { body: '['.repeat(100_000) })).toMatchObject({
-      status: 400,
-      text: expect.stringContaining('256 levels'),
-    });
+describe('a request body', () => {
+  const test = sharedSetup(async (box) => {
+    const { url } = await serveHttp(box, []);
+    return { url };
+  });
+
+  test('is refused as soon as it announces a size over the limit', async ({ box, url }) => {
+    const announced = openCall(box, url, { 'content-length': 65 << 20 });
+    announced.write('{');
+    expect((await once(announced, 'response'))[0].statusCode).toBe(413);
+  });
+
+  test('is refused with the limit when it is nested too deeply', async ({ url }) => {
+    for (const route of ['/mcp', '/tools/call'])
+      expect(await http(url + route, { body: '['.repeat(100_000) })).toMatchObject({
+        status: 400,
+        text: expect.stringContaining('256 levels'),
+      });
+  });
 });

@@ -26,7 +26,7 @@ const damaged = (samples) =>
     .chain(([sample, path]) => fc.option(junk, { nil: undefined }).map((value) => withValueAt(sample, path, value)));
 
 const retry = { inputResponses: { a: { action: 'accept' } }, requestState: 'x' };
-const SOUND = [
+const VALID = [
   hello({ roots: {}, elicitation: { form: {} } }),
   call(1, 'echo', { message: 'hi' }, { progressToken: 1, traceparent: 'x' }),
   rpc(2, 'tools/call', { name: 'up_rich', arguments: {}, ...retry }),
@@ -41,7 +41,7 @@ const SOUND = [
   { jsonrpc: '2.0', id: 1, result: { roots: [] } },
   { jsonrpc: '2.0', id: 1, error: { code: 1, message: 'no' } },
 ];
-const message = damaged([...SOUND, ...SOUND.map((sound) => enveloped(sound))]);
+const message = damaged([...VALID, ...VALID.map((valid) => enveloped(valid))]);
 const whole = fc
   .oneof({ arbitrary: message, weight: 8 }, fc.array(message, { maxLength: 3 }), junk)
   .map(JSON.stringify);
@@ -66,7 +66,7 @@ test('on stdio, the call after any malformed message works', async ({ box }) => 
 test('on HTTP, the call after any malformed body works', async ({ box }) => {
   const { url, child } = await serveHttp(box, box.config(CONFIG));
   const post = await openSession(url);
-  const ways = {
+  const senders = {
     session: post,
     rest: (body) => http(`${url}/tools/call`, { body }),
     modern(body) {
@@ -75,13 +75,16 @@ test('on HTTP, the call after any malformed body works', async ({ box }) => {
       return http(`${url}/mcp`, { body, headers });
     },
   };
-  async function survives(way, text) {
-    const { status, json } = await ways[way](text);
+  async function survives(sender, text) {
+    const { status, json } = await senders[sender](text);
     expect(status).toBeLessThan(500);
     expect(json?.error?.code).not.toBe(INTERNAL_ERROR);
     expect((await post(call(1, 'echo', { message: text }))).json.result.content[0].text).toBe(text);
   }
-  await fc.assert(fc.asyncProperty(fc.constantFrom(...Object.keys(ways)), texts, survives), { seed: 1, numRuns: 1500 });
+  await fc.assert(fc.asyncProperty(fc.constantFrom(...Object.keys(senders)), texts, survives), {
+    seed: 1,
+    numRuns: 1500,
+  });
   expect(child.log).not.toContain('warning');
 });
 

@@ -1,8 +1,9 @@
-import { expect } from 'vitest';
+import { describe, expect } from 'vitest';
 import { as, clientsWith, restCall } from '../policy/support.js';
 import { overHttp, overStdio, serveHttp } from '../support/clients.js';
 import { test } from '../support/scratch.js';
 import { loggingCalls } from '../support/servers.js';
+import { sharedSetup } from '../support/shared-setup.js';
 import { http } from './wire.js';
 
 const TRACE = '0af7651916cd43dd8448eb211c80319c';
@@ -22,7 +23,7 @@ test('SIGTERM lets calls finish, runs no new one, and aborts what outlasts drain
   expect(ran()).toEqual(['early', 'early']);
 });
 
-test('for drainDelayMs it is not ready, but still serves', async ({ box }) => {
+test('during drainDelayMs toolpier is not ready, but still serves', async ({ box }) => {
   const { url, child } = await serveHttp(box, box.config({ echo: true, http: { drainDelayMs: 600_000 } }));
   child.kill();
   await expect.poll(async () => (await http(`${url}/readyz`)).status).toBe(503);
@@ -38,22 +39,37 @@ test('on stdio too, SIGTERM lets a call finish', async ({ box }) => {
   expect(await answer).toBe('finished');
 });
 
-test('/metrics counts calls and needs a token, and the probes need none', async ({ box }) => {
-  const mcpServers = { gone: { command: 'no-such-program' } };
-  const { url } = await serveHttp(box, box.config({ echo: true, clients: clientsWith(), mcpServers }));
-  for (const name of ['echo', 'echo', 'made-up']) await restCall(url, name, { message: 'hello' }, as('ada'));
-  const replies = await Promise.all(['healthz', 'readyz', 'metrics'].map((route) => http(`${url}/${route}`)));
-  expect(replies.map(({ status }) => status)).toEqual([200, 200, 401]);
-  const { text } = await http(`${url}/metrics`, as('ada'));
-  expect(text.split('\n')).toEqual(
-    expect.arrayContaining([
-      'toolpier_calls_total{source="echo",tool="echo",outcome="ok"} 2',
-      'toolpier_call_seconds_count{source="echo"} 2',
-      'toolpier_source_up{source="gone"} 0',
-      'toolpier_calls_in_flight 0',
-    ]),
-  );
-  expect(text).not.toContain('made-up');
+describe('with clients that have tokens', () => {
+  const test = sharedSetup(async (box) => {
+    const mcpServers = { gone: { command: 'no-such-program' } };
+    const { url } = await serveHttp(box, box.config({ echo: true, clients: clientsWith(), mcpServers }));
+    for (const name of ['echo', 'echo', 'made-up']) await restCall(url, name, { message: 'hello' }, as('ada'));
+    return { url };
+  });
+
+  test('the health probes need no token', async ({ url }) => {
+    for (const route of ['healthz', 'readyz']) expect((await http(`${url}/${route}`)).status).toBe(200);
+  });
+
+  test('/metrics needs a token', async ({ url }) => {
+    expect((await http(`${url}/metrics`)).status).toBe(401);
+  });
+
+  test('/metrics counts calls and shows which sources are up', async ({ url }) => {
+    const { text } = await http(`${url}/metrics`, as('ada'));
+    expect(text.split('\n')).toEqual(
+      expect.arrayContaining([
+        'toolpier_calls_total{source="echo",tool="echo",outcome="ok"} 2',
+        'toolpier_call_seconds_count{source="echo"} 2',
+        'toolpier_source_up{source="gone"} 0',
+        'toolpier_calls_in_flight 0',
+      ]),
+    );
+  });
+
+  test('/metrics leaves out the names of unknown tools', async ({ url }) => {
+    expect((await http(`${url}/metrics`, as('ada'))).text).not.toContain('made-up');
+  });
 });
 
 test("a call's span is below the caller's and above the upstream's, and holds no argument", async ({ box }) => {
@@ -75,7 +91,7 @@ test("a call's span is below the caller's and above the upstream's, and holds no
   expect(body).not.toContain('private words');
 });
 
-for (const kind of ['older', 'modern']) {
+for (const kind of ['legacy', 'modern']) {
   test(`with tracing off, a traceparent (${kind}) goes upstream as it came`, async ({ box }) => {
     const { url } = await serveHttp(box, box.config({ mcpServers: { up: loggingCalls(box).entry } }));
     const client = await overHttp(box, url, { kind, headers: { traceparent } });

@@ -32,8 +32,8 @@ const behaviours = {
     gate(name).open();
     return `opened ${name}`;
   },
-  ask: async ({ method, params }, { client }) => JSON.stringify(await client.ask(method, params)),
-  folders: async (_, { caller, client }) => JSON.stringify((await caller.workspaceFolders?.(client)) ?? null),
+  ask: async ({ method, params }, { client }) => JSON.stringify(await client.requestInput(method, params)),
+  folders: async (_, context) => JSON.stringify((await context.caller.workspace.clientRoots?.(context)) ?? null),
   meta: (_, { meta }) => JSON.stringify(meta ?? null),
   size: ({ text }) => String(text.length),
   failing: () => ({ content: [{ type: 'text', text: 'it went wrong' }], isError: true }),

@@ -1,7 +1,8 @@
 import { once } from 'node:events';
-import { expect } from 'vitest';
+import { describe, expect } from 'vitest';
 import { textOf } from '../support/clients.js';
 import { BIN, test } from '../support/scratch.js';
+import { sharedSetup } from '../support/shared-setup.js';
 import { call, enveloped, hello, PROBES, pipeThrough, rpc } from './wire.js';
 
 const MIB = 2 ** 20;
@@ -18,31 +19,72 @@ test('a piped script gets its replies, and the program exits with 0', async ({ b
   expect([replies.length, status]).toEqual([2, 0]);
 });
 
-test('each bad message fails alone', async ({ box }) => {
-  const { id, ...tooLarge } = call('last', 'size', { text: 'x'.repeat(64 * MIB) });
-  const { byId, replies } = await pipeThrough(
-    box,
-    [PROBES.bin],
-    [
-      hello({}, '1999-01-01'),
-      '{"jsonrpc":',
-      { id: 1, method: 'ping' },
-      rpc(2, 'no/such'),
-      rpc(3, 'tools/call', { name: 'size', arguments: [] }),
-      call(4, 'size', { text: nested(300) }),
-      { ...tooLarge, id },
-      enveloped(rpc(5, 'tools/list'), '2099-01-01'),
-      call(6, 'size', { text: 'x'.repeat(63 * MIB) }),
-      call(7, 'size', { text: `\\"${'['.repeat(300)}`, deep: nested(200) }),
-      [rpc(8, 'ping'), rpc(undefined, 'notifications/initialized')],
-    ],
-  );
-  expect(byId(0).result.protocolVersion).toBe('2025-11-25');
-  expect([null, 1, 2, 3, 5].map((key) => byId(key).error.code)).toEqual([-32700, -32600, -32601, -32602, -32022]);
-  expect(byId(4).error.message).toMatch(/256 levels/);
-  expect(byId('last').error.message).toMatch(/64 MiB/);
-  expect([textOf(byId(6).result), textOf(byId(7).result)]).toEqual([String(63 * MIB), '302']);
-  expect(replies).toContainEqual([{ jsonrpc: '2.0', id: 8, result: {} }]);
+describe('in one stream of good and bad messages', () => {
+  const test = sharedSetup(async (box) => {
+    const { id, ...tooLarge } = call('last', 'size', { text: 'x'.repeat(64 * MIB) });
+    const { byId, replies } = await pipeThrough(
+      box,
+      [PROBES.bin],
+      [
+        hello({}, '1999-01-01'),
+        '{"jsonrpc":',
+        { id: 1, method: 'ping' },
+        rpc(2, 'no/such'),
+        rpc(3, 'tools/call', { name: 'size', arguments: [] }),
+        call(4, 'size', { text: nested(300) }),
+        { ...tooLarge, id },
+        enveloped(rpc(5, 'tools/list'), '2099-01-01'),
+        call(6, 'size', { text: 'x'.repeat(63 * MIB) }),
+        call(7, 'size', { text: `\\"${'['.repeat(300)}`, deep: nested(200) }),
+        [rpc(8, 'ping'), rpc(undefined, 'notifications/initialized')],
+      ],
+    );
+    return { byId, replies };
+  });
+
+  test('initialize with an unknown protocol version is offered the newest legacy one', async ({ byId }) => {
+    expect(byId(0).result.protocolVersion).toBe('2025-11-25');
+  });
+
+  test('broken JSON is a parse error', async ({ byId }) => {
+    expect(byId(null).error.code).toBe(-32700);
+  });
+
+  test('a message without the jsonrpc field is an invalid request', async ({ byId }) => {
+    expect(byId(1).error.code).toBe(-32600);
+  });
+
+  test('an unknown method is not found', async ({ byId }) => {
+    expect(byId(2).error.code).toBe(-32601);
+  });
+
+  test('arguments that are not an object are invalid params', async ({ byId }) => {
+    expect(byId(3).error.code).toBe(-32602);
+  });
+
+  test('a request in an unknown protocol version is refused', async ({ byId }) => {
+    expect(byId(5).error.code).toBe(-32022);
+  });
+
+  test('a message that is nested too deeply is refused with the limit', async ({ byId }) => {
+    expect(byId(4).error.message).toMatch(/256 levels/);
+  });
+
+  test('a message that is too large is refused under its id, even when the id comes last', async ({ byId }) => {
+    expect(byId('last').error.message).toMatch(/64 MiB/);
+  });
+
+  test('a message just under the size limit is served', async ({ byId }) => {
+    expect(textOf(byId(6).result)).toBe(String(63 * MIB));
+  });
+
+  test('brackets inside a string do not count as nesting', async ({ byId }) => {
+    expect(textOf(byId(7).result)).toBe('302');
+  });
+
+  test('a batch gets replies to its requests only', async ({ replies }) => {
+    expect(replies).toContainEqual([{ jsonrpc: '2.0', id: 8, result: {} }]);
+  });
 });
 
 test('when the input ends, whatever is still open gets an answer', async ({ box }) => {
@@ -62,7 +104,7 @@ test('when the input ends, whatever is still open gets an answer', async ({ box 
 });
 
 for (const signal of ['SIGTERM', 'SIGINT']) {
-  test(`${signal} ends it with 0`, async ({ box }) => {
+  test(`${signal} makes toolpier exit with 0`, async ({ box }) => {
     const child = box.node([BIN]);
     child.stdin.write(`${JSON.stringify(hello())}\n`);
     await once(child.stdout, 'data');
@@ -71,7 +113,7 @@ for (const signal of ['SIGTERM', 'SIGINT']) {
   });
 }
 
-test('a closed output ends it quietly', async ({ box }) => {
+test('toolpier exits quietly when its stdout is closed', async ({ box }) => {
   const child = box.node([BIN]);
   child.stdout.destroy();
   child.stdin.write(`${JSON.stringify(hello())}\n`);

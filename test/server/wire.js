@@ -42,14 +42,14 @@ export function postModern(url, message, headers) {
   return http(`${url}/mcp`, { body: enveloped(message), headers: { ...mirrored, ...headers } });
 }
 
-/** Gives `post(body)`, which also has the session's `headers`. */
+/** Returns `post(body)`, which also has the session's `headers`. */
 export async function openSession(url) {
   const opened = await http(`${url}/mcp`, { body: hello() });
   const headers = { 'mcp-session-id': opened.headers['mcp-session-id'] };
   return Object.assign((body, more) => http(`${url}/mcp`, { body, headers: { ...headers, ...more } }), { headers });
 }
 
-/** Pipes messages or raw lines through a server on stdio, and gives its replies and exit status. */
+/** Pipes messages or raw lines through a server on stdio, and returns its replies and exit status. */
 export async function pipeThrough(box, args, lines) {
   const child = box.node(args);
   child.stdin.end(lines.map((line) => (typeof line === 'string' ? line : JSON.stringify(line))).join('\n'));

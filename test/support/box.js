@@ -34,7 +34,7 @@ export class Scratch {
     return readFileSync(this.path(name), encoding);
   }
 
-  /** Writes text, bytes or a value as JSON, and gives the path. */
+  /** Writes text, bytes or a value as JSON, and returns the path. */
   write(name, content) {
     const path = this.path(name);
     mkdirSync(dirname(path), { recursive: true });
@@ -45,7 +45,7 @@ export class Scratch {
     return path;
   }
 
-  /** Writes a config outside the working folder, and gives the arguments that name it. */
+  /** Writes a config outside the working folder, and returns the arguments that name it. */
   config(value) {
     return ['--config', this.write('../config.json', value)];
   }
@@ -54,7 +54,7 @@ export class Scratch {
     return execFileSync('git', args, { cwd: this.dir, env: this.env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
   }
 
-  /** Starts a Node.js script. `child.log` is its stderr so far, and `child.exited` gives its exit code. */
+  /** Starts a Node.js script. `child.log` is its stderr so far, and `child.exited` resolves to its exit code. */
   node(args, { env, cwd = this.dir, execPath = process.execPath } = {}) {
     const child = spawn(execPath, args, { cwd, env: { ...this.env, ...env } });
     child.log = '';
@@ -78,7 +78,7 @@ export class Scratch {
     return { stdout, stderr: child.log, status };
   }
 
-  /** Serves `handle(request, response, bodyText)` on loopback, and gives the base URL. */
+  /** Serves `handle(request, response, bodyText)` on loopback, and returns the base URL. */
   async mockServer(handle) {
     const server = createServer(async (request, response) => handle(request, response, await text(request)));
     await once(server.listen(0, '127.0.0.1'), 'listening');

@@ -6,8 +6,8 @@ import { BIN } from './box.js';
 
 export const textOf = (result) => result.content.map((block) => block.text ?? '').join('\n');
 
-/** `sdk1` is the 1.x client; `older` and `modern` are the 2.x client, with `initialize` and in 2026-07-28. */
-export const CLIENT_KINDS = ['sdk1', 'older', 'modern'];
+/** `sdk1` is the 1.x client; `legacy` and `modern` are the 2.x client, with `initialize` and in 2026-07-28. */
+export const CLIENT_KINDS = ['sdk1', 'legacy', 'modern'];
 
 const INFO = { name: 'test', version: '1' };
 
@@ -21,7 +21,7 @@ async function sdkFor(kind) {
 }
 
 /** Connects a client, which also gets `ok`, `fails` and `names`. `prepare(client)` can set its handlers first. */
-async function connect(box, makeTransport, { kind = 'older', capabilities = {}, prepare }) {
+async function connect(box, makeTransport, { kind = 'legacy', capabilities = {}, prepare }) {
   const sdk = await sdkFor(kind);
   const client = new sdk.Client(INFO, {
     capabilities,
@@ -63,7 +63,7 @@ export function overHttp(box, url, { headers, ...options } = {}) {
   );
 }
 
-/** Starts `toolpier ...args --http 0`, and gives the process and the base URL that it printed. */
+/** Starts `toolpier ...args --http 0`, and returns the process and the base URL that it printed. */
 export async function serveHttp(box, args, { bin = BIN, port = 0, ...options } = {}) {
   const child = box.node([bin, ...args, '--http', String(port)], options);
   const url = await new Promise((resolve, reject) => {

@@ -1,15 +1,16 @@
-// A server made with the SDK, as a handler for `box.mockServer`. Each speaks one era and refuses the other.
+// A server made with the SDK, as a handler for `box.mockServer`.
+// Each handler speaks one protocol version and refuses the other.
 
 import { randomUUID } from 'node:crypto';
 import { createMcpHandler, WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/server';
 
-/** `makeServer(notify)` gets what tells listeners of a change. */
+/** `makeServer(notify)` receives the functions that tell listeners of a change. */
 export function modernHandler(makeServer) {
   const handler = createMcpHandler(() => makeServer(handler.notify), { legacy: 'reject' });
   return onNode(handler.fetch);
 }
 
-export function olderHandler(makeServer) {
+export function legacyHandler(makeServer) {
   const sessions = new Map();
   async function openSession() {
     const transport = new WebStandardStreamableHTTPServerTransport({
@@ -24,6 +25,9 @@ export function olderHandler(makeServer) {
     return transport.handleRequest(request);
   });
 }
+
+/** The former name of `legacyHandler`. */
+export const olderHandler = legacyHandler;
 
 function onNode(answer) {
   return async ({ method, url, headers }, response, body) => {

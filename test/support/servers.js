@@ -10,7 +10,7 @@ export const listing = (...tools) => nodeServer('test/fixtures/listed-tools.mjs'
 
 export const processId = nodeServer('test/fixtures/process-id.mjs');
 
-/** A server with the tool `work`. `ran()` gives the tag of each call that has reached it. */
+/** A server with the tool `work`. `ran()` returns the tag of each call that has reached it. */
 export function loggingCalls(box) {
   const entry = nodeServer('test/fixtures/logged-calls.mjs', box.write('../calls.log', ''));
   return { entry, ran: () => box.read('../calls.log').split('\n').slice(0, -1) };
