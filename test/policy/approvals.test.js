@@ -4,6 +4,7 @@ import { Approvals } from '../../src/gateway/policy/approvals.js';
 import { answering, clientOf, fullEntry } from '../relay/support.js';
 import { overHttp, overStdio, serveHttp } from '../support/clients.js';
 import { test } from '../support/scratch.js';
+import { sharedSetup } from '../support/shared-setup.js';
 import { approvalIn, as, auditLines, clientsWith } from './support.js';
 
 afterEach(() => vi.useRealTimers());
