@@ -1,5 +1,11 @@
 export type { Config } from './config/schema.js';
-export { defineTool } from './core/define-tool.js';
-export type { ToolResult } from './core/result.js';
-export type { Tool } from './core/tool.js';
+export type { CallContext, Progress } from './core/call-context.js';
+export type { Caller, Principal, Workspace } from './core/caller.js';
+export { defineTool, type InputSchema, type ToolOptions } from './core/define-tool.js';
+export type { ToolDefinition } from './core/endpoint.js';
+export { ToolError, type ToolErrorKind } from './core/errors.js';
+export type { ContentBlock, ToolOutput, ToolResult } from './core/result.js';
+export type { PathAccess, Roots } from './core/roots.js';
+export type { Effect, PathArgument, Tool } from './core/tool.js';
+export type { CallOptions } from './library/call-options.js';
 export { createToolpier, type Toolpier, type ToolpierOptions } from './library/toolpier.js';

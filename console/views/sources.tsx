@@ -20,8 +20,8 @@ export function Sources({ state }: { state: StateView }): JSX.Element {
         {counted(state.sources.length, 'source')} with {counted(tools, 'tool')}. Their list costs a model about{' '}
         {counted(state.listedTokens, 'token')}.
       </p>
-      {state.faults.map((fault) => (
-        <Problem key={fault}>{fault}</Problem>
+      {state.faults.map((error) => (
+        <Problem key={error}>{error}</Problem>
       ))}
       {state.notes.map((note) => (
         <p key={note} class="note">
@@ -64,9 +64,9 @@ function Source({ source }: { source: SourceView }): JSX.Element {
         )}
         {source.canRestart && <Action run={() => ask('restart', { server: name })}>Restart</Action>}
       </div>
-      {faults.map((fault) => (
-        <p key={fault} class="problem">
-          {fault}
+      {faults.map((error) => (
+        <p key={error} class="problem">
+          {error}
         </p>
       ))}
       {notes.map((note) => (

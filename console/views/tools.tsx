@@ -18,7 +18,7 @@ export function Tools({ state }: { state: StateView }): JSX.Element {
   );
   const costs = state.sources.filter(({ tokens }) => tokens > 0).sort((a, b) => b.tokens - a.tokens);
   if (costs.length === 0)
-    return <Empty title="No tools">No source gives any that this profile may call. See Sources for why.</Empty>;
+    return <Empty title="No tools">No source has any that this profile may call. See Sources for why.</Empty>;
   return (
     <>
       <section class="card">

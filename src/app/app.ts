@@ -1,19 +1,17 @@
 import type { Settings } from '../config/settings.js';
+import { type Caller, LOCAL_CALLER, type Principal, type Workspace } from '../core/caller.js';
 import { UsageError } from '../core/errors.js';
 import { didYouMean } from '../core/nearest.js';
-import type { Source } from '../core/source.js';
 import type { Tool } from '../core/tool.js';
 import type { GatewayConfig } from '../gateway/config.js';
 import { Gateway } from '../gateway/gateway.js';
 import { Profile } from '../gateway/policy/profile.js';
-import { log } from '../system/log.js';
-import { processRedactor } from '../system/redactor.js';
+import { closeServices, type Diagnostics, openServices, type Services } from '../system/services.js';
 import { protectionFor } from './protection.js';
-import { openServices } from './services.js';
-import { type SourceSet, sourcesFor } from './sources.js';
-import { Workspace } from './workspace.js';
+import { RootsResolver } from './roots.js';
+import { SourceFactory } from './sources.js';
 
-export interface RuntimeOptions {
+export interface AppOptions {
   readOnly?: boolean | undefined;
   outputChars?: number | undefined;
   /** The profile of callers that show no credential. */
@@ -24,69 +22,88 @@ export interface RuntimeOptions {
 
 const DEFAULT_OUTPUT_CHARS = 32_000;
 
-/** Builds the gateway that the settings describe. No upstream starts until it is listed, called or started. */
-export function createGateway(settings: Settings, options: RuntimeOptions = {}): Promise<Gateway> {
-  return new Runtime(options).apply(settings);
-}
-
-/** One gateway, kept in step with settings that may change. */
-export class Runtime {
-  /** Every folder that tools have been let write in. */
+/** One toolpier instance: a gateway that is kept in step with its settings, and all that it owns. */
+export class App {
+  // `start` sets these three before it hands the app out.
+  gateway!: Gateway;
+  /** The settings that serve now. */
+  settings!: Settings;
+  services!: Services;
+  /** The workspace of every caller that has none of its own. */
+  readonly workspace: Workspace = { folder: process.cwd() };
+  /** Every folder that tools have been allowed to write in. */
   readonly writableFolders = new Set<string>();
-  readonly #library: Source[];
-  #sources: SourceSet = new Map();
-  #gateway: Gateway | undefined;
-  /** Those that serve now. */
-  settings: Settings | undefined;
+  /** By their Redis URL. Those of an earlier config stay open for the calls that still use them. */
+  readonly #opened = new Map<string | undefined, Services>();
+  readonly #sources: SourceFactory;
 
-  constructor(private readonly options: RuntimeOptions) {
-    const { tools = [] } = options;
-    this.#library = tools.length > 0 ? [{ name: 'library', tools: () => tools }] : [];
+  private constructor(
+    private readonly diagnostics: Diagnostics,
+    private readonly options: AppOptions,
+  ) {
+    this.#sources = new SourceFactory(options.tools ?? []);
+  }
+
+  /** No upstream starts until it is listed, called or started. */
+  static async start(settings: Settings, diagnostics: Diagnostics, options: AppOptions = {}): Promise<App> {
+    const app = new App(diagnostics, options);
+    app.gateway = new Gateway(await app.#adopt(settings));
+    if (wantsTraces(settings)) app.gateway.observe((await import('../gateway/tracing.js')).tracer(settings.tracing));
+    return app;
   }
 
   /** If this throws, nothing has changed. */
-  async apply(settings: Settings): Promise<Gateway> {
-    const { readOnly = false, outputChars = DEFAULT_OUTPUT_CHARS } = this.options;
-    const { profile: localProfile = 'default' } = this.options;
-    const { profiles, clients, oauth, audit, redis } = settings;
-    if (!profiles.has(localProfile))
-      throw new UsageError(
-        `There is no profile "${localProfile}".${didYouMean(localProfile, profiles.keys())} The config has: ${[...profiles.keys()].join(', ')}.`,
-      );
-    const protection = protectionFor(settings, log);
-    const roots = settings.roots.map((root) => ({ ...root, readOnly: root.readOnly || readOnly }));
-    const workspace = new Workspace(roots, protection, this.writableFolders);
-    const services = await openServices(redis, { log, redactor: processRedactor });
-    this.#sources = await sourcesFor(settings, this.#sources, services);
-    const setup: GatewayConfig = {
-      sources: [...this.#library, ...this.#sources.values()],
-      profiles: new Map([...profiles].map(([name, rules]) => [name, new Profile(name, rules, readOnly)])),
+  async apply(settings: Settings): Promise<void> {
+    this.gateway.apply(await this.#adopt(settings));
+  }
+
+  callerVia(via: Caller['via'], { name, profile }: Principal = { name: LOCAL_CALLER }): Caller {
+    return { name, profile, via, workspace: this.workspace };
+  }
+
+  async close(): Promise<void> {
+    await this.gateway.close();
+    await Promise.all([...this.#opened.values()].map(closeServices));
+    this.#opened.clear();
+  }
+
+  async #adopt(settings: Settings): Promise<GatewayConfig> {
+    const { readOnly = false, outputChars = DEFAULT_OUTPUT_CHARS, profile: localProfile = 'default' } = this.options;
+    const { profiles, redis } = settings;
+    if (!profiles.has(localProfile)) {
+      const names = [...profiles.keys()];
+      const hint = `${didYouMean(localProfile, names)} The config has: ${names.join(', ')}.`;
+      throw new UsageError(`There is no profile "${localProfile}".${hint}`);
+    }
+    const { log } = this.diagnostics;
+    const roots = new RootsResolver(settings, {
+      readOnly,
+      log,
+      protection: protectionFor(settings, log),
+      writable: this.writableFolders,
+    });
+    roots.foldersIn([this.workspace.folder]);
+    const services = this.#opened.get(redis) ?? (await openServices(redis, this.diagnostics, this.workspace.folder));
+    this.#opened.set(redis, services);
+    const sources = await this.#sources.sourcesFor(settings, services);
+    this.settings = settings;
+    this.services = services;
+    return {
       services,
+      sources,
+      profiles: new Map([...profiles].map(([name, rules]) => [name, new Profile(name, rules, readOnly)])),
       localProfile,
       outputChars,
-      clients,
-      oauth,
-      audit,
-      redis,
+      audit: settings.audit,
       configFile: settings.file,
-      shared: services.state,
       startupWaitMs: settings.startupWaitMs,
-      rootsFor: (caller, client, profile) => workspace.rootsFor(caller, client, profile),
+      rootsFor: (context, profile) => roots.rootsFor(context, profile.settings),
     };
-    this.#gateway?.apply(setup);
-    this.#gateway ??= await traced(new Gateway(setup), settings);
-    this.settings = settings;
-    return this.#gateway;
   }
 }
 
-async function traced(gateway: Gateway, { tracing }: Settings): Promise<Gateway> {
-  const {
-    OTEL_EXPORTER_OTLP_ENDPOINT: base,
-    OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: own,
-    OTEL_SDK_DISABLED: off,
-  } = process.env;
-  if (tracing || ((base || own) && off !== 'true'))
-    gateway.observe((await import('../gateway/tracing.js')).tracer(tracing));
-  return gateway;
+function wantsTraces({ tracing }: Settings): boolean {
+  const { OTEL_EXPORTER_OTLP_ENDPOINT, OTEL_EXPORTER_OTLP_TRACES_ENDPOINT, OTEL_SDK_DISABLED } = process.env;
+  const hasEndpoint = Boolean(OTEL_EXPORTER_OTLP_ENDPOINT || OTEL_EXPORTER_OTLP_TRACES_ENDPOINT);
+  return tracing !== undefined || (hasEndpoint && OTEL_SDK_DISABLED !== 'true');
 }

@@ -1,4 +1,4 @@
-import { CLIENTS, LEGACY_BACKUP_SUFFIX } from '../client-apps/client-apps.js';
+import { CLIENT_APPS, LEGACY_BACKUP_SUFFIX } from '../client-apps/client-apps.js';
 import type { Settings } from '../config/settings.js';
 import type { Logger } from '../core/logger.js';
 import { auditFiles } from '../gateway/audit/log.js';
@@ -7,13 +7,15 @@ import { ProtectedPaths } from '../system/paths/protected-paths.js';
 import { isWithin } from '../system/paths/real-path.js';
 
 /** The paths that no tool may write under these settings. */
-export function protectionFor({ audit, ownFiles, files }: Settings, log: Logger): ProtectedPaths {
+export function protectionFor(settings: Settings, log: Logger): ProtectedPaths {
+  const { audit, ownFiles } = settings;
+  const { files } = settings.replaced ?? settings;
   return new ProtectedPaths({
     secretFiles: audit ? auditFiles(audit).filter((file) => !isWithin(file, stateFolder())) : [],
     ownFiles,
     clientFiles: {
-      names: CLIENTS.flatMap((app) => app.protectedNames ?? []),
-      places: CLIENTS.flatMap((app) => app.protectedPlaces?.() ?? []),
+      names: CLIENT_APPS.flatMap((app) => app.protectedNames ?? []),
+      places: CLIENT_APPS.flatMap((app) => app.protectedPlaces?.() ?? []),
       backupSuffix: LEGACY_BACKUP_SUFFIX,
     },
     unprotect: files ? files.unprotect : [],

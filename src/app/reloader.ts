@@ -3,8 +3,7 @@ import { dirname, join, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Settings } from '../config/settings.js';
 import { messageOf } from '../core/errors.js';
-import { log } from '../system/log.js';
-import type { Runtime } from './app.js';
+import type { App } from './app.js';
 
 // Polled, since a watch is lost when an editor or a deployment replaces the file or a link to it.
 const POLL_MS = 250;
@@ -20,8 +19,7 @@ export class Reloader {
   #stopped = false;
 
   constructor(
-    private readonly runtime: Runtime,
-    private settings: Settings,
+    private readonly app: App,
     private readonly readSettings: () => Settings,
   ) {
     this.#noteVersions();
@@ -38,15 +36,18 @@ export class Reloader {
 
   async #reload(): Promise<void> {
     if (this.#stopped) return;
+    const {
+      settings: before,
+      services: { log },
+    } = this.app;
     try {
       this.#noteVersions();
       const settings = this.readSettings();
-      const gateway = await this.runtime.apply(settings);
-      if (!this.#stopped) void gateway.registry.start();
+      await this.app.apply(settings);
+      if (!this.#stopped) void this.app.gateway.startSources();
       for (const key of ['http', 'tracing', 'logFormat'] as const)
-        if (!isDeepStrictEqual(settings[key], this.settings[key]))
+        if (!isDeepStrictEqual(settings[key], before[key]))
           log.warn(`A change to "${key}" takes effect at the next start.`);
-      this.settings = settings;
       this.#read = new Map(settings.ownFiles.map((file) => [file, this.#read.get(file) ?? versionOf(file)]));
       log.info('The config was reloaded.');
     } catch (error) {
@@ -65,19 +66,19 @@ export class Reloader {
     const exposed = changed.find((file) => this.#isInWritableFolder(file));
     if (exposed === undefined) this.reload();
     else
-      log.warn(
+      this.app.services.log.warn(
         `${exposed} changed inside a writable root, where a checkout could have done it. If you meant it: kill -HUP ${process.pid}`,
       );
   }
 
   #noteVersions(): void {
-    this.#read = new Map(this.settings.ownFiles.map((file) => [file, versionOf(file)]));
+    this.#read = new Map(this.app.settings.ownFiles.map((file) => [file, versionOf(file)]));
   }
 
   /** The file itself, or any folder on the way to it, since a link there can be pointed elsewhere. */
   #isInWritableFolder(path: string): boolean {
     const real = join(realPathOf(path), sep);
-    if ([...this.runtime.writableFolders].some((folder) => real.startsWith(join(folder, sep)))) return true;
+    if ([...this.app.writableFolders].some((folder) => real.startsWith(join(folder, sep)))) return true;
     return dirname(path) !== path && this.#isInWritableFolder(dirname(path));
   }
 }

@@ -1,113 +1,90 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Caller } from '../core/caller.js';
 import { messageOf } from '../core/errors.js';
-import { didYouMean } from '../core/nearest.js';
-import type { SourceStatus } from '../core/source.js';
-import type { CatalogEntry } from '../gateway/catalog.js';
-import type { Gateway } from '../gateway/gateway.js';
-import { globList } from '../gateway/policy/globs.js';
+import type { Source, SourceStatus } from '../core/source.js';
+import { listWithRest } from '../core/wording.js';
+import type { Catalog, CatalogEntry } from '../gateway/catalog.js';
+import type { App } from './app.js';
+import { idleRules } from './idle-rules.js';
 
 /** A rough rule for English and JSON. No tokenizer is the same for all models. */
 const CHARS_PER_TOKEN = 4;
 const NAMES_SHOWN = 5;
 
-export interface SourceReport {
-  name: string;
-  state: SourceStatus['state'];
-  protocol: string | undefined;
-  startMs: number | undefined;
-  /** Those that the caller may call. */
-  tools: number;
-  /** What their definitions cost a model. */
-  tokens: number;
-  /** Each with its cause and its mend. */
+interface Findings {
+  /** The errors, each with its cause and its fix. `check --json` was released with this key. */
   faults: string[];
   /** What a person should know, and that stops nothing. */
   notes: string[];
 }
 
-export interface Report {
+export interface SourceReport extends Findings, Pick<SourceStatus, 'state' | 'protocol' | 'startMs'> {
+  name: string;
+  /** How many tools the caller may call. */
+  tools: number;
+  /** What their definitions cost a model. */
+  tokens: number;
+}
+
+export interface Report extends Findings {
   sources: SourceReport[];
   /** What the caller's list really costs, which is less under search discovery. */
   listedTokens: number;
-  faults: string[];
-  notes: string[];
 }
 
-export const tokensOf = ({ listing }: CatalogEntry): number =>
-  Math.ceil(JSON.stringify(listing).length / CHARS_PER_TOKEN);
+export function tokensOf(entries: readonly CatalogEntry[]): number {
+  return entries.reduce(
+    (sum, { definition }) => sum + Math.ceil(JSON.stringify(definition).length / CHARS_PER_TOKEN),
+    0,
+  );
+}
 
 /** How things stand, for `toolpier check` and the console. */
-export async function reportOn(gateway: Gateway, caller: Caller): Promise<Report> {
-  const { catalog } = gateway.registry;
-  const reachable = new Set(gateway.directory.reachable(caller));
-  const sources = gateway.sources.map((source): SourceReport => {
-    const { state = 'ready', problem, protocol, startMs } = source.status?.() ?? {};
-    const entries = catalog.entriesOf(source);
-    const shown = entries.filter((entry) => reachable.has(entry));
-    const withheld = entries.filter(({ tool }) => tool.withheld);
-    const repaired = entries.filter(wasRepaired);
-    const faults = [
-      problem,
-      withheld.length > 0 && `${namesOf(withheld)} withheld: ${withheld[0]?.tool.withheld}`,
-      ...(catalog.problems.get(source) ?? []),
-    ];
-    return {
-      name: source.name,
-      state,
-      protocol,
-      startMs,
-      tools: shown.length,
-      tokens: sum(shown.map(tokensOf)),
-      faults: faults.filter((fault) => typeof fault === 'string'),
-      notes:
-        repaired.length > 0
-          ? [
-              `schema repaired for ${namesOf(repaired)}, which some clients would refuse. Calls are unaffected; only the server can mend it.`,
-            ]
-          : [],
-    };
-  });
-  const needsRoots = gateway.sources.some((source) =>
-    catalog.entriesOf(source).some(({ tool }) => tool.paths?.path ?? tool.paths?.repo_path),
-  );
-  const rootProblem = needsRoots && (await gateway.rootsFor(caller).then(() => undefined, messageOf));
-  return {
-    sources,
-    listedTokens: sum(gateway.directory.listed({ ...caller, via: 'mcp' }).map(tokensOf)),
-    faults: [(await gateway.setup.shared.cluster?.problem()) ?? []].flat(),
-    notes: [...(rootProblem ? [`From this folder: ${rootProblem}`] : []), ...idleGlobs(gateway)],
+export async function reportOn({ gateway, services }: App, caller: Caller): Promise<Report> {
+  const { view } = gateway;
+  const reachable = new Set(view.reachable(caller));
+  const report: Report = {
+    sources: gateway.sources.map((source) => sourceReport(source, view.catalog, reachable)),
+    listedTokens: tokensOf(view.listed({ ...caller, via: 'mcp' })),
+    faults: [],
+    notes: [],
   };
+  const needsRoots = view.catalog.entries.some(({ tool }) => tool.paths?.path ?? tool.paths?.repo_path);
+  const rootsProblem =
+    needsRoots &&
+    (await gateway
+      .openCall(caller)
+      .roots()
+      .then(() => undefined, messageOf));
+  if (rootsProblem) report.notes.push(`From this folder: ${rootsProblem}`);
+  report.notes.push(...idleRules(gateway));
+  const redisProblem = await services.state.cluster?.problem();
+  if (redisProblem) report.faults.push(redisProblem);
+  return report;
 }
 
-function wasRepaired({ tool, listing }: CatalogEntry): boolean {
+function sourceReport(source: Source, catalog: Catalog, reachable: ReadonlySet<CatalogEntry>): SourceReport {
+  const { state = 'ready', problem, protocol, startMs } = source.status?.() ?? {};
+  const entries = catalog.entriesOf(source);
+  const shown = entries.filter((entry) => reachable.has(entry));
+  const faults = problem ? [problem] : [];
+  const withheld = entries.filter(({ tool }) => tool.withheld);
+  if (withheld.length > 0) faults.push(`${namesOf(withheld)} withheld: ${withheld[0]?.tool.withheld}`);
+  faults.push(...(catalog.problems.get(source) ?? []));
+  const repaired = entries.filter(wasRepaired);
+  const repairNote = `schema repaired for ${namesOf(repaired)}, which some clients would refuse. Calls are unaffected; only the server can fix it.`;
+  const notes = repaired.length > 0 ? [repairNote] : [];
+  return { name: source.name, state, protocol, startMs, tools: shown.length, tokens: tokensOf(shown), faults, notes };
+}
+
+function wasRepaired({ tool, definition }: CatalogEntry): boolean {
   // Many servers leave out an empty `properties`, which is not worth a word.
-  return tool.relayed !== undefined && !isDeepStrictEqual(listing.inputSchema, { properties: {}, ...tool.inputSchema });
-}
-
-/** A misspelt `deny` guards nothing. */
-function idleGlobs({ setup, registry }: Gateway): string[] {
-  const names = registry.catalog.entries.flatMap((entry) => entry.names);
-  return [...setup.profiles].flatMap(([profile, { settings }]) =>
-    (['allow', 'ask', 'deny', 'listed'] as const).flatMap((key) =>
-      (settings[key] ?? [])
-        .filter((glob) => !globList([glob])(names))
-        .map(
-          (glob) =>
-            `${key} ${JSON.stringify(glob)} of the profile "${profile}" matches no tool.${didYouMean(glob, names)}`,
-        ),
-    ),
+  return (
+    tool.relayed !== undefined && !isDeepStrictEqual(definition.inputSchema, { properties: {}, ...tool.inputSchema })
   );
 }
 
 function namesOf(entries: readonly CatalogEntry[]): string {
-  const more = entries.length > NAMES_SHOWN ? ` and ${entries.length - NAMES_SHOWN} more` : '';
-  return (
-    entries
-      .slice(0, NAMES_SHOWN)
-      .map(({ name }) => name)
-      .join(', ') + more
-  );
+  const names = entries.map(({ name }) => name);
+  return listWithRest(names, NAMES_SHOWN);
 }
-
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);

@@ -1,12 +1,10 @@
 // The text at start-up.
 
-import { type Caller, LOCAL_CALLER } from '../core/caller.js';
+import type { App } from '../app/app.js';
+import type { CallContext } from '../core/call-context.js';
 import { messageOf } from '../core/errors.js';
-import type { Gateway } from '../gateway/gateway.js';
 import type { HttpServer } from '../server/http.js';
 import { log } from './log.js';
-
-const REST_CALLER: Caller = { name: LOCAL_CALLER, via: 'rest', workspace: { folder: process.cwd() } };
 
 const FIRST_CALLS = [
   { name: 'list_directory', arguments: { path: '.' } },
@@ -14,15 +12,16 @@ const FIRST_CALLS = [
   { name: 'echo', arguments: { message: 'Hello' } },
 ];
 
-export async function announceHttp(gateway: Gateway, { url, consoleUrl }: HttpServer): Promise<void> {
-  const firstCall = FIRST_CALLS.find(({ name }) =>
-    gateway.directory.reachable(REST_CALLER).some((tool) => tool.restName === name),
-  );
-  const needsToken = gateway.setup.clients !== undefined || gateway.setup.oauth !== undefined;
+export async function announceHttp(app: App, { url, consoleUrl }: HttpServer): Promise<void> {
+  const { gateway, settings } = app;
+  const caller = app.callerVia('rest');
+  const tools = gateway.view.reachable(caller);
+  const firstCall = FIRST_CALLS.find(({ name }) => tools.some((tool) => tool.restName === name));
+  const needsToken = settings.clients !== undefined || settings.oauth !== undefined;
   const curl = needsToken ? 'curl -H "authorization: Bearer $TOKEN"' : 'curl';
   const lines = [
-    `serving ${sourceNames(gateway)} at ${url}/mcp`,
-    ...(firstCall && firstCall.name !== 'echo' ? [await describeRoots(gateway)] : []),
+    `serving ${sourceNames(app)} at ${url}/mcp`,
+    ...(firstCall && firstCall.name !== 'echo' ? [await describeRoots(gateway.openCall(caller))] : []),
     needsToken
       ? 'Every request needs a bearer token.'
       : 'No credential is asked for: any program on this machine can connect.',
@@ -38,19 +37,17 @@ export async function announceHttp(gateway: Gateway, { url, consoleUrl }: HttpSe
   log.info(lines.join('\n'));
 }
 
-export function announceStdio(gateway: Gateway): void {
-  const serving = `serving ${sourceNames(gateway)} on stdio`;
+export function announceStdio(app: App): void {
+  const serving = `serving ${sourceNames(app)} on stdio`;
   if (process.stdin.isTTY)
     log.info(`${serving}, for an MCP client to start. By hand, try "toolpier tools" or "toolpier --http".`);
   else log.debug(serving);
 }
 
-function sourceNames(gateway: Gateway): string {
+function sourceNames({ gateway }: App): string {
   return gateway.sources.map((source) => source.name).join(', ') || 'nothing (the config turns no tool on)';
 }
 
-function describeRoots(gateway: Gateway): Promise<string> {
-  return gateway
-    .rootsFor(REST_CALLER)
-    .then(({ folders }) => `Roots: ${folders.map(({ path }) => path).join(', ')}`, messageOf);
+function describeRoots(context: CallContext): Promise<string> {
+  return context.roots().then(({ folders }) => `Roots: ${folders.map(({ path }) => path).join(', ')}`, messageOf);
 }

@@ -3,8 +3,8 @@ import {
   type ClientApp,
   clientAppNamed,
   noSuchClientApp,
-  ownFileOf,
   type Startup,
+  userFileOf,
 } from '../client-apps/client-apps.js';
 import { backupOf, type ClientAppEdit, planConnect, planUndo } from '../client-apps/connect.js';
 import { ConfigFile, snippetOf } from '../client-apps/files/config-file.js';
@@ -31,7 +31,7 @@ const say = (...lines: string[]): void => void process.stdout.write(`${lines.joi
 export async function connectClient(name: string, flags: ConnectFlags): Promise<void> {
   const client = clientAppNamed(name);
   if (!client) throw new UsageError(noSuchClientApp(name));
-  const path = flags.file ? absolutePath(flags.file, process.cwd()) : ownFileOf(client);
+  const path = flags.file ? absolutePath(flags.file, process.cwd()) : userFileOf(client);
   const config = configPath(flags.config);
   if (config === path)
     throw new UsageError(`toolpier would start itself, as ${path} is its config too. Run toolpier import first.`);

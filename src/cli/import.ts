@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import {
-  CLIENTS,
+  CLIENT_APPS,
   type ClientApp,
   clientAppNamed,
   clientAppOfFile,
   noSuchClientApp,
-  ownFileOf,
+  userFileOf,
 } from '../client-apps/client-apps.js';
 import { ConfigFile } from '../client-apps/files/config-file.js';
 import { configuredEntry, serversIn, stillUntranslated } from '../client-apps/found.js';
@@ -30,7 +30,7 @@ const say = (text: string): void => void process.stdout.write(`${text}\n`);
 export async function importServers(names: readonly string[], flags: ImportFlags): Promise<void> {
   const current = ConfigFile.read(configPath(flags.config));
   const isNamed = names.length > 0;
-  const sources = isNamed ? names : CLIENTS.map(({ id }) => id);
+  const sources = isNamed ? names : CLIENT_APPS.map(({ id }) => id);
   const places = sources.flatMap((name) => placesOf(name, isNamed));
   const files = places.flatMap(({ path, client }) => {
     try {
@@ -75,6 +75,6 @@ function placesOf(name: string, isNamed: boolean): { path: string; client: Clien
     throw new UsageError(/[./]/.test(name) ? `There is no file ${path}.` : noSuchClientApp(name));
   const files = client ? client.files().filter(existsSync) : [path];
   if (client && isNamed && files.length === 0)
-    throw new UsageError(`${client.title} has no config at ${ownFileOf(client)}. If it is elsewhere, name the file.`);
+    throw new UsageError(`${client.title} has no config at ${userFileOf(client)}. If it is elsewhere, name the file.`);
   return files.map((file) => ({ path: file, client }));
 }

@@ -1,3 +1,11 @@
-// The command line runs one toolpier instance, so this is the only log that belongs to the process.
-export { log } from '../system/log.js';
-export { processRedactor as redactor } from '../system/redactor.js';
+// The command line runs one toolpier instance, so only here does a log belong to the process.
+import { InstanceDiagnostics } from '../app/diagnostics.js';
+import { type LoadOptions, loadSettings } from '../config/load.js';
+import type { Settings } from '../config/settings.js';
+
+export const diagnostics = new InstanceDiagnostics();
+export const { log } = diagnostics;
+
+export function settingsFor(options: LoadOptions): Settings {
+  return diagnostics.read((reporting) => loadSettings(options, reporting));
+}

@@ -18,14 +18,13 @@ export interface ServingOptions extends CommonOptions {
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function withConfigOption(command: Command): Command {
-  return command.option('--config <FILE>', 'the config file');
+  return command.option('--config <FILE>', 'the config file').option('-v, --verbose', 'log more on stderr');
 }
 
 export function withCommonOptions(command: Command): Command {
   return withConfigOption(command)
     .option('--read-only', 'offer only the tools that change nothing')
-    .option('--profile <NAME>', 'the profile of callers that show no credential')
-    .option('-v, --verbose', 'log more on stderr');
+    .option('--profile <NAME>', 'the profile of callers that show no credential');
 }
 
 export function withRootOption(command: Command): Command {

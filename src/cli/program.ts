@@ -15,6 +15,7 @@ import { addServe } from './commands/serve.js';
 import { addTools } from './commands/tools.js';
 import { addTrust } from './commands/trust.js';
 import { addWrap } from './commands/wrap.js';
+import { log } from './log.js';
 import { withExamples } from './options.js';
 
 const LEADING_FLAG = /^(--(config|root)(=.*)?|--read-only|--verbose|-v)$/s;
@@ -24,6 +25,9 @@ export function createProgram(): Command {
     .description("One MCP endpoint for all of an agent's tools: git, files, web search, programs and other servers.")
     .version(identity.version)
     .showHelpAfterError('Add --help to see the usage.')
+    .hook('preAction', (_, command) => {
+      log.isVerbose = command.opts().verbose === true;
+    })
     .exitOverride();
   for (const add of [
     addServe,

@@ -1,47 +1,48 @@
-// What the commands that use tools from a terminal have in common.
-
-import { createGateway } from '../app/app.js';
-import { loadSettings } from '../config/load.js';
+// What the commands that a person runs from a terminal have in common.
+import type { Admin } from '../app/admin.js';
+import { App } from '../app/app.js';
 import type { Settings } from '../config/settings.js';
-import { type Caller, LOCAL_CALLER } from '../core/caller.js';
 import { waitAtMost } from '../core/cancellation.js';
-import type { Gateway } from '../gateway/gateway.js';
 import { withoutControlCharacters } from '../system/log.js';
-import { log } from './log.js';
+import { openServices } from '../system/services.js';
+import { diagnostics, settingsFor } from './log.js';
 import type { CommonOptions } from './options.js';
 import { StatusLine } from './status-line.js';
 import { stopSignal } from './stop-signal.js';
 
-export const TERMINAL_CALLER: Caller = { name: LOCAL_CALLER, via: 'terminal', workspace: { folder: process.cwd() } };
-
-export async function withGateway(
+export async function withApp(
   options: CommonOptions,
-  use: (gateway: Gateway) => Promise<void>,
+  use: (app: App) => Promise<void>,
   adjust = (settings: Settings): Settings => settings,
 ): Promise<void> {
-  log.isVerbose = options.verbose === true;
   const interrupted = stopSignal().then(() => Promise.reject(new Error('Interrupted.')));
-  const gateway = await createGateway(
-    adjust(loadSettings({ file: options.config, roots: options.root ?? [] })),
+  const app = await App.start(
+    adjust(settingsFor({ file: options.config, roots: options.root ?? [] })),
+    diagnostics,
     options,
   );
   try {
-    await Promise.race([use(gateway), interrupted]);
+    await Promise.race([use(app), interrupted]);
   } finally {
-    await gateway.close();
+    await app.close();
   }
 }
 
+/** The admin operations for a config, with none of its sources made. */
+export async function adminFor(settings: Settings): Promise<Admin> {
+  const services = await openServices(settings.redis, diagnostics, process.cwd());
+  return new (await import('../app/admin.js')).Admin({ settings, services }, 'terminal');
+}
+
 /** Starts every source, and shows which are slow. */
-export async function awaitSources(gateway: Gateway, longestMs: number): Promise<void> {
+export async function awaitSources({ gateway }: App, longestMs: number): Promise<void> {
   const status = new StatusLine();
-  const starting = (): string[] =>
-    gateway.sources.filter((source) => source.status?.().state === 'starting').map(({ name }) => name);
-  const timer = setInterval(
-    () => starting().length > 0 && status.show(`waiting for ${starting().join(', ')}`),
-    process.stderr.isTTY ? 300 : 2000,
-  );
-  await waitAtMost(longestMs, gateway.registry.start());
+  const showStarting = (): void => {
+    const names = gateway.sources.filter((source) => source.status?.().state === 'starting').map(({ name }) => name);
+    if (names.length > 0) status.show(`waiting for ${names.join(', ')}`);
+  };
+  const timer = setInterval(showStarting, process.stderr.isTTY ? 300 : 2000);
+  await waitAtMost(longestMs, gateway.startSources());
   clearInterval(timer);
   status.clear();
 }

@@ -61,7 +61,7 @@ const VS_CODE_FOLDERS = ['Code/User', 'Code - Insiders/User'];
 /** Earlier versions kept the backup beside a client's file, under its name with this ending. */
 export const LEGACY_BACKUP_SUFFIX = '.before-toolpier';
 
-export const CLIENTS: readonly ClientApp[] = [
+export const CLIENT_APPS: readonly ClientApp[] = [
   {
     id: 'claude-code',
     projectFiles: ['.mcp.json'],
@@ -180,22 +180,22 @@ function withProfiles(folder: string): string[] {
 /** Finds a client app by its id or its title, however they are spaced. */
 export function clientAppNamed(name: string): ClientApp | undefined {
   const fold = (text: string): string => text.toLowerCase().replace(/[\s_-]/g, '');
-  return CLIENTS.find(({ id, title }) => [id, title].some((known) => fold(known) === fold(name)));
+  return CLIENT_APPS.find(({ id, title }) => [id, title].some((known) => fold(known) === fold(name)));
 }
 
 export function noSuchClientApp(name: string): string {
-  const ids = CLIENTS.map(({ id }) => id);
+  const ids = CLIENT_APPS.map(({ id }) => id);
   return `There is no client "${name}".${didYouMean(name, ids)} The clients are ${ids.join(', ')}.`;
 }
 
 /** The file that `connect` writes. */
-export function ownFileOf({ files }: ClientApp): string {
+export function userFileOf({ files }: ClientApp): string {
   return files().find(existsSync) ?? files().find((file) => existsSync(dirname(file))) ?? files()[0] ?? '';
 }
 
 /** The project that a config file belongs to. Any file in a client's own folder, such as `.cursor`, counts. */
 export function projectOf(path: string): string | undefined {
-  const projectFiles = CLIENTS.flatMap((app) => app.projectFiles ?? []);
+  const projectFiles = CLIENT_APPS.flatMap((app) => app.projectFiles ?? []);
   const folder = dirname(path);
   if (projectFiles.some((file) => dirname(file) === basename(folder))) return dirname(folder);
   return projectFiles.includes(basename(path)) ? folder : undefined;
@@ -206,6 +206,6 @@ export function clientAppOfFile(path: string, value: JsonObject): ClientApp {
   const place =
     /\.(cursor|gemini|codeium)\b/.exec(path)?.[1] ?? (/claude_desktop_config/.test(path) ? 'claude-desktop' : '');
   const fits = (client: ClientApp | undefined): boolean => client !== undefined && isJsonObject(value[client.key]);
-  const candidates = [clientAppNamed(place === 'codeium' ? 'windsurf' : place), ...CLIENTS];
-  return candidates.find(fits) ?? (CLIENTS[0] as ClientApp);
+  const candidates = [clientAppNamed(place === 'codeium' ? 'windsurf' : place), ...CLIENT_APPS];
+  return candidates.find(fits) ?? (CLIENT_APPS[0] as ClientApp);
 }

@@ -37,7 +37,7 @@ export interface ClientAppEdit {
 
 const isConnectRecord = (value: unknown): value is ConnectRecord => isJsonObject(value) && Array.isArray(value.touched);
 const connections = (): StateStore<ConnectRecord> =>
-  stateStore({ name: 'connections', version: 1, isValid: isConnectRecord });
+  stateStore({ name: 'connections', version: 1, isValid: isConnectRecord }, stateFolder());
 
 /** A backup becomes the client's config again, so it is kept where no tool writes. */
 export const backupOf = (path: string): string =>

@@ -3,9 +3,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { UsageError } from '../core/errors.js';
-import { log } from '../system/log.js';
 import { absolutePath, userConfigFile } from '../system/paths/folders.js';
-import { processRedactor } from '../system/redactor.js';
 import type { Diagnostics } from '../system/services.js';
 import { readDocument } from './document.js';
 import { ownSettings, toolsInFile } from './own-format.js';
@@ -14,8 +12,7 @@ import type { Config } from './schema.js';
 import { type RootSettings, type Settings, WORKSPACE_FOLDER } from './settings.js';
 import type { CommandTool } from './tools-file.js';
 
-// This goes once every caller passes its instance's own.
-const PROCESS_WIDE: Diagnostics = { log, redactor: processRedactor };
+type SettingsReader = (diagnostics: Diagnostics) => Settings;
 
 export interface LoadOptions {
   /** The value of `--config`. */
@@ -33,23 +30,20 @@ export function configPath(file: string | undefined): string {
 }
 
 /** Chooses the config file and reads it; with none, returns the defaults. */
-export function loadSettings(options: LoadOptions, diagnostics = PROCESS_WIDE): Settings {
-  return settingsReader(options, diagnostics)();
+export function loadSettings(options: LoadOptions, diagnostics: Diagnostics): Settings {
+  return settingsReader(options)(diagnostics);
 }
 
 /** Chooses the config file once, and returns a function that reads it anew each time. */
-export function settingsReader(
-  { file, lookForRestConfig = false, roots = [] }: LoadOptions,
-  diagnostics = PROCESS_WIDE,
-): () => Settings {
+export function settingsReader({ file, lookForRestConfig = false, roots = [] }: LoadOptions): SettingsReader {
   const named = file ?? (process.env.TOOLPIER_CONFIG || undefined);
-  const read =
-    named === undefined ? findSettings(lookForRestConfig, diagnostics) : () => readSettings(named, diagnostics);
-  return roots.length > 0 ? () => ({ ...read(), roots: roots.map(rootOf) }) : read;
+  const read: SettingsReader =
+    named === undefined ? findSettings(lookForRestConfig) : (diagnostics) => readSettings(named, diagnostics);
+  return roots.length > 0 ? (diagnostics) => ({ ...read(diagnostics), roots: roots.map(rootOf) }) : read;
 }
 
 /** Reads the file that the user named, in either format. */
-export function readSettings(file: string, diagnostics = PROCESS_WIDE): Settings {
+export function readSettings(file: string, diagnostics: Diagnostics): Settings {
   if (file === '') throw new UsageError('--config is empty. Give the path of a file.');
   const path = absolutePath(file, process.cwd());
   const document = readDocument(path);
@@ -59,15 +53,15 @@ export function readSettings(file: string, diagnostics = PROCESS_WIDE): Settings
 }
 
 /** Settings from a config given in code. Its relative paths start at `base`. */
-export function settingsFrom(config: Config, base: string, diagnostics = PROCESS_WIDE): Settings {
+export function settingsFrom(config: Config, base: string, diagnostics: Diagnostics): Settings {
   return ownSettings({ name: 'config', value: config }, resolve(base), diagnostics);
 }
 
-export function readToolsFile(path: string, diagnostics = PROCESS_WIDE): CommandTool[] {
+export function readToolsFile(path: string, diagnostics: Diagnostics): CommandTool[] {
   return toolsInFile(path, diagnostics.log);
 }
 
-function findSettings(lookForRestConfig: boolean, diagnostics: Diagnostics): () => Settings {
+function findSettings(lookForRestConfig: boolean): SettingsReader {
   const userFile = userConfigFile();
   const restFile = resolve(REST_CONFIG_NAME);
   if (lookForRestConfig && existsSync(restFile)) {
@@ -75,10 +69,10 @@ function findSettings(lookForRestConfig: boolean, diagnostics: Diagnostics): () 
       throw new UsageError(`There are two configs, ${userFile} and ${restFile}. Choose one with --config.`);
     }
     // Nobody named this file, so whatever it holds, it is never read as a config that can start programs.
-    return () => fromFile(restFile, restSettings(readDocument(restFile), diagnostics));
+    return (diagnostics) => fromFile(restFile, restSettings(readDocument(restFile), diagnostics));
   }
-  if (existsSync(userFile)) return () => readSettings(userFile, diagnostics);
-  return () => ({
+  if (existsSync(userFile)) return (diagnostics) => readSettings(userFile, diagnostics);
+  return (diagnostics) => ({
     ...restSettings(undefined, diagnostics),
     roots: process.env.MCP_SERVERS?.trim() ? [] : [rootOf(WORKSPACE_FOLDER)],
   });

@@ -79,7 +79,7 @@ export function ownSettings(document: Document, base: string, { log, redactor }:
   declareSecrets(settings, redactor);
   if (errors.length > 0) throw new UsageError([...new Set(errors)].join('\n'));
   warnOfIgnored(sifted, log);
-  return { ...settings, servers: settings.servers.map((server) => ({ ...server, redis: settings.redis })) };
+  return settings;
 }
 
 export function toolsInFile(path: string, log: Logger): CommandTool[] {

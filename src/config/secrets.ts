@@ -16,7 +16,9 @@ const SHORT_WORD_OR_NUMBER = /^([a-z]{1,12}|[\d.]{1,15})$/;
 const WORD = /^([A-Z]?[a-z]{1,14}([A-Z][a-z]{2,14})?|[A-Z]{1,8})?\d{0,4}$/;
 const UNLIKE_WORDS = /[b-df-hj-np-tv-xz]{5}|secret|token|passw|^(bearer|basic) /i;
 
-const isSecretSetting = (name: string): boolean => SECRET_NAME.test(name) || SECRET_SETTING.test(name);
+/** Whether the name of an argument or a key says that its value is a secret. */
+export const isSecretName = (name: string): boolean => SECRET_NAME.test(name);
+const isSecretSetting = (name: string): boolean => isSecretName(name) || SECRET_SETTING.test(name);
 const isUrl = (text: string): boolean => text.includes('://') && URL.canParse(text);
 
 /** Tells `acme/production` and `us-east-1` from a token. Capitals together with digits count as a token. */

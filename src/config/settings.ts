@@ -47,6 +47,8 @@ export interface Settings {
   logFormat: 'text' | 'json';
   tracing: TracingSettings | undefined;
   redis: string | undefined;
+  /** What `git`, `fs` or `wrap` took the place of. Its read-only marks and its `unprotect` still bind. */
+  replaced?: Pick<Settings, 'roots' | 'files'>;
 }
 
 export interface TracingSettings {
@@ -157,8 +159,6 @@ export interface ServerSettings {
   oauth?: UpstreamOAuthSettings | undefined;
   /** The config that names it, if a command has to be told that with `--config`. */
   configFile?: string | undefined;
-  /** Where its tokens and pins are kept, if not in the state folder. */
-  redis?: string | undefined;
 }
 
 export interface UpstreamOAuthSettings {

@@ -42,7 +42,3 @@ export interface CallContext {
   /** Calls another tool for the same caller, under the same rules as any call. */
   callTool(name: string, args?: JsonObject): Promise<ToolResult>;
 }
-
-export type CallOrigin = Pick<CallContext, 'caller' | 'client' | 'meta' | 'progress'> & {
-  readonly signal?: AbortSignal | undefined;
-};

@@ -1,4 +1,4 @@
-// The two reasons for which a way in aborts a call.
+// The two reasons for which an interface aborts a call.
 import { ToolError } from './errors.js';
 
 /** How long interrupted calls get to send their last reply. */

@@ -5,6 +5,8 @@ export interface ClientChannel {
   readonly capabilities: JsonObject;
   /** Sends an input request (`roots/list`, `elicitation/create`, `sampling/createMessage`) and returns the response. */
   requestInput(method: string, params: JsonObject, signal?: AbortSignal): Promise<JsonObject>;
+  /** @deprecated This is the released name of `requestInput`. */
+  ask: ClientChannel['requestInput'];
   /** Sends a notification. A log message below the client's level is dropped. */
   notify(method: string, params: JsonObject): void;
 }
@@ -23,5 +25,4 @@ export interface RequestChannel extends ClientChannel {
   readonly logLevel: string | undefined;
   /** Whether the client's protocol version has no `initialize`, so that each request stands alone. */
   readonly isStateless: boolean;
-  readonly round: { inputResponses?: unknown; requestState?: string } | undefined;
 }

@@ -1,11 +1,11 @@
-// All that a way in (MCP, REST, the terminal, the library) knows of the gateway.
-
-import type { CallOrigin } from './call-context.js';
+// All that an interface (MCP, REST, the terminal, the console, the library) knows of the gateway.
+import type { CallContext } from './call-context.js';
 import type { Caller } from './caller.js';
 import type { ClientSession } from './client.js';
+import type { RpcError, ToolError } from './errors.js';
 import type { JsonObject } from './json.js';
+import type { Logger } from './logger.js';
 import type { ListKind, RelayedMethod } from './relay.js';
-import type { ToolResult } from './result.js';
 
 export interface ToolDefinition extends JsonObject {
   name: string;
@@ -13,36 +13,44 @@ export interface ToolDefinition extends JsonObject {
   inputSchema: JsonObject;
 }
 
-export interface CallRequest extends CallOrigin {
-  name: string;
-  arguments: JsonObject;
+export type CallMethod = 'tools/call' | RelayedMethod;
+export type ListName = 'tools' | 'prompts' | 'resources' | 'resourceTemplates';
+
+export interface CallOptions extends Pick<CallContext, 'client' | 'meta' | 'progress' | 'parent' | 'inputRound'> {
+  canReturnInputRequired?: boolean;
+  /** Cancels the call. */
+  signal?: AbortSignal | undefined;
+  /** A tool that has its answer as a value returns that too, as `structuredContent`. */
+  wantsData?: boolean | undefined;
+}
+
+/** A call as the interface that opened it holds it. */
+export interface OpenCall extends CallContext {
+  /** Why the caller gave the call up, if it has. A time-out aborts the signal too, but leaves this unset. */
+  readonly cancellation: { reason: unknown } | undefined;
+  cancel(reason: unknown): void;
+  /**
+   * Runs the call through the pipeline. A tool's result may have `isError`. Throws an RpcError, the reason of a
+   * cancellation, or a ToolError, which MCP shows as a result with `isError`.
+   */
+  run(method: CallMethod, params: JsonObject): Promise<JsonObject>;
 }
 
 export interface Endpoint {
-  /** The caller's tools in a stable order, spelt for its way in. The first list waits briefly for sources. */
-  list(caller: Caller): Promise<readonly ToolDefinition[]>;
-  /** One tool as it is listed, by either spelling. Like `call`, it waits for a source that could bring the tool. */
-  find(name: string, caller: Caller): Promise<ToolDefinition | undefined>;
-  /**
-   * Gives the tool's result, which may have `isError`. Throws UnknownToolError, an upstream's RpcError, the
-   * signal's reason after a cancellation, or a ToolError, which MCP shows as a result with `isError`.
-   */
-  call(request: CallRequest): Promise<ToolResult>;
+  readonly log: Logger;
+  openCall(caller: Caller, options?: CallOptions): OpenCall;
+  /** What the caller may use, in a stable order and under public names. It waits briefly for sources that start. */
+  list(name: ListName, caller: Caller): Promise<readonly JsonObject[]>;
+  /** One tool as it is listed, by either spelling. Like a call, it waits for a source that could bring the tool. */
+  findTool(name: string, caller: Caller): Promise<ToolDefinition | undefined>;
+  instructions(caller: Caller): Promise<string | undefined>;
+  /** Hands `listener` the params of each update of a resource, until the returned function is called. */
+  subscribe(uri: string, context: CallContext, listener: (update: JsonObject) => void): Promise<() => void>;
   /** Calls `listener` when a list changes, until the returned function is called. */
   onListChanged(listener: (kind: ListKind) => void): () => void;
-  readonly relay: RelayEndpoint;
-}
-
-/** What the sources have besides tools, under public names and URIs. */
-export interface RelayEndpoint {
-  /** Like the lists, this waits briefly for sources that are starting. */
-  instructions(caller: Caller): Promise<string | undefined>;
-  list(kind: 'prompts' | 'resources' | 'resourceTemplates', caller: Caller): Promise<readonly JsonObject[]>;
-  /** `params` has no `_meta`, `inputResponses` or `requestState`: `origin` carries those. Throws as `call` does. */
-  request(method: RelayedMethod, params: JsonObject, origin: CallOrigin): Promise<JsonObject>;
-  /** Gives `listener` the params of each update, until the returned function is called. */
-  subscribe(uri: string, origin: CallOrigin, listener: (update: JsonObject) => void): Promise<() => void>;
   /** Names the one client that a stdio server has, once its capabilities are known. */
-  attach(session: ClientSession): void;
+  attachSoleClient(session: ClientSession): void;
   rootsChanged(session: ClientSession): void;
+  /** Turns whatever was thrown into an error of a known class with no secret in it, and logs an unforeseen one. */
+  presentable(error: unknown): ToolError | RpcError;
 }

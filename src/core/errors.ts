@@ -3,7 +3,7 @@ import { isJsonObject } from './json.js';
 /** `denied`: a rule or the roots forbid it. `unavailable`: what stands behind the tool cannot be reached. */
 export type ToolErrorKind = 'failed' | 'invalid' | 'denied' | 'unavailable';
 
-/** A failed call. A model reads the message and tries again, so it names the cause and the mend. */
+/** A failed call. A model reads the message and tries again, so it names the cause and the fix. */
 export class ToolError extends Error {
   override name = 'ToolError';
 

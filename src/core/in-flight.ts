@@ -11,7 +11,7 @@ export class InFlight<Item> {
     this.#nextId = firstId;
   }
 
-  /** Gives its id, which is never used again. */
+  /** Returns its id, which is never used again. */
   add(item: Item): number {
     this.#items[this.#nextId] = item;
     this.size++;

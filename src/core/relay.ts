@@ -29,7 +29,7 @@ export interface Relay {
   inventory(): Inventory;
   /** Throws as `Tool.run` does. */
   request(method: RelayedMethod, params: JsonObject, context: CallContext): Promise<JsonObject>;
-  /** Gives `listener` the params of each update, across restarts, until the returned function is called. */
+  /** Hands `listener` the params of each update, across restarts, until the returned function is called. */
   subscribe?(uri: string, origin: CallContext, listener: (update: JsonObject) => void): Promise<() => void>;
   /** A client's roots changed, or the sole client has just come. */
   rootsChanged?(session: string): void;

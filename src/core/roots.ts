@@ -24,7 +24,7 @@ export interface Roots {
   /** The protected paths, whether they exist or not: the fixed ones, and the protected names in each of `folders`. */
   protectedIn(folders: readonly string[]): { fixed: string[]; named: string[] };
   /**
-   * Gives the real path of `path`, which need not exist, or throws a `denied` ToolError.
+   * Returns the real path of `path`, which need not exist, or throws a `denied` ToolError.
    * A relative path starts at `base`, by default the first root.
    */
   confine(path: string, access: PathAccess, base?: string): Promise<string>;

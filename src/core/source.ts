@@ -6,7 +6,7 @@ import type { Tool } from './tool.js';
 export interface SourceStatus {
   /** `idle`: not running, and started by the next call. */
   state: 'starting' | 'ready' | 'idle' | 'down';
-  /** Why it is down, or refuses calls, and the mend. */
+  /** Why it is down, or refuses calls, and the fix. */
   problem?: string;
   /** Whether the problem is that nobody has logged in. */
   needsLogin?: boolean;
@@ -24,13 +24,15 @@ export interface SourceHost {
   soleClient(): ClientSession | undefined;
 }
 
-/** Gives tools to the gateway. One that runs nothing of its own needs only a name and `tools`. */
+/** Brings tools to the gateway. One that runs nothing of its own needs only a name and `tools`. */
 export interface Source {
   readonly name: string;
   /** Goes before each tool's name. A name that already starts with an `explicit` one does not get it twice. */
   readonly prefix?: { text: string; explicit: boolean };
   /** Its tools, such as `read_output`, only lead to the others. */
   readonly isGatewaysOwn?: true;
+  /** Its results are an upstream's own, and are cut only where a profile says so. */
+  readonly passesResultsWhole?: true;
   tools(): readonly Tool[];
   readonly relay?: Relay;
   status?(): SourceStatus;

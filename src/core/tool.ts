@@ -30,15 +30,15 @@ export interface ToolTraits {
 
 export interface Tool extends ToolTraits {
   readonly inputSchema: JsonObject;
-  /** Where it is listed, by default everywhere. It can be called by any way in. */
+  /** Where it is listed, by default everywhere. It can be called through any interface. */
   readonly listed?: 'mcp' | 'rest' | 'nowhere';
   /** The tool of the same source that this is another name for, and whose rules bind it. */
   readonly aliasOf?: string;
-  /** An upstream's own definition, which is listed with every field that it has. Its results pass whole. */
+  /** An upstream's own definition, which is listed with every field that it has. */
   readonly relayed?: JsonObject;
-  /** Why it is neither listed nor run for now, and the mend. */
+  /** Why it is neither listed nor run for now, and the fix. */
   readonly withheld?: string | undefined;
-  /** Gives the arguments with their defaults, or throws an `invalid` ToolError. */
+  /** Returns the arguments with their defaults, or throws an `invalid` ToolError. */
   validate(args: JsonObject): JsonObject | Promise<JsonObject>;
   /** Must end soon after `context.signal` aborts. */
   run(args: JsonObject, context: CallContext): ToolOutput | Promise<ToolOutput>;

@@ -1,63 +1,120 @@
-import type { Caller } from '../core/caller.js';
+import type { Caller, Principal } from '../core/caller.js';
 import type { ToolDefinition } from '../core/endpoint.js';
+import type { JsonObject } from '../core/json.js';
+import type { Source } from '../core/source.js';
 import type { Catalog, CatalogEntry } from './catalog.js';
-import type { Profile } from './policy/profile.js';
+import { type GatewayConfig, profileOf } from './config.js';
+import type { Decision, Profile } from './policy/profile.js';
+import type { ResourceMap } from './resources/resource-map.js';
+import { READ_OUTPUT } from './results/read-output.js';
 import type { ToolIndex } from './search/index.js';
 import { CALL_TOOL, worstHints } from './search/tools.js';
 import type { SourceManager } from './source-manager.js';
 
-/** What each caller is shown of the catalog. */
+/** What each caller is shown of the sources' tools, prompts, resources and instructions. */
 export class CatalogView {
   readonly #indexes = new WeakMap<Catalog, Promise<ToolIndex>>();
 
   constructor(
-    private readonly registry: SourceManager,
-    private readonly profileOf: (caller: Caller) => Profile,
+    private readonly sources: SourceManager,
+    private readonly resourceMap: ResourceMap,
+    private readonly config: () => GatewayConfig,
   ) {}
 
-  /** The tools that the caller may call, by its way in, without the gateway's own. */
-  reachable(caller: Caller): CatalogEntry[] {
-    return this.registry.catalog.entries.filter(this.#reachTest(caller));
+  /** Every tool, whatever the caller. */
+  get catalog(): Catalog {
+    return this.sources.catalog;
   }
 
-  /** What the caller's list holds right now. */
+  get profiles(): Iterable<Profile> {
+    return this.config().profiles.values();
+  }
+
+  get promptNames(): string[] {
+    return [...this.sources.prompts.entries.keys()];
+  }
+
+  profileOf(principal: Principal): Profile {
+    return profileOf(this.config(), principal);
+  }
+
+  decide(profile: Profile, kind: 'prompts' | 'resources', name: string, source: Source): Decision {
+    return profile.decideRelayed(kind, name, this.catalog.entriesOf(source));
+  }
+
+  /** The tools that the caller may call through its interface, without the gateway's own. */
+  reachable(caller: Caller): CatalogEntry[] {
+    return this.sources.serveCatalog().entries.filter(this.#reachTest(caller));
+  }
+
+  /** What the caller's list of tools holds right now. */
   listed(caller: Caller): CatalogEntry[] {
     const profile = this.profileOf(caller);
     const reachable = this.reachable(caller);
     // A person is better served by the whole list.
     const searches = profile.searches && caller.via !== 'terminal' && caller.via !== 'console';
-    const isCut = searches || profile.settings.outputChars !== undefined || reachable.some(({ tool }) => !tool.relayed);
-    const own = this.registry.catalog.entries.filter(
-      (entry) =>
-        entry.source.isGatewaysOwn &&
-        profile.permits(entry) &&
-        (entry.name === 'read_output' ? isCut && caller.via !== 'rest' : searches),
+    const cutsResults =
+      searches ||
+      profile.settings.outputChars !== undefined ||
+      reachable.some(({ source }) => !source.passesResultsWhole);
+    const isNeeded = ({ name }: CatalogEntry): boolean =>
+      name === READ_OUTPUT ? cutsResults && caller.via !== 'rest' : searches;
+    const own = this.catalog.entries.filter(
+      (entry) => entry.source.isGatewaysOwn && profile.permits(entry) && isNeeded(entry),
     );
     if (!searches) return [...own, ...reachable];
-    const hinted = (entry: CatalogEntry): CatalogEntry =>
-      entry.name === CALL_TOOL
-        ? { ...entry, listing: { ...entry.listing, annotations: worstHints(reachable) } }
-        : entry;
-    return [...own.map(hinted), ...reachable.filter((entry) => profile.staysListed(entry))];
+    const withHints = (entry: CatalogEntry): CatalogEntry => {
+      if (entry.name !== CALL_TOOL) return entry;
+      return { ...entry, definition: { ...entry.definition, annotations: worstHints(reachable) } };
+    };
+    return [...own.map(withHints), ...reachable.filter((entry) => profile.staysListed(entry))];
   }
 
-  listingOf({ listing, restName }: CatalogEntry, caller: Caller): ToolDefinition {
-    if (caller.via === 'rest') return { ...listing, name: restName };
-    if (this.profileOf(caller).settings.outputChars === undefined) return listing;
+  definitionOf({ definition, restName }: CatalogEntry, caller: Caller): ToolDefinition {
+    if (caller.via === 'rest') return { ...definition, name: restName };
+    if (this.profileOf(caller).settings.outputChars === undefined) return definition;
     // A client refuses a result that lacks what this schema promises, as a cut one may.
-    const { outputSchema: _, ...unpromised } = listing;
-    return unpromised;
+    const { outputSchema: _outputSchema, ...withoutPromise } = definition;
+    return withoutPromise;
   }
 
-  /** The best first. */
+  /** Returns the best match first. */
   async search(query: string, caller: Caller): Promise<CatalogEntry[]> {
-    await this.registry.awaitStartup();
-    const { catalog } = this.registry;
+    await this.sources.awaitStartup();
+    const catalog = this.sources.serveCatalog();
     const index =
       this.#indexes.get(catalog) ?? import('./search/index.js').then(({ ToolIndex }) => new ToolIndex(catalog.entries));
     this.#indexes.set(catalog, index);
-    const hits = new Set([catalog.get(query.trim()) ?? [], (await index).search(query)].flat());
-    return [...hits].filter(this.#reachTest(caller));
+    const ranked = (await index).search(query);
+    const named = catalog.get(query.trim());
+    return [...new Set(named ? [named, ...ranked] : ranked)].filter(this.#reachTest(caller));
+  }
+
+  prompts(caller: Caller): JsonObject[] {
+    const profile = this.profileOf(caller);
+    return [...this.sources.servePrompts().entries]
+      .filter(([name, { source }]) => this.decide(profile, 'prompts', name, source).verdict !== 'deny')
+      .map(([, { definition }]) => definition);
+  }
+
+  resources(list: 'resources' | 'resourceTemplates', caller: Caller): JsonObject[] {
+    const profile = this.profileOf(caller);
+    const isShown = (source: Source, uri: string) => this.decide(profile, 'resources', uri, source).verdict !== 'deny';
+    return this.resourceMap.list(this.sources.all, list, isShown);
+  }
+
+  instructions(caller: Caller): string | undefined {
+    const profile = this.profileOf(caller);
+    const sections: string[] = [];
+    for (const source of this.sources.all) {
+      const text = source.relay?.inventory().instructions;
+      if (!text || !profile.reaches(this.catalog.entriesOf(source))) continue;
+      const prefix = source.prefix?.text;
+      sections.push(
+        prefix ? `# ${source.name} (the names of its tools and prompts start with ${prefix})\n\n${text}` : text,
+      );
+    }
+    return sections.join('\n\n') || undefined;
   }
 
   #reachTest(caller: Caller): (entry: CatalogEntry) => boolean {

@@ -1,8 +1,9 @@
 import type { ToolDefinition } from '../core/endpoint.js';
 import type { Source } from '../core/source.js';
 import type { Tool } from '../core/tool.js';
+import { NameOwners, type Owners } from './name-owners.js';
 import { carriesPrefix, configuredName, portableCharacters, portableName, withDigest } from './names.js';
-import { listingOf } from './tool-definition.js';
+import { definitionOf } from './tool-definition.js';
 
 export interface CatalogEntry {
   /** The public name, as MCP lists it. */
@@ -10,7 +11,7 @@ export interface CatalogEntry {
   readonly restName: string;
   readonly tool: Tool;
   readonly source: Source;
-  readonly listing: ToolDefinition;
+  readonly definition: ToolDefinition;
   /** Every name of the tool and of its aliases. A rule on one binds them all. */
   readonly names: string[];
 }
@@ -23,7 +24,10 @@ export class Catalog {
   readonly #bySource = new Map<Source, CatalogEntry[]>();
   readonly #byName = new Map<string, CatalogEntry>();
 
-  constructor(sources: readonly Source[]) {
+  readonly #names: NameOwners;
+
+  constructor(sources: readonly Source[], served: Owners) {
+    this.#names = new NameOwners(served);
     const offers = sources.flatMap((source) => withoutTwins(source).map((tool) => ({ tool, source })));
     for (const { tool, source } of offers) if (!isSpareName(tool)) this.#add(tool, source);
     for (const { tool, source } of offers) if (isSpareName(tool)) this.#addSpare(tool, source);
@@ -34,6 +38,10 @@ export class Catalog {
       const names = family.flatMap((entry) => entry.names);
       for (const entry of family) entry.names.splice(0, Infinity, ...new Set(names));
     }
+  }
+
+  get owners(): Owners {
+    return this.#names.owners;
   }
 
   /** Finds a tool by either spelling. */
@@ -48,7 +56,8 @@ export class Catalog {
   /** The first to want a name keeps it. A later one is renamed, so that neither is lost. */
   #add(tool: Tool, source: Source): void {
     const entry = entryFor(tool, source);
-    const holder = this.get(entry.name) ?? this.get(entry.restName);
+    const holder =
+      (this.get(entry.name) ?? this.get(entry.restName))?.source.name ?? this.#names.claim(entry.name, source);
     if (!holder) {
       this.#enter(entry);
       return;
@@ -57,7 +66,7 @@ export class Catalog {
     const fate = this.get(name) ? 'is left out' : `is served as ${name}`;
     this.#report(
       source,
-      `name collision: ${entry.name} is a tool of "${holder.source.name}", so ${tool.name} of "${source.name}" ${fate}. Give one of them another "prefix".`,
+      `name collision: ${entry.name} is a tool of "${holder}", so ${tool.name} of "${source.name}" ${fate}. Give one of them another "prefix".`,
     );
     if (!this.get(name))
       this.#enter({
@@ -65,7 +74,7 @@ export class Catalog {
         name,
         restName: name,
         names: [name, ...entry.names],
-        listing: { ...entry.listing, name },
+        definition: { ...entry.definition, name },
       });
   }
 
@@ -81,14 +90,22 @@ export class Catalog {
   }
 
   #report(source: Source, problem: string): void {
-    if (!this.problems.get(source)?.push(problem)) this.problems.set(source, [problem]);
+    addTo(this.problems, source, problem);
   }
 
   #enter(entry: CatalogEntry): void {
     this.entries.push(entry);
-    if (!this.#bySource.get(entry.source)?.push(entry)) this.#bySource.set(entry.source, [entry]);
+    addTo(this.#bySource, entry.source, entry);
+    // The owner is noted under the name that it is served by, which may be one with a digest.
+    this.#names.claim(entry.name, entry.source);
     for (const name of [entry.name, entry.restName]) if (!this.#byName.has(name)) this.#byName.set(name, entry);
   }
+}
+
+function addTo<Item>(lists: Map<Source, Item[]>, source: Source, item: Item): void {
+  const list = lists.get(source) ?? [];
+  list.push(item);
+  lists.set(source, list);
 }
 
 function entryFor(tool: Tool, source: Source): CatalogEntry {
@@ -99,7 +116,7 @@ function entryFor(tool: Tool, source: Source): CatalogEntry {
     restName,
     tool,
     source,
-    listing: listingOf(tool, name),
+    definition: definitionOf(tool, name),
     names: [...new Set([name, restName, portableCharacters(restName)])],
   };
 }

@@ -1,4 +1,4 @@
-import type { CallContext, CallOrigin } from '../core/call-context.js';
+import type { CallContext } from '../core/call-context.js';
 import { ToolError } from '../core/errors.js';
 import type { JsonObject } from '../core/json.js';
 import type { Roots } from '../core/roots.js';
@@ -8,12 +8,12 @@ import type { PathArgument } from '../core/tool.js';
 export async function confineArguments(
   declared: Readonly<Record<string, PathArgument>>,
   args: JsonObject,
-  getRoots: () => Promise<Roots>,
+  context: CallContext,
 ): Promise<Map<string, readonly string[]>> {
   const confined = new Map<string, readonly string[]>();
   for (const [name, { access, orRoot, from }] of Object.entries(declared)) {
     if (args[name] === undefined && !orRoot) continue;
-    const roots = await getRoots();
+    const roots = await context.roots();
     const given = args[name] === undefined ? [onlyRoot(roots, name)] : [args[name]].flat().map(String);
     const base = from === undefined ? undefined : confined.get(from)?.[0];
     confined.set(name, await Promise.all(given.map((path) => roots.confine(path, access, base))));
@@ -24,35 +24,6 @@ export async function confineArguments(
 function onlyRoot({ folders }: Roots, argument: string): string {
   const [root, other] = folders;
   if (root && !other) return root.path;
-  throw new ToolError(
-    `Give ${argument}, as there are several roots: ${folders.map(({ path }) => path).join(', ')}`,
-    'invalid',
-  );
-}
-
-export function contextOf(
-  { caller, client, meta, progress }: CallOrigin,
-  signal: AbortSignal,
-  roots: () => Promise<Roots>,
-  confined: Map<string, readonly string[]> | undefined,
-): CallContext {
-  const paths = (argument: string): readonly string[] => confined?.get(argument) ?? [];
-  const path = (argument: string): string => {
-    const [real] = paths(argument);
-    if (real === undefined) throw new Error(`"${argument}" was not given, or is not declared in the tool's paths.`);
-    return real;
-  };
-  return {
-    signal,
-    caller,
-    client,
-    meta,
-    progress,
-    roots,
-    path,
-    paths,
-    canReturnInputRequired: Boolean(client?.round),
-    inputRound: client?.round,
-    callTool: () => Promise.reject(new Error('Not available.')),
-  };
+  const paths = folders.map(({ path }) => path).join(', ');
+  throw new ToolError(`Give ${argument}, as there are several roots: ${paths}`, 'invalid');
 }

@@ -1,140 +1,144 @@
-import { isDeepStrictEqual } from 'node:util';
+import type { CallContext } from '../core/call-context.js';
 import type { Caller } from '../core/caller.js';
-import type { CallRequest, Endpoint, ToolDefinition } from '../core/endpoint.js';
-import { ToolError, UnknownToolError } from '../core/errors.js';
+import type { ClientSession } from '../core/client.js';
+import type { CallOptions, Endpoint, ListName, OpenCall, ToolDefinition } from '../core/endpoint.js';
+import type { RpcError, ToolError } from '../core/errors.js';
 import type { JsonObject } from '../core/json.js';
-import { didYouMean } from '../core/nearest.js';
+import type { Logger } from '../core/logger.js';
 import type { ListKind } from '../core/relay.js';
 import type { ToolResult } from '../core/result.js';
-import type { Roots } from '../core/roots.js';
 import type { Source } from '../core/source.js';
 import type { Tool } from '../core/tool.js';
-import { AuditLog } from './audit/log.js';
-import type { CallObserver, CallRecord } from './audit/recorder.js';
-import { Recorder } from './audit/recorder.js';
-import type { CatalogEntry } from './catalog.js';
+import { type CallObserver, Recorder } from './audit/recorder.js';
+import { Call } from './call.js';
 import { CatalogView } from './catalog-view.js';
-import type { GatewayConfig } from './config.js';
-import { profileOf } from './config.js';
-import { confineArguments, contextOf } from './confine.js';
-import { couldBelongTo } from './names.js';
-import { approve } from './policy/approve.js';
-import type { Decision, Profile } from './policy/profile.js';
-import { RateLimits } from './policy/rate-limits.js';
-import { RelayRouter } from './relay/router.js';
+import { type GatewayConfig, profileOf } from './config.js';
+import { Pipeline } from './pipeline.js';
+import { Resolver } from './resolver.js';
+import { ResourceMap } from './resources/resource-map.js';
+import { subscribeToResource } from './resources/subscribe.js';
 import { readOutputTool } from './results/read-output.js';
 import { OutputStore } from './results/store.js';
 import { RunningCalls } from './running-calls.js';
-import { CALL_TOOL, callTool, searchTool } from './search/tools.js';
+import { callTool, searchTool } from './search/tools.js';
 import { SourceManager } from './source-manager.js';
 
-/** Every way in calls tools through here. */
+/** Joins the sources, the pipeline and each caller's view of the catalog into one endpoint. */
 export class Gateway implements Endpoint {
-  readonly audit = new AuditLog();
-  readonly registry = new SourceManager((event, details) => this.audit.event(event, details));
-  readonly directory = new CatalogView(this.registry, (caller) => profileOf(this.setup, caller));
-  readonly running = new RunningCalls();
-  readonly #recorder = new Recorder(this.audit);
-  readonly #rateLimits = new RateLimits();
-  readonly relay = new RelayRouter(this.registry, this.running, {
-    profileOf: (caller) => profileOf(this.setup, caller),
-    count: (profile, caller) => this.#rateLimits.take(profile, caller, this.setup.shared),
-    recorder: this.#recorder,
-    call: (request) => this.call(request),
-  });
-  readonly #outputs = new OutputStore(() => this.setup.shared.cluster);
+  readonly log: Logger;
+  /** What each caller is shown. */
+  readonly view: CatalogView;
+  #config: GatewayConfig;
+  readonly #sources: SourceManager;
+  readonly #resolver: Resolver;
+  readonly #recorder: Recorder;
+  readonly #pipeline: Pipeline;
+  readonly #running = new RunningCalls();
+  readonly #outputs = new OutputStore(() => this.#config.services.state.cluster);
   readonly #readOutput = readOutputTool(
     this.#outputs,
-    (caller) => profileOf(this.setup, caller).settings.outputChars ?? this.setup.outputChars,
+    (caller) => profileOf(this.#config, caller).settings.outputChars ?? this.#config.outputChars,
   );
-  readonly #searchTools = [searchTool((query, caller) => this.directory.search(query, caller)), callTool];
-  readonly #own: Source = { name: 'toolpier', isGatewaysOwn: true, tools: () => this.#ownTools() };
-  setup: GatewayConfig;
+  readonly #searchTools = [searchTool((query, caller) => this.view.search(query, caller)), callTool];
+  readonly #ownSource: Source = { name: 'toolpier', isGatewaysOwn: true, tools: () => this.#ownTools() };
 
-  constructor(setup: GatewayConfig) {
-    this.setup = setup;
-    this.apply(setup);
+  constructor(initial: GatewayConfig) {
+    const config = (): GatewayConfig => this.#config;
+    const resources = new ResourceMap();
+    this.#config = initial;
+    this.log = initial.services.log;
+    this.#recorder = new Recorder(config);
+    this.#sources = new SourceManager(this.log, (event, details) => this.#recorder.audit.event(event, details));
+    this.view = new CatalogView(this.#sources, resources, config);
+    this.#resolver = new Resolver(this.#sources, this.view, resources);
+    const parts = {
+      resolver: this.#resolver,
+      recorder: this.#recorder,
+      running: this.#running,
+      outputs: this.#outputs,
+    };
+    this.#pipeline = new Pipeline({ config, ...parts });
+    this.apply(initial);
   }
 
   /** Sources that stay keep running. One that goes is closed when its calls have ended. */
-  apply(setup: GatewayConfig): void {
-    this.setup = setup;
-    this.audit.configure(setup.audit);
-    this.registry.join(setup.shared.cluster);
-    this.registry.replace([this.#own, ...setup.sources], setup.startupWaitMs, (source) => this.running.drain(source));
+  apply(config: GatewayConfig): void {
+    this.#config = config;
+    this.#recorder.audit.configure(config.audit);
+    this.#sources.join(config.services.state.cluster);
+    const sources = [this.#ownSource, ...config.sources];
+    this.#sources.replace(sources, config.startupWaitMs, (source) => this.#running.drain(source));
   }
 
-  /** The order of these steps is a security property, which is why they are one straight function. */
-  async call(given: CallRequest): Promise<ToolResult> {
-    const record = this.#recorder.begin(given.caller, given.name, given.arguments, given.meta);
-    try {
-      const { caller } = given;
-      const { setup } = this;
-      const profile = profileOf(setup, caller);
-      const request = given.name === CALL_TOOL && profile.searches ? await this.#unwrap(given, profile, record) : given;
-      const { name } = request;
-
-      const entry = this.registry.catalog.get(name) ?? (await this.registry.awaitTool(name));
-      if (!entry || (!profile.searches && this.#searchTools.includes(entry.tool)))
-        throw this.#whyMissing(request, request !== given);
-      const { tool, source } = entry;
-      record.tool = entry.name;
-      record.source = source.name;
-
-      const decision = decided(profile, entry);
-      if (profile.settings.rateLimit) await this.#rateLimits.take(profile, caller, setup.shared);
-      const args = await tool.validate(request.arguments);
-      const roots = (): Promise<Roots> => setup.rootsFor(caller, request.client, profile.settings);
-      const paths = tool.paths && (await confineArguments(tool.paths, args, roots));
-
-      let { client } = request;
-      if (decision.verdict === 'ask') {
-        record.approval = await approve({ request, entry, rule: decision.rule, paths }, setup);
-        // A person takes a while, in which the rules and the disk may change.
-        decided(profileOf(this.setup, caller), this.registry.catalog.get(name) ?? entry);
-        if (tool.paths && !isDeepStrictEqual(paths, await confineArguments(tool.paths, args, roots)))
-          throw new ToolError('A path led elsewhere by the time that the call was approved. Call again.', 'denied');
-        // A question of the server must not end this request: the next would need another approval.
-        client &&= { ...client, round: undefined };
-      }
-
-      const origin = { caller, client, meta: record.meta, progress: request.progress };
-      const run = async (signal: AbortSignal) => tool.run(args, contextOf(origin, signal, roots, paths));
-      const output = await this.running.run(source, caller, run, request.signal, tool);
-
-      // Only on MCP does a model read the text, and stay connected to ask for the rest.
-      const isCut = caller.via === 'mcp' && tool !== this.#readOutput;
-      const limit = profile.settings.outputChars ?? (tool.relayed ? Infinity : setup.outputChars);
-      const result = await this.#outputs.cut(output, isCut ? limit : Infinity, caller);
-      request.signal?.throwIfAborted();
-      this.#recorder.end(record, result);
-      return this.relay.withPublicUris(source, result);
-    } catch (error) {
-      throw this.#recorder.fail(record, error, given.signal);
-    }
+  openCall(caller: Caller, options: CallOptions = {}): OpenCall {
+    return new Call(this.#pipeline, caller, options);
   }
 
-  async list(caller: Caller): Promise<ToolDefinition[]> {
-    await this.registry.awaitStartup();
-    return this.directory.listed(caller).map((entry) => this.directory.listingOf(entry, caller));
+  /** A whole call of a tool, for the interfaces that have no requests of their own to keep. */
+  callTool(caller: Caller, params: JsonObject, options?: CallOptions): Promise<ToolResult> {
+    return this.openCall(caller, options).run('tools/call', params) as Promise<ToolResult>;
   }
 
-  async find(name: string, caller: Caller): Promise<ToolDefinition | undefined> {
-    const entry = this.registry.catalog.get(name) ?? (await this.registry.awaitTool(name));
-    return entry && profileOf(this.setup, caller).permits(entry) ? entry.listing : undefined;
+  async list(name: ListName, caller: Caller): Promise<JsonObject[]> {
+    if (name === 'tools') return this.listTools(caller);
+    await this.awaitStartup();
+    return name === 'prompts' ? this.view.prompts(caller) : this.view.resources(name, caller);
+  }
+
+  async listTools(caller: Caller): Promise<ToolDefinition[]> {
+    await this.awaitStartup();
+    return this.view.listed(caller).map((entry) => this.view.definitionOf(entry, caller));
+  }
+
+  async findTool(name: string, caller: Caller): Promise<ToolDefinition | undefined> {
+    const entry = await this.#sources.findTool(name);
+    return entry && this.view.profileOf(caller).permits(entry) ? entry.definition : undefined;
+  }
+
+  async instructions(caller: Caller): Promise<string | undefined> {
+    await this.awaitStartup();
+    return this.view.instructions(caller);
+  }
+
+  subscribe(uri: string, context: CallContext, listener: (update: JsonObject) => void): Promise<() => void> {
+    const parts = { sources: this.#sources, resolver: this.#resolver, view: this.view, log: this.log };
+    return subscribeToResource(uri, context, listener, parts);
+  }
+
+  onListChanged(listener: (kind: ListKind) => void): () => void {
+    return this.#sources.onChange(listener);
+  }
+
+  attachSoleClient(session: ClientSession): void {
+    this.#sources.soleClient = session;
+    if (session.capabilities.roots) this.rootsChanged(session);
+  }
+
+  rootsChanged(session: ClientSession): void {
+    for (const { relay } of this.sources) relay?.rootsChanged?.(session.id);
+  }
+
+  presentable(error: unknown): ToolError | RpcError {
+    return this.#recorder.presentable(error);
   }
 
   /** The configured sources, without the gateway's own. */
   get sources(): readonly Source[] {
-    return this.setup.sources;
+    return this.#config.sources;
   }
 
-  rootsFor(caller: Caller): Promise<Roots> {
-    return this.setup.rootsFor(caller, undefined, profileOf(this.setup, caller).settings);
+  get callsInFlight(): number {
+    return this.#running.size;
   }
 
-  onListChanged(listener: (kind: ListKind) => void): () => void {
-    return this.registry.onChange(listener);
+  /** Starts sources, by default all, and settles when each has ended its first attempt. */
+  startSources(sources?: readonly Source[]): Promise<void> {
+    return this.#sources.start(sources);
+  }
+
+  /** Starts all sources, but waits for them only as long as a first list does. */
+  awaitStartup(): Promise<void> {
+    return this.#sources.awaitStartup();
   }
 
   observe(observer: CallObserver): void {
@@ -142,51 +146,18 @@ export class Gateway implements Endpoint {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.running.abortAll(), this.registry.close()]);
+    await Promise.all([this.#running.abortAll(), this.#sources.close()]);
     this.#outputs.clear();
     await this.#recorder.close();
   }
 
-  /** Only those that some profile needs, so that they take no name from an upstream otherwise. */
+  /** Only those that some profile needs are offered, so that they take no name from an upstream otherwise. */
   #ownTools(): Tool[] {
-    const profiles = [...this.setup.profiles.values()];
-    const searches = profiles.some((profile) => profile.searches);
-    const cuts =
-      searches ||
+    const profiles = [...this.#config.profiles.values()];
+    if (profiles.some((profile) => profile.searches)) return [...this.#searchTools, this.#readOutput];
+    const cutsResults =
       profiles.some(({ settings }) => settings.outputChars) ||
-      this.sources.some((source) => source.tools().some((tool) => !tool.relayed));
-    return [...(searches ? this.#searchTools : []), ...(cuts ? [this.#readOutput] : [])];
-  }
-
-  /** The call that `call_tool` stands for. */
-  async #unwrap(request: CallRequest, profile: Profile, record: CallRecord): Promise<CallRequest> {
-    const entry = this.registry.catalog.get(CALL_TOOL);
-    if (entry) decided(profile, entry);
-    const inner = toolCallIn(await callTool.validate(request.arguments));
-    Object.assign(record, { tool: inner.name, arguments: inner.arguments, through: CALL_TOOL });
-    return { ...request, ...inner };
-  }
-
-  #whyMissing({ name, caller }: CallRequest, isWrapped: boolean): Error {
-    for (const source of this.registry.sources) {
-      const { state, problem } = (source.prefix?.text && couldBelongTo(name, source) && source.status?.()) || {};
-      if (state === 'down')
-        return new ToolError(`${name} cannot be called, as "${source.name}" is down: ${problem}`, 'unavailable');
-    }
-    const names = this.directory.reachable(caller).map((entry) => this.directory.listingOf(entry, caller).name);
-    const message = `Unknown tool ${JSON.stringify(name.slice(0, 200))}.${didYouMean(name, names)}`;
-    return isWrapped ? new ToolError(`${message} search_tools finds tools.`, 'invalid') : new UnknownToolError(message);
+      this.sources.some((source) => !source.passesResultsWhole && source.tools().length > 0);
+    return cutsResults ? [this.#readOutput] : [];
   }
 }
-
-function decided(profile: Profile, entry: CatalogEntry): Decision {
-  const decision = profile.decide(entry);
-  if (decision.verdict === 'deny')
-    throw new ToolError(`${entry.name} is not allowed: ${decision.rule}${entry.tool.withheld ? '' : '.'}`, 'denied');
-  return decision;
-}
-
-const toolCallIn = (args: JsonObject): Pick<CallRequest, 'name' | 'arguments'> => ({
-  name: String(args.name),
-  arguments: args.arguments as JsonObject,
-});

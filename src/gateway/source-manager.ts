@@ -1,24 +1,28 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ClientSession } from '../core/client.js';
+import type { Logger } from '../core/logger.js';
 import type { ListKind } from '../core/relay.js';
 import type { Source, SourceHost } from '../core/source.js';
-import { log } from '../system/log.js';
 import type { Cluster } from '../system/state/shared-state.js';
 import { Catalog, type CatalogEntry } from './catalog.js';
+import type { Owners } from './name-owners.js';
 import { couldBelongTo } from './names.js';
+import { type PromptCatalog, type PromptEntry, promptCatalog } from './prompt-catalog.js';
 
 /** How soon a changed catalog is built even if nobody reads it, so that its collisions are logged. */
 const REBUILD_MS = 250;
 
-/** Starts and stops the sources, and keeps the catalog of their tools current. */
+/** Starts and stops the sources, and keeps the catalogs of their tools and prompts current. */
 export class SourceManager {
-  sources: readonly Source[] = [];
-
+  all: readonly Source[] = [];
   soleClient: ClientSession | undefined;
   readonly #starts = new WeakMap<Source, Promise<void>>();
   readonly #retiring = new Set<Source>();
   readonly #listeners = new Set<(kind: ListKind) => void>();
-  #catalog = new Catalog([]);
+  /** Who had each name when a caller last saw it. */
+  readonly #served: Record<'tools' | 'prompts', Owners> = { tools: new Map(), prompts: new Map() };
+  #catalog = new Catalog([], new Map());
+  #prompts: PromptCatalog | undefined;
   /** Set while the catalog is out of date. */
   #rebuild: NodeJS.Timeout | undefined;
   #startupWaitMs = 0;
@@ -26,12 +30,46 @@ export class SourceManager {
   #leaveCluster: (() => void) | undefined;
   #firstListWait: Promise<unknown> | undefined;
 
-  constructor(private readonly record: SourceHost['record']) {}
+  constructor(
+    private readonly log: Logger,
+    private readonly record: SourceHost['record'],
+  ) {}
 
-  /** Built when it is read, so that many servers that start together cost one build. */
+  /** The catalog is built when it is read, so that many servers that start together cost one build. */
   get catalog(): Catalog {
     if (this.#rebuild) this.#build();
     return this.#catalog;
+  }
+
+  get prompts(): PromptCatalog {
+    this.#prompts ??= promptCatalog(this.all, this.#served.prompts, this.log);
+    return this.#prompts;
+  }
+
+  /** The catalog for a caller to see, after which its names keep their owners. */
+  serveCatalog(): Catalog {
+    this.#served.tools = this.catalog.owners;
+    return this.catalog;
+  }
+
+  servePrompts(): PromptCatalog {
+    this.#served.prompts = this.prompts.owners;
+    return this.prompts;
+  }
+
+  /** Waits for just those sources that could bring a tool of this name. */
+  async findTool(name: string): Promise<CatalogEntry | undefined> {
+    const find = (): CatalogEntry | undefined => this.catalog.get(name);
+    const entry = find();
+    if (!entry || (entry.source.start && !this.#served.tools.has(entry.name))) await this.#awaitOwner(name, find);
+    return this.serveCatalog().get(name);
+  }
+
+  async findPrompt(name: string): Promise<PromptEntry | undefined> {
+    if (!this.#served.prompts.has(name) || !this.prompts.entries.has(name)) {
+      await this.#awaitOwner(name, () => this.prompts.entries.get(name));
+    }
+    return this.servePrompts().entries.get(name);
   }
 
   /** A client's stream may be on one replica, and its next list come from another. */
@@ -46,47 +84,31 @@ export class SourceManager {
 
   /** A source that is left out is closed once `drained` settles for it. */
   replace(sources: readonly Source[], startupWaitMs: number, drained: (source: Source) => Promise<void>): void {
-    const gone = this.sources.filter((source) => !sources.includes(source));
-    const added = sources.filter((source) => !this.sources.includes(source));
-    this.sources = sources;
+    const gone = this.all.filter((source) => !sources.includes(source));
+    if (sources.some((source) => !this.all.includes(source))) this.#firstListWait = undefined;
+    this.all = sources;
     this.#startupWaitMs = startupWaitMs;
-    if (added.length > 0) this.#firstListWait = undefined;
     this.#changed('tools');
-    // Even with the same sources, since a profile may have changed.
-    if ([...gone, ...sources].some((source) => source.relay))
-      for (const kind of ['prompts', 'resources'] as const) this.#changed(kind);
-    for (const source of gone) void this.#retire(source, drained(source));
+    // These are announced even with the same sources, since a profile may have changed.
+    if ([...gone, ...sources].some((source) => source.relay)) {
+      this.#changed('prompts');
+      this.#changed('resources');
+    }
+    for (const source of gone) {
+      void this.#releaseNames(source);
+      void this.#retire(source, drained(source));
+    }
   }
 
   /** Starts sources side by side, unless they run. Settles when each has ended its first attempt. */
-  async start(sources = this.sources): Promise<void> {
+  async start(sources = this.all): Promise<void> {
     await Promise.all(sources.map((source) => this.#start(source)));
   }
 
-  /** Waits for sources that are still starting, but only so long: latecomers are announced. */
+  /** Waits for sources that are still starting, but only so long: those that come later are announced. */
   async awaitStartup(): Promise<void> {
-    this.#firstListWait ??= Promise.race([this.start(), sleep(this.#startupWaitMs, undefined, { ref: false })]);
+    this.#firstListWait ??= this.#startBriefly(this.all);
     await this.#firstListWait;
-  }
-
-  /** Waits for just those sources that could bring a tool of this name. */
-  awaitTool(name: string): Promise<CatalogEntry | undefined> {
-    return this.awaitFound(
-      () => this.catalog.get(name),
-      this.sources.filter((source) => couldBelongTo(name, source)),
-    );
-  }
-
-  /** Gives what `find` gives as soon as that is something, or when all of `sources` have started. */
-  awaitFound<Found>(find: () => Found | undefined, sources: readonly Source[]): Promise<Found | undefined> {
-    return new Promise((resolve) => {
-      const settle = (): void => {
-        unsubscribe();
-        resolve(find());
-      };
-      const unsubscribe = this.onChange(() => find() && settle());
-      void this.start(sources).then(settle);
-    });
   }
 
   onChange(listener: (kind: ListKind) => void): () => void {
@@ -97,18 +119,53 @@ export class SourceManager {
   async close(): Promise<void> {
     this.#listeners.clear();
     this.join(undefined);
-    await Promise.allSettled([...this.sources, ...this.#retiring].map((source) => source.close?.()));
+    await Promise.allSettled([...this.all, ...this.#retiring].map((source) => source.close?.()));
+  }
+
+  /** Waits until some source has the name or none can bring it, and then briefly for those with a better right. */
+  async #awaitOwner(name: string, find: () => { source: Source } | undefined): Promise<void> {
+    const candidates = this.all.filter((source) => couldBelongTo(name, source));
+    if (!find()) {
+      let stop = (): void => {};
+      await new Promise<void>((resolve) => {
+        stop = this.onChange(() => find() && resolve());
+        void this.start(candidates).then(resolve);
+      });
+      stop();
+    }
+    const found = find();
+    const earlier = found ? candidates.slice(0, Math.max(0, candidates.indexOf(found.source))) : [];
+    if (earlier.some((source) => source.start)) await this.#startBriefly(earlier);
+  }
+
+  #startBriefly(sources: readonly Source[]): Promise<void> {
+    return Promise.race([this.start(sources), sleep(this.#startupWaitMs, undefined, { ref: false })]);
   }
 
   #start(source: Source): Promise<void> {
     const host: SourceHost = {
-      changed: (kind) => this.sources.includes(source) && this.#changed(kind),
+      changed: (kind) => this.all.includes(source) && this.#changed(kind),
       soleClient: () => this.soleClient,
       record: this.record,
     };
     const start = this.#starts.get(source) ?? source.start?.(host) ?? Promise.resolve();
     this.#starts.set(source, start);
     return start;
+  }
+
+  /** A server whose entry was edited keeps its names until it has said anew which it wants. */
+  async #releaseNames({ name, start }: Source): Promise<void> {
+    if (!start) return;
+    const successor = this.all.find((source) => source.name === name && source.start);
+    if (successor) await this.#start(successor);
+    const release = (kind: 'tools' | 'prompts', isStillOwn: (publicName: string) => boolean): void => {
+      const kept = [...this.#served[kind]].filter(([publicName, owner]) => owner !== name || isStillOwn(publicName));
+      if (kept.length === this.#served[kind].size) return;
+      this.#served[kind] = new Map(kept);
+      this.#changed(kind);
+    };
+    release('tools', (tool) => successor !== undefined && this.catalog.get(tool)?.source === successor);
+    release('prompts', (prompt) => successor !== undefined && this.prompts.entries.get(prompt)?.source === successor);
   }
 
   async #retire(source: Source, drained: Promise<void>): Promise<void> {
@@ -120,6 +177,7 @@ export class SourceManager {
 
   #changed(kind: ListKind): void {
     if (kind === 'tools') this.#rebuild ??= setTimeout(() => this.#build(), REBUILD_MS).unref();
+    if (kind === 'prompts') this.#prompts = undefined;
     this.#cluster?.publish({ changed: kind });
     this.#announce(kind);
   }
@@ -128,8 +186,9 @@ export class SourceManager {
     clearTimeout(this.#rebuild);
     this.#rebuild = undefined;
     const reported = new Set([...this.#catalog.problems.values()].flat());
-    this.#catalog = new Catalog(this.sources);
-    for (const problem of [...this.#catalog.problems.values()].flat()) if (!reported.has(problem)) log.warn(problem);
+    this.#catalog = new Catalog(this.all, this.#served.tools);
+    for (const problem of [...this.#catalog.problems.values()].flat())
+      if (!reported.has(problem)) this.log.warn(problem);
   }
 
   #announce(kind: ListKind): void {

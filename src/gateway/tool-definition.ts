@@ -4,7 +4,7 @@ import type { Tool } from '../core/tool.js';
 import { repairInputSchema, repairOutputSchema } from './schema-repair.js';
 
 /** What a client is told of a tool. */
-export function listingOf(tool: Tool, name: string): ToolDefinition {
+export function definitionOf(tool: Tool, name: string): ToolDefinition {
   if (!tool.relayed)
     return { name, description: tool.description, inputSchema: tool.inputSchema, annotations: hintsOf(tool) };
   const { outputSchema, ...definition } = tool.relayed;

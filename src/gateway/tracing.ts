@@ -35,20 +35,21 @@ export function tracer(settings: TracingSettings | undefined): CallObserver {
   const propagator = new W3CTraceContextPropagator();
   const spans = new WeakMap<CallRecord, Span>();
   return {
-    begin(record) {
-      const parent = propagator.extract(ROOT_CONTEXT, traceContextIn(record.meta ?? {}) ?? {}, defaultTextMapGetter);
+    requestBegan(record) {
+      const { call } = record;
+      const parent = propagator.extract(ROOT_CONTEXT, traceContextIn(call.meta ?? {}) ?? {}, defaultTextMapGetter);
       const span = source.startSpan('tools/call', { kind: SpanKind.SERVER }, parent);
       spans.set(record, span);
-      record.meta = { ...record.meta };
-      propagator.inject(trace.setSpan(parent, span), record.meta, defaultTextMapSetter);
+      call.meta = { ...call.meta };
+      propagator.inject(trace.setSpan(parent, span), call.meta, defaultTextMapSetter);
     },
     // Arguments and errors stay out: a trace goes to more readers than the audit log does.
-    end({ tool, source, caller, outcome }, record) {
+    requestEnded({ tool, source, caller, outcome }, record) {
       const span = spans.get(record);
-      const isTool = !['prompts/get', 'resources/read'].includes(tool);
+      const isTool = record.method === 'tools/call';
       if (source) span?.updateName(isTool ? `tools/call ${tool}` : tool);
       span?.setAttributes({
-        'mcp.method.name': isTool ? 'tools/call' : tool,
+        'mcp.method.name': record.method,
         'gen_ai.tool.name': source && isTool ? tool : undefined,
         'toolpier.source': source,
         'toolpier.caller': caller,

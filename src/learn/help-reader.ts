@@ -47,7 +47,7 @@ export class HelpReader {
       cwd: folder,
       secrets: [stateFolder()],
       guards: [],
-      openings: STRICT_SANDBOX,
+      grants: STRICT_SANDBOX,
     };
     const lineFor = (path: string): string[] =>
       bubblewrapLine({ ...confinement, program: path, folders: [{ path: folder, readOnly: false }] });

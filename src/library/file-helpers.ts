@@ -2,33 +2,47 @@
 import { ToolError } from '../core/errors.js';
 import type { JsonObject } from '../core/json.js';
 import { type ToolResult, textOf } from '../core/result.js';
-import type { CallOptions } from './toolpier.js';
+import type { CallOptions } from './call-options.js';
 
 export type Call = (name: string, args?: JsonObject, options?: CallOptions) => Promise<ToolResult>;
 
+type Entry = { name: string; type: 'file' | 'directory' };
+
 export interface FileHelpers {
-  read(path: string): Promise<string>;
+  /** Returns the whole text. Bytes that are not valid in `encoding`, by default UTF-8, become U+FFFD. */
+  read(path: string, options?: { encoding?: string }): Promise<string>;
   write(path: string, content: string): Promise<void>;
-  list(path: string): Promise<{ name: string; type: 'file' | 'directory' }[]>;
+  list(path: string): Promise<Entry[]>;
   createDirectory(path: string): Promise<void>;
   delete(path: string, options?: { recursive?: boolean }): Promise<void>;
 }
 
 export function fileHelpers(call: Call): FileHelpers {
+  async function dataFrom<Data>(name: string, args: JsonObject): Promise<Data> {
+    return (await successOf(call(name, args, { wantsData: true }))).structuredContent as Data;
+  }
+  async function run(name: string, args: JsonObject): Promise<void> {
+    await successOf(call(name, args));
+  }
   return {
-    read: (path) => textFrom(call('read_text_file', { path })),
-    write: async (path, content) => void (await textFrom(call('write_file', { path, content }))),
-    createDirectory: async (path) => void (await textFrom(call('create_directory', { path }))),
-    delete: async (path, options) => void (await textFrom(call('delete_file', { path, ...options }))),
-    async list(path) {
-      const lines = (await textFrom(call('list_directory', { path }))).matchAll(/^\[(DIR|FILE)\] (.*)$/gm);
-      return [...lines].map(([, kind, name = '']) => ({ name, type: kind === 'DIR' ? 'directory' : 'file' }));
+    async read(path, options) {
+      const file = await dataFrom<{ content: string; isWhole: boolean }>('read_text_file', { path, ...options });
+      if (file.isWhole) return file.content;
+      throw new ToolError(`${path} is too long to read whole. Call read_text_file with offset and limit.`);
     },
+    list: async (path) => (await dataFrom<{ entries: Entry[] }>('list_directory', { path })).entries,
+    write: (path, content) => run('write_file', { path, content }),
+    createDirectory: (path) => run('create_directory', { path }),
+    delete: (path, options) => run('delete_file', { path, ...options }),
   };
 }
 
 export async function textFrom(call: Promise<ToolResult>): Promise<string> {
+  return textOf(await successOf(call));
+}
+
+async function successOf(call: Promise<ToolResult>): Promise<ToolResult> {
   const result = await call;
   if (result.isError) throw new ToolError(textOf(result));
-  return textOf(result);
+  return result;
 }

@@ -7,9 +7,7 @@ import type { Gateway } from '../gateway/gateway.js';
 import { configuredName } from '../gateway/names.js';
 import { type Call, textFrom } from './file-helpers.js';
 
-export { type FileHelpers, fileHelpers } from './file-helpers.js';
-
-/** Gives the text of `web_search`. */
+/** Returns the text of `web_search`. */
 export type SearchHelper = (query: string, options?: { num?: number; start?: number }) => Promise<string>;
 
 export interface ServerHelpers {
@@ -23,23 +21,18 @@ export function searchHelper(call: Call): SearchHelper {
 
 export function serverHelpers(gateway: Gateway, name: string, caller: Caller, call: Call): ServerHelpers {
   const source = gateway.sources.findLast((candidate) => candidate.name === name);
-  if (!source)
-    throw new UsageError(
-      `No server "${name}" is configured.${didYouMean(
-        name,
-        gateway.sources.map((other) => other.name),
-      )}`,
-    );
+  const names = gateway.sources.map((other) => other.name);
+  if (!source) throw new UsageError(`No server "${name}" is configured.${didYouMean(name, names)}`);
   const entries = async () => {
-    await gateway.registry.start([source]);
-    return gateway.directory.reachable(caller).filter((entry) => entry.source === source);
+    await gateway.startSources([source]);
+    return gateway.view.reachable(caller).filter((entry) => entry.source === source);
   };
   return {
     async list() {
       const found = await entries();
       const problem = source.status?.().problem;
       if (problem && found.length === 0) throw new ToolError(`"${name}" is down: ${problem}`, 'unavailable');
-      return found.map(({ listing, tool }) => ({ ...listing, name: tool.name }));
+      return found.map(({ definition, tool }) => ({ ...definition, name: tool.name }));
     },
     async call(tool, args, options) {
       const entry = (await entries()).find((candidate) => candidate.tool.name === tool);

@@ -3,13 +3,13 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import type { HttpSettings, Settings } from '../config/settings.js';
+import type { App } from '../app/app.js';
+import type { HttpSettings } from '../config/settings.js';
 import { Cancellation, LAST_REPLY_MS, stopping, waitAtMost } from '../core/cancellation.js';
 import { codeOf, messageOf } from '../core/errors.js';
 import { InFlight } from '../core/in-flight.js';
-import type { Gateway } from '../gateway/gateway.js';
+import type { Logger } from '../core/logger.js';
 import { SuspendedCalls } from '../mcp/server/suspended-calls.js';
-import { log } from '../system/log.js';
 import { Identifier, METADATA_PATH } from './auth/identify.js';
 import { consoleAt } from './console/access.js';
 import { Backlog } from './http/backlog.js';
@@ -29,7 +29,7 @@ const MAX_CONNECTIONS = 30_000;
 export interface HttpServer {
   /** The base, with the real port: `http://127.0.0.1:3333`. */
   url: string;
-  /** With its credential, unless the config gives that. Undefined when the console is off. */
+  /** With its credential, unless the config sets that. Undefined when the console is off. */
   consoleUrl: string | undefined;
   /** Takes no more calls, and waits for those in flight, but at most `ms`. */
   drain(ms: number): Promise<void>;
@@ -46,31 +46,31 @@ interface Router {
   openRoutes: Routes;
 }
 
-export async function serveHttp(
-  endpoint: Gateway,
-  settings: HttpSettings,
-  current: () => Settings,
-): Promise<HttpServer> {
-  const guard = new Guard(settings, endpoint.setup);
-  const identifier = new Identifier(() => endpoint.setup, guard.isExposed);
+export async function serveHttp(app: App, settings: HttpSettings): Promise<HttpServer> {
+  const { gateway } = app;
+  const { log } = gateway;
+  const guard = new Guard(settings, app.settings);
+  const identifier = new Identifier(app, guard.isExposed);
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
   server.maxConnections = MAX_CONNECTIONS;
   const url = guard.listeningOn(await listen(server, settings));
-  const parked = new SuspendedCalls();
-  const sessions = new Sessions(endpoint, parked);
-  const [drain, backlog] = [new Drain(), new Backlog()];
-  const metrics = metricsOf(endpoint, () => sessions.size);
-  const page = settings.console && consoleAt(url, settings.console.token, endpoint, current);
+  server.on('error', (error) => log.warn(`A connection was not accepted: ${error.message}`));
+  const suspended = new SuspendedCalls();
+  const sessions = new Sessions(gateway, suspended);
+  const drain = new Drain();
+  const backlog = new Backlog();
+  const metrics = metricsOf(gateway, () => sessions.size);
+  const page = settings.console && consoleAt(url, settings.console.token, app);
   const routes: Routes = new Map([
     ['/metrics', { GET: async (exchange) => exchange.text(200, (await metrics()).trimEnd()) }],
-    ...mcpRoutes(endpoint, parked, sessions),
+    ...mcpRoutes(gateway, suspended, sessions),
     ...sseRoutes(sessions),
-    ...restRoutes(endpoint),
+    ...restRoutes(gateway),
   ]);
   const metadata = { GET: (exchange: Exchange) => exchange.json(200, JSON.stringify(identifier.metadata(exchange))) };
   const ready = async (exchange: Exchange): Promise<void> => {
-    await endpoint.registry.awaitStartup();
-    const problem = drain.hasBegun ? 'toolpier is stopping.' : await endpoint.setup.shared.cluster?.problem();
+    await gateway.awaitStartup();
+    const problem = drain.hasBegun ? 'toolpier is stopping.' : await app.services.state.cluster?.problem();
     exchange.text(problem ? 503 : 200, problem ?? 'ready');
   };
   const openRoutes: Routes = new Map([
@@ -84,28 +84,28 @@ export async function serveHttp(
   const open = new InFlight<Exchange>();
 
   server.on('request', (request, response) => {
-    const exchange = new Exchange(request, response, backlog);
+    const exchange = new Exchange(request, response, backlog, app);
     const id = open.add(exchange);
     response.on('close', () => {
       open.delete(id);
       exchange.release();
       if (!response.writableEnded) exchange.interrupt(new Cancellation());
     });
-    dispatch(exchange, router).catch((error) => refuse(exchange, error));
+    dispatch(exchange, router).catch((error) => refuse(exchange, error, log));
   });
 
   async function close(): Promise<void> {
     const ended = open.all().map(({ response }) => once(response, 'close'));
     const closed = new Promise((resolve) => server.close(resolve));
     sessions.close();
-    parked.close();
+    suspended.close();
     for (const exchange of open.all()) exchange.interrupt(stopping());
     await waitAtMost(LAST_REPLY_MS, Promise.all(ended));
     server.closeAllConnections();
     await closed;
   }
 
-  const isBusy = (): boolean => endpoint.running.size > 0 || open.all().some(({ isEndless }) => !isEndless);
+  const isBusy = (): boolean => gateway.callsInFlight > 0 || open.all().some(({ isEndless }) => !isEndless);
   return {
     url,
     consoleUrl: page ? page.url : undefined,
@@ -124,7 +124,6 @@ async function listen(server: Server, { host, port }: HttpSettings): Promise<num
         : `Cannot listen on port ${port} of ${host} (${codeOf(error) ?? messageOf(error)}). Choose`;
     throw new Error(`${problem} another with --http PORT.`, { cause: error });
   }
-  server.on('error', (error) => log.warn(`a connection was not accepted: ${error.message}`));
   return (server.address() as AddressInfo).port;
 }
 
@@ -137,8 +136,8 @@ async function dispatch(exchange: Exchange, { guard, identifier, drain, routes, 
   // A browser sends no credential with its preflight.
   if (!openRoutes.has(name) && method !== 'OPTIONS') {
     drain.admit(exchange, name);
-    const identity = identifier.identify(exchange);
-    exchange.identity = identity instanceof Promise ? await identity : identity;
+    const principal = identifier.identify(exchange);
+    exchange.principal = principal instanceof Promise ? await principal : principal;
   }
   if (!route) throw new HttpError(404, `There is no such route. There are: ${[...routes.keys()].join(', ')}.`);
   const handle = route[method];
@@ -152,9 +151,9 @@ async function dispatch(exchange: Exchange, { guard, identifier, drain, routes, 
   guard.answerPreflight(exchange, allowed);
 }
 
-function refuse(exchange: Exchange, error: unknown): void {
+function refuse(exchange: Exchange, error: unknown, log: Logger): void {
   if (error instanceof Cancellation) return;
-  if (!(error instanceof HttpError)) log.warn(`a request failed: ${messageOf(error)}`);
+  if (!(error instanceof HttpError)) log.warn(`A request failed: ${messageOf(error)}`);
   if (exchange.response.headersSent) exchange.response.destroy();
   else exchange.text(error instanceof HttpError ? error.status : 500, messageOf(error));
 }

@@ -1,17 +1,16 @@
 // MCP on standard input and output, one message a line.
 
 import { once } from 'node:events';
-import { type Caller, LOCAL_CALLER } from '../core/caller.js';
+import type { App } from '../app/app.js';
 import { LAST_REPLY_MS, stopping, waitAtMost } from '../core/cancellation.js';
-import type { Endpoint } from '../core/endpoint.js';
 import { messageOf, RpcError } from '../core/errors.js';
-import { Connection } from '../mcp/server/connection.js';
+import { legacy } from '../mcp/revisions/legacy.js';
+import { ClientConnection } from '../mcp/server/connection.js';
 import { SuspendedCalls } from '../mcp/server/suspended-calls.js';
 import { parseJson, TooLargeError } from '../mcp/wire/json-input.js';
+import type { Batch } from '../mcp/wire/messages.js';
 import {
-  errorReply,
-  isDispensable,
-  isPlainOlder,
+  isPlainLegacyMessage,
   MAX_UNREAD_BYTES,
   type Reply,
   type RequestId,
@@ -21,8 +20,7 @@ import {
 import { idAtEdge } from '../mcp/wire/oversize.js';
 import { PARSE_ERROR } from '../mcp/wire/protocol.js';
 import { EDGE_BYTES, lineReader, MAX_MESSAGE_BYTES } from '../system/line-reader.js';
-import { log } from '../system/log.js';
-import { Workspace } from './stdio/workspace.js';
+import { ClientWorkspace } from './stdio/workspace.js';
 
 /** How long calls may go on after the input has ended, and how long the reader gets to take the last replies. */
 export const DRAIN_MS = 5000;
@@ -38,15 +36,18 @@ export interface StdioServer {
   close(): Promise<void>;
 }
 
-export function serveStdio(endpoint: Endpoint): StdioServer {
+export function serveStdio(app: App): StdioServer {
   const { stdin, stdout } = process;
   const answering = new Set<Promise<unknown>>();
   const send: Send = (json) => {
     if (stdout.writable) stdout.write(`${json}\n`);
     return stdout.writable;
   };
-  const tell: Send = (json) => (stdout.writableLength > MAX_UNREAD_BYTES && isDispensable(json)) || send(json);
-  const connection = connect(endpoint, tell);
+  const tell: Send = (json, isDispensable) => {
+    const isDropped = isDispensable === true && stdout.writableLength > MAX_UNREAD_BYTES;
+    return isDropped || send(json);
+  };
+  const connection = connect(app, tell);
 
   function deliver(reply: Reply | undefined): void {
     if (reply) send(reply.json);
@@ -73,7 +74,7 @@ export function serveStdio(endpoint: Endpoint): StdioServer {
       // The last line may have no end.
       take(Buffer.from('\n'));
     } catch (error) {
-      log.debug(`standard input ended: ${messageOf(error)}`);
+      app.services.log.debug(`standard input ended: ${messageOf(error)}`);
     }
     await classifier;
     connection.endInput();
@@ -83,7 +84,7 @@ export function serveStdio(endpoint: Endpoint): StdioServer {
   async function shutDown(): Promise<void> {
     stdin.destroy();
     connection.close(stopping());
-    connection.parked.close();
+    connection.suspended.close();
     await waitAtMost(LAST_REPLY_MS, Promise.all(answering));
     await waitAtMost(DRAIN_MS, new Promise((flushed) => stdout.write('', flushed)));
   }
@@ -104,30 +105,30 @@ export function serveStdio(endpoint: Endpoint): StdioServer {
   };
 }
 
-function connect(endpoint: Endpoint, send: Send): Connection {
-  const workspace = new Workspace();
-  const caller: Caller = {
-    name: LOCAL_CALLER,
-    via: 'mcp',
-    workspace: { folder: process.cwd(), clientRoots: ({ client }) => workspace.folders(client) },
-  };
-  const connection = new Connection(endpoint, new SuspendedCalls(), caller, { id: 'stdio', send, announce: send });
+function connect(app: App, send: Send): ClientConnection {
+  const workspace = new ClientWorkspace(app.workspace.folder, app.services.log);
+  const caller = { ...app.callerVia('mcp'), workspace, workspaceFolders: workspace.clientRoots.bind(workspace) };
+  const connection = new ClientConnection(app.gateway, new SuspendedCalls(), caller, {
+    id: 'stdio',
+    send,
+    announce: send,
+  });
   connection.onActive = (session) => {
     connection.onActive = undefined;
-    endpoint.relay.attach(session);
+    app.gateway.attachSoleClient(session);
   };
-  connection.onRootsChanged = () => workspace.forget();
+  connection.onRootsChanged = () => workspace.forgetRoots();
   return connection;
 }
 
-async function answer(connection: Connection, bytes: Buffer, send: Send): Promise<Reply | undefined> {
+async function answer(connection: ClientConnection, bytes: Buffer, send: Send): Promise<Reply | undefined> {
   if (bytes.every((byte) => byte <= 0x20)) return undefined;
   let body: unknown;
   try {
     body = parseJson(bytes);
-    if (!classifier && isPlainOlder(body)) return await connection.receive({ era: 'older', body }, send);
+    if (!classifier && isPlainLegacyMessage(body)) return await connection.receive(body, legacy, send);
     classifier ??= import('../mcp/server/classify.js');
-    return await connection.receive((await classifier).classify(body), send);
+    return await connection.receive(body as Batch, (await classifier).classify(body), send);
   } catch (error) {
     const pastLimit = body === undefined && error instanceof RpcError && error.code !== PARSE_ERROR;
     if (!pastLimit) return refuse(connection, requestIdOf(body), error);
@@ -136,7 +137,8 @@ async function answer(connection: Connection, bytes: Buffer, send: Send): Promis
   }
 }
 
-/** A bad answer to a question of ours fails the call that asked, and gets no reply. */
-function refuse(connection: Connection, id: RequestId | null, error: unknown): Reply | undefined {
-  return id !== null && connection.questions.fail(id, error) ? undefined : errorReply(id, error);
+/** A bad response to an input request fails the call that made it, and gets no reply. */
+function refuse(connection: ClientConnection, id: RequestId | null, error: unknown): Reply | undefined {
+  if (id !== null && connection.session?.inputRequests.fail(id, error)) return undefined;
+  return connection.errorReply(id, error);
 }

@@ -1,5 +1,5 @@
 import type { Logger } from '../core/logger.js';
-import { processRedactor, type Redactor } from './redactor.js';
+import type { Redactor } from './redactor.js';
 
 export type LogFormat = 'text' | 'json';
 
@@ -33,6 +33,3 @@ export class StderrLogger implements Logger {
 export function withoutControlCharacters(text: string): string {
   return text.replace(/[^\P{Cc}\t\n\r]|\r(?!\n)/gu, '\ufffd');
 }
-
-// This goes once every module has its instance's own.
-export const log = new StderrLogger(processRedactor);

@@ -46,9 +46,3 @@ export class Redactor {
 function spellingsOf(value: string): string[] {
   return [value, new URLSearchParams({ v: value }).toString().slice(2), JSON.stringify(value).slice(1, -1)];
 }
-
-// These go once every module has its instance's own.
-export const processRedactor = new Redactor();
-export const addSecret = (value: string): void => processRedactor.add(value);
-export const dropSecret = (value: string): void => processRedactor.remove(value);
-export const redact = (text: string): string => processRedactor.redact(text);

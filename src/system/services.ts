@@ -1,7 +1,7 @@
 import type { Logger } from '../core/logger.js';
-import type { HttpClient } from './http-client.js';
+import { HttpClient } from './http-client.js';
 import type { Redactor } from './redactor.js';
-import type { SharedState } from './state/shared-state.js';
+import { openSharedState, type SharedState } from './state/shared-state.js';
 
 /** An instance's log and its secrets. They exist before its config is read, which warns and declares secrets. */
 export interface Diagnostics {
@@ -16,4 +16,16 @@ export interface Services extends Diagnostics {
   readonly state: SharedState;
   /** The folder that toolpier was started in. */
   readonly workingFolder: string;
+}
+
+export async function openServices(
+  redisUrl: string | undefined,
+  { log, redactor }: Diagnostics,
+  workingFolder: string,
+): Promise<Services> {
+  return { log, redactor, workingFolder, http: new HttpClient(), state: await openSharedState(redisUrl, log) };
+}
+
+export async function closeServices({ http, state }: Services): Promise<void> {
+  await Promise.all([http.close(), state.close()]);
 }

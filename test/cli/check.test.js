@@ -3,7 +3,7 @@ import { test } from '../support/scratch.js';
 import { listing } from '../support/servers.js';
 import { protectedServer } from '../upstream/servers/protected.js';
 
-test('each fault has its cause and its mend', async ({ box }) => {
+test('each error has its cause and its fix', async ({ box }) => {
   const odd = { name: 'odd', inputSchema: { type: 'object', properties: { list: { type: 'array' } } } };
   const args = box.config({
     echo: true,
@@ -20,11 +20,11 @@ test('each fault has its cause and its mend', async ({ box }) => {
   expect(status).toBe(1);
   for (const line of [
     /^fine +ready +stdio 2025-11-25 +2 +\d+ ms +~\d+$/m,
-    /^fault absent: The program absent was not found\. Install it/m,
-    /^fault missing: .*not found\. Install it/m,
-    /^fault unset: The variable UNSET_KEY is not set\. Set it/m,
-    /^fault locked: .*toolpier login locked/m,
-    /^fault fine: name collision: .*"prefix"/m,
+    /^error absent: The program absent was not found\. Install it/m,
+    /^error missing: .*not found\. Install it/m,
+    /^error unset: The variable UNSET_KEY is not set\. Set it/m,
+    /^error locked: .*toolpier login locked/m,
+    /^error fine: name collision: .*"prefix"/m,
     /^note {2}fine: schema repaired for odd/m,
     /^note {2}config: deny "ecoh" .* Did you mean "echo"\?/m,
   ])

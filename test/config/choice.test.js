@@ -1,6 +1,5 @@
 import { expect } from 'vitest';
-import { loadSettings } from '../../src/config/load.js';
-import { errorOf, setEnv, test } from './support.js';
+import { errorOf, loadSettings, setEnv, test } from './support.js';
 
 const SERVER = { name: 'a', url: 'http://127.0.0.1:1/mcp', enabled: true };
 

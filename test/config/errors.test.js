@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { readSettings, settingsFrom } from '../../src/config/load.js';
 import { UsageError } from '../../src/core/errors.js';
-import { errorOf, test } from './support.js';
+import { errorOf, readSettings, settingsFrom, test } from './support.js';
 
 test('all errors come at once, in order, with line, column, key and fix', ({ config }) => {
   const text = `{

@@ -1,9 +1,8 @@
 import { join } from 'node:path';
 import { expect, vi } from 'vitest';
 import * as z from 'zod';
-import { settingsFrom } from '../../src/config/load.js';
 import { configSchema } from '../../src/config/schema.js';
-import { errorOf, setEnv, test } from './support.js';
+import { errorOf, setEnv, settingsFrom, test } from './support.js';
 
 const url = 'http://127.0.0.1:1/mcp';
 

@@ -1,7 +1,6 @@
 import { expect } from 'vitest';
-import { loadSettings, readSettings } from '../../src/config/load.js';
 import { inProject } from '../support/scratch.js';
-import { errorOf, setEnv, test } from './support.js';
+import { errorOf, loadSettings, readSettings, setEnv, test } from './support.js';
 
 const NAME = 'mcp-config.json';
 const url = 'http://127.0.0.1:1';

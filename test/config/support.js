@@ -1,9 +1,14 @@
 import { expect, vi } from 'vitest';
-import { readSettings } from '../../src/config/load.js';
+import { InstanceDiagnostics } from '../../src/app/diagnostics.js';
+import * as load from '../../src/config/load.js';
 import { UsageError } from '../../src/core/errors.js';
 import * as folders from '../../src/system/paths/folders.js';
 import { Redactor } from '../../src/system/redactor.js';
 import { test as boxTest } from '../support/scratch.js';
+
+export const loadSettings = (options) => load.loadSettings(options, new InstanceDiagnostics());
+export const readSettings = (file) => load.readSettings(file, new InstanceDiagnostics());
+export const settingsFrom = (config, base) => load.settingsFrom(config, base, new InstanceDiagnostics());
 
 const OUTSIDE = /^(TOOLPIER_CONFIG$|MCP_|GOOGLE_PSE_|CLOUDFLARE_)/;
 
@@ -22,7 +27,7 @@ export const test = boxTest.extend({
     const redactor = new Redactor();
     const log = { warn: (message) => process.stderr.write(`${message}\n`) };
     const read = (content, name = 'config.json') =>
-      readSettings(box.write(`../etc/${name}`, content), { log, redactor });
+      load.readSettings(box.write(`../etc/${name}`, content), { log, redactor });
     await use({
       folder: box.path('../etc'),
       read,

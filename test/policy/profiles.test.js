@@ -13,7 +13,7 @@ test('a denied tool is refused by every way in, under every name', async ({ box 
   const config = { roots: [box.dir], profiles: { default: rules, lean: { ...rules, discovery: 'search' } } };
   const args = box.config(config);
   const { url } = await serveHttp(box, args);
-  const [stdio, lean, older, modern] = await Promise.all([
+  const [stdio, lean, legacy, modern] = await Promise.all([
     overStdio(box, args),
     overStdio(box, [...args, '--profile', 'lean']),
     overHttp(box, url),
@@ -23,7 +23,7 @@ test('a denied tool is refused by every way in, under every name', async ({ box 
   box.afterwards(() => library.close());
   const ways = {
     stdio: stdio.fails,
-    'HTTP, older': older.fails,
+    'HTTP, legacy': legacy.fails,
     'HTTP, 2026-07-28': modern.fails,
     call_tool: (name, input) => lean.fails('call_tool', { name, arguments: input }),
     REST: async (name, input) => (await restCall(url, name, input)).text(),
@@ -33,7 +33,7 @@ test('a denied tool is refused by every way in, under every name', async ({ box 
   for (const [way, call] of Object.entries(ways)) {
     for (const name of ['write_file', 'filesystem:write_file', 'filesystem_write_file', 'read_text_file'])
       expect(await call(name, { path: 'x', content: '' }), `${name} by ${way}`).toMatch(
-        /the profile "\w+" has deny "\w+_file"/,
+        /the deny rule "\w+_file" of the profile "\w+"/,
       );
   }
   expect(existsSync(box.path('x'))).toBe(false);
@@ -54,8 +54,8 @@ test('deny beats ask beats allow, and readOnly believes only trusted hints', asy
   const args = box.config({ mcpServers, profiles, startupWaitMs: 30_000 });
   const mixed = await overStdio(box, [...args, '--profile', 'mixed']);
   expect(await mixed.names()).toEqual(['a_one', 'a_two', 'b_look']);
-  expect(await mixed.fails('a_two')).toContain('has ask "a_t*"');
-  expect(await mixed.fails('a_four')).toContain('has allow, and nothing there matches');
+  expect(await mixed.fails('a_two')).toContain('the ask rule "a_t*"');
+  expect(await mixed.fails('a_four')).toContain('matches no allow rule');
   expect(await (await overStdio(box, [...args, '--profile', 'reader'])).names()).toEqual(['b_look']);
 });
 
@@ -65,7 +65,7 @@ test('a profile limits resources and prompts, however a URI is spelt', async ({ 
     none: { allow: ['git_*'] },
   };
   const args = box.config({
-    mcpServers: { up: await fullEntry(box, 'older', 'stdio') },
+    mcpServers: { up: await fullEntry(box, 'legacy', 'stdio') },
     profiles,
     startupWaitMs: 30_000,
   });

@@ -32,8 +32,9 @@ const behaviours = {
     gate(name).open();
     return `opened ${name}`;
   },
-  ask: async ({ method, params }, { client }) => JSON.stringify(await client.requestInput(method, params)),
-  folders: async (_, context) => JSON.stringify((await context.caller.workspace.clientRoots?.(context)) ?? null),
+  // These two use the names that were released, which must keep working.
+  ask: async ({ method, params }, { client }) => JSON.stringify(await client.ask(method, params)),
+  folders: async (_, context) => JSON.stringify((await context.caller.workspaceFolders?.(context.client)) ?? null),
   meta: (_, { meta }) => JSON.stringify(meta ?? null),
   size: ({ text }) => String(text.length),
   failing: () => ({ content: [{ type: 'text', text: 'it went wrong' }], isError: true }),

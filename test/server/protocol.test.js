@@ -4,7 +4,7 @@ import { classify } from '../../src/mcp/server/classify.js';
 import * as protocol from '../../src/mcp/wire/protocol.js';
 import { call, enveloped, MODERN } from './wire.js';
 
-test("the protocol's words are the SDK's", () => {
+test("the protocol's constants are the SDK's", () => {
   const {
     MODERN_VERSION: _,
     LATEST_LEGACY_VERSION,
@@ -22,14 +22,18 @@ test("the protocol's words are the SDK's", () => {
     ...same,
     LATEST_PROTOCOL_VERSION: LATEST_LEGACY_VERSION,
     SUPPORTED_PROTOCOL_VERSIONS: LEGACY_VERSIONS,
-    ProtocolErrorCode: { MissingRequiredClientCapability: MISSING_CLIENT_CAPABILITY },
+    ProtocolErrorCode: {
+      MissingRequiredClientCapability: MISSING_CLIENT_CAPABILITY,
+      UnsupportedProtocolVersion: UNSUPPORTED_PROTOCOL_VERSION,
+      UrlElicitationRequired: URL_ELICITATION_REQUIRED,
+    },
   });
 });
 
-test('an envelope that was accepted before excuses no other fault', () => {
+test('an envelope that was accepted before excuses no other error', () => {
   const headers = { protocolVersionHeader: MODERN, mcpMethodHeader: 'tools/call' };
   const sound = enveloped(call(1, 'echo'));
-  for (const id of [1, 2]) expect(classify({ ...sound, id }, headers).era).toBe('modern');
+  for (const id of [1, 2]) expect(classify({ ...sound, id }, headers).versions).toContain(MODERN);
   const withMeta = (more) => ({ ...sound, params: { _meta: { ...sound.params._meta, ...more } } });
   for (const [body, more] of [
     [sound, { mcpMethodHeader: 'tools/list' }],

@@ -1,5 +1,6 @@
 // A day of idleness and ten thousand sessions are out of an end-to-end test's reach.
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { legacy } from '../../src/mcp/revisions/legacy.js';
 import { MAX_SESSIONS, MAX_SESSIONS_OF_ONE_CALLER, SESSION_IDLE_MS, Sessions } from '../../src/server/http/sessions.js';
 import { hello } from './wire.js';
 
@@ -11,7 +12,8 @@ let toolsChanged;
 beforeEach(() => {
   vi.useFakeTimers();
   sessions = new Sessions({
-    relay: { instructions() {} },
+    instructions() {},
+    openCall: () => ({ caller }),
     onListChanged(listener) {
       toolsChanged = () => listener('tools');
       return () => {};
@@ -48,7 +50,7 @@ test('at the cap the longest idle session makes room, and none in use does', () 
 
 test('a change is told once when the stream opens late', async () => {
   const session = sessions.open(caller);
-  await session.receive({ era: 'older', body: hello() }, stream());
+  await session.receive(hello(), legacy, stream());
   toolsChanged();
   toolsChanged();
   const late = stream();

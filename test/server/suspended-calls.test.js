@@ -1,37 +1,58 @@
-// Ten minutes of waiting and a thousand parked calls are out of an end-to-end test's reach.
+// Ten minutes of waiting and a thousand suspended calls are out of an end-to-end test's reach.
 import { afterEach, expect, test, vi } from 'vitest';
+import { Call } from '../../src/gateway/call.js';
+import { modern } from '../../src/mcp/revisions/modern.js';
+import { ClientConnection } from '../../src/mcp/server/connection.js';
 import { MAX_SUSPENDED_CALLS, SUSPENDED_MS, SuspendedCalls } from '../../src/mcp/server/suspended-calls.js';
+import { CLIENT_CAPABILITIES_META_KEY } from '../../src/mcp/wire/protocol.js';
 
-const requestOf = (retry = {}, { caller = 'ada', name = 'ask', controller = new AbortController() } = {}) => ({
-  controller,
-  method: 'tools/call',
-  params: { name },
-  retry,
-  peer: { caller: { name: caller } },
-  origin: { signal: controller.signal, client: { capabilities: { elicitation: {} } } },
+const eliciting = { run: (_method, _params, { client }) => client.requestInput('elicitation/create', {}) };
+const endpoint = { openCall: (caller, options) => new Call(eliciting, caller, options), presentable: (error) => error };
+
+/** Returns a function that sends one request, and returns its result or its error. */
+function server() {
+  const suspended = new SuspendedCalls();
+  return async (params = {}, caller = 'ada') => {
+    const _meta = { [CLIENT_CAPABILITIES_META_KEY]: { elicitation: {} } };
+    const request = { id: 1, method: 'tools/call', params: { name: 'ask', _meta, ...params } };
+    const reply = await new ClientConnection(endpoint, suspended, { name: caller }).receive(
+      request,
+      modern,
+      () => true,
+    );
+    const { result, error } = JSON.parse(reply.json);
+    return result ?? error;
+  };
+}
+
+const accepting = ({ requestState, inputRequests }) => ({
+  requestState,
+  inputResponses: { [Object.keys(inputRequests)[0]]: { action: 'accept' } },
 });
-const asking = ({ origin }) => origin.client.requestInput('elicitation/create', {});
 
 afterEach(() => vi.useRealTimers());
 
-test('a state serves once, and only its own caller and request', async () => {
-  const parked = new SuspendedCalls();
-  const { requestState, inputRequests } = await parked.run(requestOf(), asking);
-  const retry = { requestState, inputResponses: { [Object.keys(inputRequests)[0]]: { action: 'accept' } } };
-  await expect(parked.run(requestOf(retry, { caller: 'bo' }), asking)).rejects.toThrow(/another request/);
-  await expect(parked.run(requestOf(retry, { name: 'other' }), asking)).rejects.toThrow(/another request/);
-  expect(await parked.run(requestOf(retry), asking)).toEqual({ action: 'accept' });
-  await expect(parked.run(requestOf(retry), asking)).rejects.toThrow(/used already/);
+test('a request state serves only its own caller and request', async () => {
+  const send = server();
+  const retry = accepting(await send());
+  expect((await send(retry, 'bo')).message).toMatch(/another request/);
+  expect((await send({ ...retry, name: 'other' })).message).toMatch(/another request/);
+  expect(await send(retry)).toMatchObject({ action: 'accept' });
 });
 
-test('parked calls are capped, and expire', async () => {
+test('a request state serves once', async () => {
+  const send = server();
+  const retry = accepting(await send());
+  await send(retry);
+  expect((await send(retry)).message).toMatch(/used already/);
+});
+
+test('suspended calls are capped until they expire', async () => {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
-  const parked = new SuspendedCalls();
-  const [{ requestState }] = await Promise.all(
-    Array.from({ length: MAX_SUSPENDED_CALLS }, () => parked.run(requestOf(), asking)),
-  );
-  await expect(parked.run(requestOf(), asking)).rejects.toThrow(/already wait/);
+  const send = server();
+  const [{ requestState }] = await Promise.all(Array.from({ length: MAX_SUSPENDED_CALLS }, () => send()));
+  expect((await send()).content[0].text).toMatch(/already wait/);
   vi.advanceTimersByTime(SUSPENDED_MS);
-  await expect(parked.run(requestOf({ requestState }), asking)).rejects.toThrow(/expired/);
-  expect((await parked.run(requestOf(), asking)).resultType).toBe('input_required');
+  expect((await send({ requestState })).message).toMatch(/expired/);
+  expect((await send()).resultType).toBe('input_required');
 });

@@ -26,9 +26,6 @@ export function legacyHandler(makeServer) {
   });
 }
 
-/** The former name of `legacyHandler`. */
-export const olderHandler = legacyHandler;
-
 function onNode(answer) {
   return async ({ method, url, headers }, response, body) => {
     const left = new AbortController();

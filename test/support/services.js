@@ -1,9 +1,5 @@
-import { openServices } from '../../src/app/services.js';
-import { StderrLogger } from '../../src/system/log.js';
-import { Redactor } from '../../src/system/redactor.js';
+import { InstanceDiagnostics } from '../../src/app/diagnostics.js';
+import { openServices } from '../../src/system/services.js';
 
 /** The services of a toolpier instance, for a test that runs a part of one in its own process. */
-export function testServices() {
-  const redactor = new Redactor();
-  return openServices(undefined, { log: new StderrLogger(redactor), redactor });
-}
+export const testServices = () => openServices(undefined, new InstanceDiagnostics(), process.cwd());

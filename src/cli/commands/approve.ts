@@ -1,12 +1,8 @@
 import type { Command } from 'commander';
-import { loadSettings } from '../../config/load.js';
-import { recordOnce } from '../../gateway/audit/log.js';
-import { Approvals } from '../../gateway/policy/approvals.js';
 import { confirm } from '../confirm.js';
-import { log } from '../log.js';
-import type { CommonOptions } from '../options.js';
-import { withConfigOption, withExamples } from '../options.js';
-import { print } from '../terminal.js';
+import { log, settingsFor } from '../log.js';
+import { type CommonOptions, withConfigOption, withExamples } from '../options.js';
+import { adminFor, print } from '../terminal.js';
 
 export function addApprove(program: Command): void {
   const command = program
@@ -17,9 +13,8 @@ export function addApprove(program: Command): void {
     .option('--yes', 'do not ask; for scripts');
   withExamples(withConfigOption(command), 'approve', 'approve 3f9a2c71d0');
   command.action(async (id: string | undefined, options: CommonOptions & { deny?: boolean; yes?: boolean }) => {
-    const settings = loadSettings({ file: options.config });
-    const approvals = new Approvals(settings.redis);
-    const pending = await approvals.pending();
+    const admin = await adminFor(settingsFor({ file: options.config }));
+    const pending = await admin.pendingApprovals();
     if (id === undefined) {
       for (const { id, caller, tool, details } of pending)
         print(`${id}  ${caller}  ${tool}  ${details.replace(/\n */g, ' ').slice(0, 100)}\n`);
@@ -34,8 +29,7 @@ export function addApprove(program: Command): void {
     if (!approval) throw gone;
     print(`${approval.caller} wants to call ${approval.tool} with:\n${approval.details}\n`);
     if (!options.deny) await confirm('Allow this call, once?', options.yes);
-    if (!(await approvals.settle(id, !options.deny))) throw gone;
-    recordOnce(settings.audit, options.deny ? 'approval_refused' : 'approval_granted', { id, by: 'terminal' });
+    if (!(await admin.settleApproval(id, !options.deny))) throw gone;
     log.info(options.deny ? 'Refused.' : 'Approved. The same call now goes through, once.');
   });
 }

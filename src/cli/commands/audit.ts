@@ -1,16 +1,13 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Command } from 'commander';
-import { InvalidArgumentError, Option } from 'commander';
-import { loadSettings } from '../../config/load.js';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { UsageError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/json.js';
 import { AuditReader } from '../../gateway/audit/reader.js';
 import { globList } from '../../gateway/policy/globs.js';
 import { painted } from '../colour.js';
-import { log } from '../log.js';
-import type { CommonOptions } from '../options.js';
-import { withConfigOption, withExamples } from '../options.js';
+import { log, settingsFor } from '../log.js';
+import { type CommonOptions, withConfigOption, withExamples } from '../options.js';
 
 const POLL_MS = 250;
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
@@ -48,20 +45,23 @@ export function addAudit(program: Command): void {
     "audit --tool 'git_*' --json",
   );
   command.action(async (flags: AuditFlags) => {
-    const { audit } = loadSettings({ file: flags.config });
+    const { audit } = settingsFor({ file: flags.config });
     if (!audit) throw new UsageError('The config has "audit": false, so there is no log.');
-    const [reader, matches] = [new AuditReader(audit), filterOf(flags)];
+    const reader = new AuditReader(audit);
+    const matches = filterOf(flags);
     const last = flags.last ?? (process.stdout.isTTY && flags.since === undefined ? 50 : undefined);
     const show = async (entry: JsonObject): Promise<void> => {
       if (!process.stdout.write(`${flags.json ? JSON.stringify(entry) : lineOf(entry)}\n`))
         await once(process.stdout, 'drain').catch(() => process.exit());
     };
-    let [count, kept]: [number, JsonObject[]] = [0, []];
+    let count = 0;
+    const kept: JsonObject[] = [];
     for await (const entry of reader.read()) {
       if (!matches(entry)) continue;
       count++;
       if (last === undefined) await show(entry);
-      else if (kept.push(entry) > 2 * last) kept = kept.slice(kept.length - last);
+      else kept.push(entry);
+      if (last !== undefined && kept.length > 2 * last) kept.splice(0, kept.length - last);
     }
     for (const entry of kept.slice(Math.max(0, kept.length - (last ?? 0)))) await show(entry);
     if (count === 0 && !flags.follow) log.info(`No call in ${audit.file} matches.`);
@@ -73,7 +73,8 @@ export function addAudit(program: Command): void {
 }
 
 function filterOf({ tool, caller, outcome, since }: AuditFlags): (entry: JsonObject) => boolean {
-  const [isTool, isCaller] = [globList([tool ?? '*']), globList([caller ?? '*'])];
+  const isTool = globList([tool ?? '*']);
+  const isCaller = globList([caller ?? '*']);
   return (entry) =>
     Boolean(isTool([String(entry.tool ?? '')]) && isCaller([String(entry.caller ?? '')])) &&
     (outcome === undefined || entry.outcome === outcome) &&

@@ -6,7 +6,7 @@ import { isJsonObject, type JsonObject } from '../../core/json.js';
 import type { ContentBlock } from '../../core/result.js';
 import { log } from '../log.js';
 import { type CommonOptions, withCommonOptions, withExamples, withRootOption } from '../options.js';
-import { print, TERMINAL_CALLER, withGateway } from '../terminal.js';
+import { print, withApp } from '../terminal.js';
 
 export function addCall(program: Command): void {
   const command = program
@@ -22,10 +22,10 @@ export function addCall(program: Command): void {
   );
   command.action(async (name: string, json: string | undefined, options: CommonOptions & { json?: boolean }) => {
     const args = parseArguments(json === '-' ? await readAll(process.stdin) : (json ?? '{}'));
-    await withGateway(options, async (gateway) => {
+    await withApp(options, async (app) => {
       const progress = process.stderr.isTTY ? showProgress : undefined;
-      const result = await gateway
-        .call({ name, arguments: args, caller: TERMINAL_CALLER, progress })
+      const result = await app.gateway
+        .callTool(app.callerVia('terminal'), { name, arguments: args }, { progress })
         .catch(unknownToolAsUsage);
       print(options.json ? `${JSON.stringify(result, null, 2)}\n` : (result.content ?? []).map(linesOf).join(''));
       if (result.isError) process.exitCode = 1;
@@ -34,14 +34,14 @@ export function addCall(program: Command): void {
 }
 
 function parseArguments(json: string): JsonObject {
-  const mend = `Give one JSON object in single quotes, such as '{"path": "README.md"}'.`;
+  const fix = `Give one JSON object in single quotes, such as '{"path": "README.md"}'.`;
   let args: unknown;
   try {
     args = JSON.parse(json);
   } catch (error) {
-    throw new UsageError(`The arguments are not JSON (${messageOf(error)}). ${mend}`);
+    throw new UsageError(`The arguments are not JSON (${messageOf(error)}). ${fix}`);
   }
-  if (!isJsonObject(args)) throw new UsageError(`The arguments are not an object. ${mend}`);
+  if (!isJsonObject(args)) throw new UsageError(`The arguments are not an object. ${fix}`);
   return args;
 }
 

@@ -2,9 +2,8 @@ import type { Command } from 'commander';
 import type { Report } from '../../app/report.js';
 import { withoutControlCharacters } from '../../system/log.js';
 import { painted } from '../colour.js';
-import type { CommonOptions } from '../options.js';
-import { withCommonOptions, withExamples, withRootOption } from '../options.js';
-import { awaitSources, TERMINAL_CALLER, withGateway } from '../terminal.js';
+import { type CommonOptions, withCommonOptions, withExamples, withRootOption } from '../options.js';
+import { awaitSources, withApp } from '../terminal.js';
 
 const LONGEST_WAIT_MS = 30_000;
 const STATE_COLOURS = { ready: 'green', idle: 'green', starting: 'yellow', down: 'red' } as const;
@@ -12,15 +11,15 @@ const STATE_COLOURS = { ready: 'green', idle: 'green', starting: 'yellow', down:
 export function addCheck(program: Command): void {
   const command = program
     .command('check')
-    .description('start every source, and say what is wrong and how to mend it')
+    .description('start every source, and say what is wrong and how to fix it')
     .option('--json', 'print the report as JSON');
   withExamples(withCommonOptions(withRootOption(command)), 'check', 'check --config team.json --json');
   command.action((options: CommonOptions & { json?: boolean }) =>
-    withGateway(
+    withApp(
       options,
-      async (gateway) => {
-        await awaitSources(gateway, LONGEST_WAIT_MS);
-        const report = await (await import('../../app/report.js')).reportOn(gateway, TERMINAL_CALLER);
+      async (app) => {
+        await awaitSources(app, LONGEST_WAIT_MS);
+        const report = await (await import('../../app/report.js')).reportOn(app, app.callerVia('terminal'));
         for (const source of report.sources)
           if (source.state === 'starting')
             source.faults.push(
@@ -62,7 +61,7 @@ function textOfReport({ sources, listedTokens, faults, notes }: Report): string 
     const remark = (label: string, text: string): string =>
       `${label} ${withoutControlCharacters(`${name}: ${text}`).replaceAll('\n', '\n      ')}`;
     return [
-      ...faults.map((fault) => remark(painted('red', 'fault'), fault)),
+      ...faults.map((error) => remark(painted('red', 'error'), error)),
       ...notes.map((note) => remark(painted('yellow', 'note '), note)),
     ];
   });

@@ -1,6 +1,5 @@
-import type { Command } from 'commander';
-import { Option } from 'commander';
-import { CLIENTS } from '../../client-apps/client-apps.js';
+import { type Command, Option } from 'commander';
+import { CLIENT_APPS } from '../../client-apps/client-apps.js';
 import type { ConnectFlags } from '../connect.js';
 import type { ImportFlags } from '../import.js';
 import { withConfigOption, withExamples } from '../options.js';
@@ -9,7 +8,7 @@ export function addImport(program: Command): void {
   const command = program
     .command('import')
     .description("copy the servers in your clients' configs into toolpier's")
-    .argument('[CLIENT_OR_FILE...]', `by default all of: ${CLIENTS.map(({ id }) => id).join(', ')}`)
+    .argument('[CLIENT_OR_FILE...]', `by default all of: ${CLIENT_APPS.map(({ id }) => id).join(', ')}`)
     .option('--dry-run', 'only show what it finds')
     .option('--yes', 'do not ask');
   withExamples(withConfigOption(command), 'import', 'import cursor codex', 'import .mcp.json --dry-run');
@@ -22,7 +21,7 @@ export function addConnect(program: Command): void {
   const command = program
     .command('connect')
     .description("add toolpier to a client's config")
-    .argument('<CLIENT>', CLIENTS.map(({ id }) => id).join(', '))
+    .argument('<CLIENT>', CLIENT_APPS.map(({ id }) => id).join(', '))
     .option('--replace', 'also take out the servers that toolpier now serves')
     .option('--file <FILE>', "this config of the client, such as a project's, and not the user's")
     .option('--dry-run', 'only show the change')

@@ -1,12 +1,9 @@
 import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
-import { openServices } from '../../app/services.js';
-import { loadSettings } from '../../config/load.js';
 import { openInBrowser } from '../../system/browser.js';
-import { log, redactor } from '../log.js';
-import { serverNamed } from '../named-server.js';
-import type { CommonOptions } from '../options.js';
-import { withConfigOption, withExamples } from '../options.js';
+import { log, settingsFor } from '../log.js';
+import { type CommonOptions, withConfigOption, withExamples } from '../options.js';
+import { adminFor } from '../terminal.js';
 
 interface LoginOptions extends CommonOptions {
   browser: boolean;
@@ -22,27 +19,21 @@ export function addLogin(program: Command): void {
     .option('--forget', 'delete the stored tokens instead');
   withExamples(withConfigOption(command), 'login docs', 'login docs --no-browser');
   command.action(async (name: string, options: LoginOptions) => {
-    const settings = loadSettings({ file: options.config });
-    const server = serverNamed(name, settings);
-    const services = await openServices(settings.redis, { log, redactor });
-    const { logIn, logOut } = await import('../../credentials/oauth/login.js');
+    const admin = await adminFor(settingsFor({ file: options.config }));
+    const server = admin.serverNamed(name);
     if (options.forget) {
-      await logOut(server, services);
+      await admin.logOut(server);
       return log.info(`The tokens for "${name}" are deleted.`);
     }
-    const login = logIn(
-      server,
-      (page) => {
-        log.info(`To log in to "${name}", open:\n\n  ${page.href}\n`);
-        log.info('If your browser is on another machine, paste here the address that it ends up at.');
-        if (options.browser) openInBrowser(page, log);
-        createInterface({ input: process.stdin }).on('line', (line) => {
-          if (line.trim() && !login.finishWith(line))
-            log.info('That is not the address. It has "code=" and "state=" in it.');
-        });
-      },
-      services,
-    );
+    const login = await admin.logIn(server, (page) => {
+      log.info(`To log in to "${name}", open:\n\n  ${page.href}\n`);
+      log.info('If your browser is on another machine, paste here the address that it ends up at.');
+      if (options.browser) openInBrowser(page, log);
+      createInterface({ input: process.stdin }).on('line', (line) => {
+        if (line.trim() && !login.finishWith(line))
+          log.info('That is not the address. It has "code=" and "state=" in it.');
+      });
+    });
     await login.done;
     log.info(`Logged in to "${name}". A running toolpier follows by itself.`);
   });

@@ -3,7 +3,7 @@ import { signatureOf } from '../../core/arguments.js';
 import type { ToolDefinition } from '../../core/endpoint.js';
 import { log } from '../log.js';
 import { type CommonOptions, withCommonOptions, withExamples, withRootOption } from '../options.js';
-import { awaitSources, print, TERMINAL_CALLER, withGateway } from '../terminal.js';
+import { awaitSources, print, withApp } from '../terminal.js';
 
 const HITS_SHOWN = 10;
 const LONGEST_WAIT_MS = 120_000;
@@ -16,14 +16,13 @@ export function addTools(program: Command): void {
     .option('--json', 'print the whole definitions as a JSON array');
   withExamples(withCommonOptions(withRootOption(command)), 'tools', 'tools branch --json');
   command.action((query: string[], options: CommonOptions & { json?: boolean }) =>
-    withGateway(options, async (gateway) => {
-      await awaitSources(gateway, LONGEST_WAIT_MS);
-      const { directory } = gateway;
+    withApp(options, async (app) => {
+      await awaitSources(app, LONGEST_WAIT_MS);
+      const { view } = app.gateway;
+      const caller = app.callerVia('terminal');
       const found =
-        query.length > 0
-          ? (await directory.search(query.join(' '), TERMINAL_CALLER)).slice(0, HITS_SHOWN)
-          : directory.listed(TERMINAL_CALLER);
-      const tools = found.map(({ listing }) => listing);
+        query.length > 0 ? (await view.search(query.join(' '), caller)).slice(0, HITS_SHOWN) : view.listed(caller);
+      const tools = found.map(({ definition }) => definition);
       if (tools.length === 0) log.info(query.length > 0 ? 'No tool matches.' : 'The config turns no tool on.');
       print(options.json ? `${JSON.stringify(tools, null, 2)}\n` : tools.map(summaryOf).join(''));
     }),

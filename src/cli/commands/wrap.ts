@@ -17,21 +17,21 @@ export function addWrap(program: Command): void {
   command.action((name: string, toolsFile: string | undefined, options: ServingOptions & { sandbox?: boolean }) => {
     const file = toolsFile === undefined ? undefined : absolutePath(toolsFile, process.cwd());
     const given = options.root?.map((folder) => ({ path: absolutePath(folder, process.cwd()), readOnly: false }));
-    return serveStandIn(options, ({ roots, ownFiles }) => ({
+    return serveStandIn(options, ({ roots, ownFiles }, diagnostics) => ({
       roots: given ?? (roots.length > 0 ? roots : [{ path: WORKSPACE_FOLDER, readOnly: false }]),
       git: false,
       files: false,
-      commands: [wrapped(name, file, options.sandbox)],
+      commands: [wrapped(name, file === undefined ? undefined : readToolsFile(file, diagnostics), options.sandbox)],
       ownFiles: file === undefined ? ownFiles : [...ownFiles, file],
     }));
   });
 }
 
-function wrapped(command: string, toolsFile: string | undefined, isSandboxed = false): CommandSettings {
+function wrapped(command: string, tools: CommandSettings['tools'], isSandboxed = false): CommandSettings {
   return {
     name: basename(command),
     command: command.includes('/') ? absolutePath(command, process.cwd()) : command,
-    tools: toolsFile === undefined ? undefined : readToolsFile(toolsFile),
+    tools,
     rawTool: 'run_cli',
     prefix: undefined,
     cwd: undefined,

@@ -8,7 +8,7 @@ import { readTextFile } from '../../config/text-file.js';
 import { UsageError } from '../../core/errors.js';
 import { canonicalJson, isJsonObject, type JsonObject } from '../../core/json.js';
 import { writeAtomically } from '../../system/atomic-write.js';
-import { type ClientApp, ownFileOf } from '../client-apps.js';
+import { type ClientApp, userFileOf } from '../client-apps.js';
 import { withJsonKey, withoutJsonKey } from './jsonc-edit.js';
 import { withoutTomlTable, withTomlTable } from './toml-edit.js';
 
@@ -97,5 +97,5 @@ function parsed(path: string, text: string): JsonObject {
 
 /** The text to paste into a client's file. */
 export function snippetOf(client: ClientApp, entry: JsonObject): string {
-  return ConfigFile.of(ownFileOf(client), '').with([client.key, 'toolpier'], JSON.parse(JSON.stringify(entry))).text;
+  return ConfigFile.of(userFileOf(client), '').with([client.key, 'toolpier'], JSON.parse(JSON.stringify(entry))).text;
 }

@@ -12,8 +12,7 @@ import {
 import { messageOf, ToolError } from '../../core/errors.js';
 import { identity } from '../../core/identity.js';
 import type { HttpResponse } from '../../system/http-client.js';
-import type { Challenge, Credentials, Grant } from './account.js';
-import { type Account, renewalTime } from './account.js';
+import { type Account, type Challenge, type Credentials, type Grant, renewalTime } from './account.js';
 
 const REQUEST_TIMEOUT_MS = 20_000;
 const CAUSE_SHOWN_CHARS = 300;

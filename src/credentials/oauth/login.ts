@@ -5,8 +5,7 @@ import type { AddressInfo } from 'node:net';
 import type { ServerSettings } from '../../config/settings.js';
 import { codeOf, UsageError } from '../../core/errors.js';
 import type { Services } from '../../system/services.js';
-import type { Credentials } from './account.js';
-import { type Account, accountFor } from './account.js';
+import { type Account, accountFor, type Credentials } from './account.js';
 import { challengeIn, obtainGrant } from './grants.js';
 
 const PROBE_TIMEOUT_MS = 20_000;

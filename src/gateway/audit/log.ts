@@ -3,9 +3,9 @@ import { dirname } from 'node:path';
 import type { AuditSettings } from '../../config/settings.js';
 import { codeOf, messageOf } from '../../core/errors.js';
 import type { JsonObject } from '../../core/json.js';
-import { log } from '../../system/log.js';
-import type { AuditEntry } from './entry.js';
-import { briefText, briefValue } from './entry.js';
+import { onExit } from '../../system/exit-hook.js';
+import type { Diagnostics } from '../../system/services.js';
+import { type AuditEntry, briefText, briefValue } from './entry.js';
 
 const FORMAT_VERSION = 1;
 /** One write for many lines, since a system call would be a large part of a call's cost. */
@@ -22,32 +22,39 @@ export class AuditLog {
   #lines: string[] = [];
   #timer: NodeJS.Timeout | undefined;
   #isFailing = false;
+  #removeExitHook: (() => void) | undefined;
+
+  constructor(private readonly diagnostics: Diagnostics) {}
 
   configure(settings: AuditSettings | undefined): void {
     this.flush();
     this.#settings = settings;
   }
 
-  call(entry: AuditEntry): void {
-    if (!this.#settings) return;
-    const isDetailed = this.#settings.arguments;
-    this.#add({
-      v: FORMAT_VERSION,
+  /** Returns the entry as it is logged: without secrets, and of bounded size. */
+  summarize(entry: AuditEntry): AuditEntry {
+    const { redactor } = this.diagnostics;
+    const isDetailed = this.#settings?.arguments;
+    return {
       ...entry,
-      tool: entry.source ? entry.tool : briefText(entry.tool),
-      arguments: isDetailed ? briefValue(entry.arguments) : undefined,
-      error: isDetailed && entry.error ? briefText(entry.error) : undefined,
-    });
+      tool: entry.source ? entry.tool : briefText(entry.tool, redactor),
+      arguments: isDetailed ? briefValue(entry.arguments, redactor) : undefined,
+      error: isDetailed && entry.error ? briefText(entry.error, redactor) : undefined,
+    };
+  }
+
+  call(summary: AuditEntry): void {
+    if (this.#settings) this.#add({ v: FORMAT_VERSION, ...summary });
   }
 
   event(event: string, details: JsonObject): void {
-    if (this.#settings)
-      this.#add({ v: FORMAT_VERSION, time: new Date().toISOString(), event, ...(briefValue(details) as JsonObject) });
+    const brief = briefValue(details, this.diagnostics.redactor) as JsonObject;
+    if (this.#settings) this.#add({ v: FORMAT_VERSION, time: new Date().toISOString(), event, ...brief });
   }
 
   readonly flush = (): void => {
     clearTimeout(this.#timer);
-    process.off('exit', this.flush);
+    this.#removeExitHook?.();
     this.#timer = undefined;
     const lines = this.#lines.splice(0);
     if (!this.#settings || lines.length === 0) return;
@@ -56,7 +63,9 @@ export class AuditLog {
       this.#isFailing = false;
     } catch (error) {
       if (!this.#isFailing)
-        log.warn(`Calls are going unrecorded, as the audit log cannot be written: ${messageOf(error)}`);
+        this.diagnostics.log.warn(
+          `Calls are going unrecorded, as the audit log cannot be written: ${messageOf(error)}`,
+        );
       this.#isFailing = true;
     }
   };
@@ -65,13 +74,18 @@ export class AuditLog {
     this.#lines.push(JSON.stringify(line));
     if (this.#timer) return;
     this.#timer = setTimeout(this.flush, FLUSH_MS);
-    process.on('exit', this.flush);
+    this.#removeExitHook = onExit(this.flush);
   }
 }
 
-/** For a command that runs no gateway. */
-export function recordOnce(settings: AuditSettings | undefined, event: string, details: JsonObject): void {
-  const audit = new AuditLog();
+/** Writes an operator's decision at once, with or without a running gateway. */
+export function recordEvent(
+  settings: AuditSettings | undefined,
+  diagnostics: Diagnostics,
+  event: string,
+  details: JsonObject,
+): void {
+  const audit = new AuditLog(diagnostics);
   audit.configure(settings);
   audit.event(event, details);
   audit.flush();

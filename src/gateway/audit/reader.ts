@@ -1,9 +1,7 @@
-import type { FileHandle } from 'node:fs/promises';
-import { open } from 'node:fs/promises';
+import { type FileHandle, open } from 'node:fs/promises';
 import type { AuditSettings } from '../../config/settings.js';
 import { codeOf } from '../../core/errors.js';
-import type { JsonObject } from '../../core/json.js';
-import { parseJsonObject } from '../../core/json.js';
+import { type JsonObject, parseJsonObject } from '../../core/json.js';
 import { lineReader } from '../../system/line-reader.js';
 import { auditFiles } from './log.js';
 
@@ -50,7 +48,10 @@ export class AuditReader {
 async function* linesFrom(handle: FileHandle, place: { offset: number }): AsyncGenerator<JsonObject> {
   const found: JsonObject[] = [];
   const take = lineReader(LONGEST_LINE, {
-    line: (bytes) => found.push(...[parseJsonObject(String(bytes)) ?? []].flat()),
+    line(bytes) {
+      const entry = parseJsonObject(String(bytes));
+      if (entry) found.push(entry);
+    },
     overlong: () => {},
   });
   for (let position = place.offset; ; ) {

@@ -1,78 +1,146 @@
-import type { Caller } from '../../core/caller.js';
-import { ToolError } from '../../core/errors.js';
+import type { CallMethod } from '../../core/endpoint.js';
+import { messageOf, RpcError, ToolError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/json.js';
-import { presentable } from '../presentable.js';
+import { digestOf } from '../../system/digest.js';
+import type { Call } from '../call.js';
+import type { GatewayConfig } from '../config.js';
 import type { AuditEntry, Outcome } from './entry.js';
-import type { AuditLog } from './log.js';
+import { AuditLog } from './log.js';
+import { PausedCalls } from './paused-calls.js';
 
-/** A call that is under way. The gateway fills it in as it learns more. */
+/** What is known of a call that is under way. The pipeline fills it in as it learns more. */
 export interface CallRecord extends Pick<AuditEntry, 'tool' | 'source' | 'approval' | 'through' | 'arguments'> {
-  readonly caller: Caller;
-  readonly began: number;
-  /** What goes upstream as `_meta`. */
-  meta: JsonObject | undefined;
+  readonly method: CallMethod;
+  readonly call: Call;
+  /** On the clock of `performance.now()`. */
+  began: number;
+  /** Whether this request counts against a rate limit. One that resumes a call does not. */
+  isCounted: boolean;
+  /** How often the call has paused for the client's input. */
+  pauses: number;
 }
 
-/** Metrics and traces. */
+/** Metrics and traces. A call that pauses for the client's input has several requests. */
 export interface CallObserver {
-  begin?(record: CallRecord): void;
-  end(entry: AuditEntry, record: CallRecord): void;
+  requestBegan?(record: CallRecord): void;
+  requestEnded?(entry: AuditEntry, record: CallRecord): void;
+  callEnded?(entry: AuditEntry): void;
   close?(): Promise<void>;
 }
 
-/** Sees to it that each call leaves one line. */
+/** Sees to it that each call leaves one line in the audit log. */
 export class Recorder {
   readonly observers: CallObserver[] = [];
+  readonly audit: AuditLog;
+  readonly #paused: PausedCalls;
 
-  constructor(private readonly audit: AuditLog) {}
+  constructor(private readonly config: () => GatewayConfig) {
+    this.audit = new AuditLog(config().services);
+    this.#paused = new PausedCalls(
+      () => config().services.state.cluster,
+      (entry) => this.#write({ ...entry, time: new Date().toISOString() }),
+    );
+  }
 
-  begin(caller: Caller, tool: string, args: unknown, meta: JsonObject | undefined): CallRecord {
-    const record = { caller, tool, source: undefined, arguments: args, meta, began: performance.now() };
-    for (const observer of this.observers) observer.begin?.(record);
+  begin(method: CallMethod, params: JsonObject, call: Call): CallRecord {
+    const isTool = method === 'tools/call';
+    const record: CallRecord = {
+      method,
+      call,
+      tool: isTool ? String(params.name) : method,
+      source: undefined,
+      arguments: isTool ? (params.arguments ?? {}) : params,
+      began: performance.now(),
+      isCounted: isRecorded(method),
+      pauses: 0,
+    };
+    if (isRecorded(method)) for (const observer of this.observers) observer.requestBegan?.(record);
     return record;
+  }
+
+  /** The call's source returned `input_required`. Its line is written when it ends, or when the client stays away. */
+  async pause(record: CallRecord, params: JsonObject, requestState: unknown): Promise<void> {
+    const entry = this.#endRequest(record, 'cancelled', undefined);
+    // The copy lets go of the long texts that the summary's were cut from.
+    await this.#paused.add(pauseKey(record, params, requestState), structuredClone(entry), record.pauses + 1);
+  }
+
+  /** Makes the request a part of the paused call that it answers. Without one, it stays a call of its own. */
+  async resume(record: CallRecord, params: JsonObject): Promise<void> {
+    const paused = await this.#paused.take(pauseKey(record, params, record.call.inputRound?.requestState));
+    if (!paused) return;
+    record.began -= Date.now() - paused.beganAt;
+    record.pauses = paused.pauses;
+    record.isCounted = paused.isCountedAgain;
   }
 
   end(record: CallRecord, result: JsonObject): void {
     const [first] = result.isError && Array.isArray(result.content) ? result.content : [];
-    this.#write(record, result.isError ? 'error' : 'ok', typeof first?.text === 'string' ? first.text : undefined);
+    this.#endCall(record, result.isError ? 'error' : 'ok', typeof first?.text === 'string' ? first.text : undefined);
   }
 
-  /** Gives what the call is to throw. */
-  fail(record: CallRecord, error: unknown, signal: AbortSignal | undefined): unknown {
-    if (signal?.aborted) {
-      this.#write(record, 'cancelled', undefined);
-      return signal.reason;
+  /** Returns what the call is to throw. */
+  fail(record: CallRecord, error: unknown): unknown {
+    const { cancellation } = record.call;
+    if (cancellation) {
+      this.#endCall(record, 'cancelled', undefined);
+      return cancellation.reason;
     }
-    const shown = presentable(error);
-    this.#write(record, shown instanceof ToolError && shown.kind === 'denied' ? 'denied' : 'error', shown.message);
+    const shown = this.presentable(error);
+    this.#endCall(record, shown instanceof ToolError && shown.kind === 'denied' ? 'denied' : 'error', shown.message);
+    return shown;
+  }
+
+  /** Whatever was thrown, as an error that an interface can show: of a known class, with no secret in it. */
+  presentable(error: unknown): ToolError | RpcError {
+    const { log, redactor } = this.config().services;
+    const isKnown = error instanceof ToolError || error instanceof RpcError;
+    if (!isKnown) log.error(`A request failed unexpectedly: ${error instanceof Error ? error.stack : String(error)}`);
+    const shown = isKnown ? error : new ToolError(messageOf(error));
+    shown.message = redactor.redact(shown.message);
     return shown;
   }
 
   async close(): Promise<void> {
+    await this.#paused.close();
     this.audit.flush();
     await Promise.allSettled(this.observers.map((observer) => observer.close?.()));
   }
 
-  #write(record: CallRecord, outcome: Outcome, error: string | undefined): void {
-    const { caller, tool, source, approval, through } = record;
-    const ms = Math.round((performance.now() - record.began) * 10) / 10;
-    const time = new Date().toISOString();
-    const { name, via, profile } = caller;
-    const entry: AuditEntry = {
-      time,
-      caller: name,
-      via,
-      profile,
-      tool,
-      source,
+  #endCall(record: CallRecord, outcome: Outcome, error: string | undefined): void {
+    if (isRecorded(record.method)) this.#write(this.#endRequest(record, outcome, error));
+  }
+
+  #endRequest(record: CallRecord, outcome: Outcome, error: string | undefined): AuditEntry {
+    const { caller } = record.call;
+    const entry = this.audit.summarize({
+      time: new Date().toISOString(),
+      caller: caller.name,
+      via: caller.via,
+      profile: caller.profile,
+      tool: record.tool,
+      source: record.source,
       outcome,
-      ms,
-      approval,
-      through,
+      ms: Math.round((performance.now() - record.began) * 10) / 10,
+      approval: record.approval,
+      through: record.through,
       arguments: record.arguments,
       error,
-    };
-    this.audit.call(entry);
-    for (const observer of this.observers) observer.end(entry, record);
+    });
+    for (const observer of this.observers) observer.requestEnded?.(entry, record);
+    return entry;
   }
+
+  #write(entry: AuditEntry): void {
+    this.audit.call(entry);
+    for (const observer of this.observers) observer.callEnded?.(entry);
+  }
+}
+
+/** A completion comes with each key that is typed, so it is neither counted nor recorded. */
+const isRecorded = (method: CallMethod): boolean => method !== 'completion/complete';
+
+/** A request resumes a call only if it repeats all of this, so the upstream's state can pass unchanged. */
+function pauseKey({ call, method }: CallRecord, params: JsonObject, requestState: unknown): string {
+  return digestOf([call.caller.name, method, params.name, params.uri, params.arguments ?? {}, requestState]);
 }

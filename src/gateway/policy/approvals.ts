@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import type { StateStore } from '../../system/state/file-store.js';
-import { StateError } from '../../system/state/file-store.js';
-import { sharedStore } from '../../system/state/shared-state.js';
+import type { AuditSettings } from '../../config/settings.js';
+import { StateError, type StateStore } from '../../system/state/file-store.js';
+import type { SharedState } from '../../system/state/shared-state.js';
 
 const PENDING_MINUTES = 60;
 const GRANTED_MINUTES = 15;
@@ -15,42 +15,44 @@ export interface Approval {
   tool: string;
   /** The arguments, for a person to read. */
   details: string;
-  /** Of all that the approval is bound to. */
+  /** The audit log of the process that asked, which gets the decision too. It is null if that keeps none. */
+  audit?: AuditSettings | null | undefined;
+  /** The digest of the caller, the tool, the arguments and all else that the approval is bound to. */
   digest: string;
   isGranted: boolean;
   expiresAt: number;
 }
 
-export type ApprovalRequest = Pick<Approval, 'caller' | 'tool' | 'details' | 'digest'>;
+export type ApprovalRequest = Pick<Approval, 'caller' | 'tool' | 'details' | 'digest' | 'audit'>;
 
 /** The calls that wait for a person, and those that a person has let through once. */
 export class Approvals {
   readonly #store: StateStore<Approval[]>;
 
-  constructor(redis: string | undefined) {
-    this.#store = sharedStore<Approval[]>({ name: 'approvals', version: 1, isValid: Array.isArray }, redis);
+  constructor(state: SharedState) {
+    this.#store = state.store<Approval[]>({ name: 'approvals', version: 1, isValid: Array.isArray });
   }
 
   /** Uses up the grant for this call. Without one, the call is left waiting. */
-  async claim(petition: ApprovalRequest): Promise<Approval> {
-    const { details } = petition;
+  async claim(request: ApprovalRequest): Promise<Approval> {
+    const { details } = request;
     const shown =
       details.length > SHOWN_CHARS
         ? `${details.slice(0, SHOWN_CHARS)}\n[${details.length - SHOWN_CHARS} more characters are not shown]`
         : details;
     let found: Approval = {
-      ...petition,
+      ...request,
       details: shown,
       id: randomBytes(5).toString('hex'),
       isGranted: false,
       expiresAt: after(PENDING_MINUTES),
     };
     await this.#change((approvals) => {
-      const known = approvals.find(({ digest }) => digest === petition.digest);
+      const known = approvals.find(({ digest }) => digest === request.digest);
       found = known ?? found;
       if (known) return known.isGranted ? approvals.filter((other) => other !== known) : approvals;
       // A flood pushes out only its own caller's requests.
-      const own = approvals.filter(({ caller, isGranted }) => caller === petition.caller && !isGranted);
+      const own = approvals.filter(({ caller, isGranted }) => caller === request.caller && !isGranted);
       const others = approvals.filter((other) => own.length < MOST_FOR_ONE_CALLER || other !== own[0]);
       if (others.length >= MOST_IN_ALL) throw new StateError(`${MOST_IN_ALL} calls wait for approval already.`);
       return [...others, found];
@@ -62,7 +64,7 @@ export class Approvals {
     return unexpired(await this.#store.read('all')).filter(({ isGranted }) => !isGranted);
   }
 
-  /** Gives the approval, or undefined if none with this id waits. */
+  /** Returns the approval, or undefined if none with this id waits. */
   async settle(id: string, isGranted: boolean): Promise<Approval | undefined> {
     let settled: Approval | undefined;
     await this.#change((approvals) => {

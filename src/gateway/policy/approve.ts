@@ -1,12 +1,11 @@
 import type { RequestChannel } from '../../core/client.js';
-import type { CallRequest } from '../../core/endpoint.js';
 import { messageOf, ToolError } from '../../core/errors.js';
 import { isJsonObject, visibleJson } from '../../core/json.js';
 import { ownCommand } from '../../system/command-line.js';
 import { digestOf } from '../../system/digest.js';
-import { redact } from '../../system/redactor.js';
-import type { SharedState } from '../../system/state/shared-state.js';
-import type { CatalogEntry } from '../catalog.js';
+import type { Call } from '../call.js';
+import type { GatewayConfig } from '../config.js';
+import type { Target } from '../resolver.js';
 import { Approvals, SHOWN_CHARS } from './approvals.js';
 
 const FORM = {
@@ -15,63 +14,48 @@ const FORM = {
   properties: { approve: { type: 'boolean', title: 'Allow this call', default: true } },
 };
 
-export interface Case {
-  request: CallRequest;
-  entry: CatalogEntry;
-  rule: string;
-  /** The real paths that its arguments stand for. */
-  paths: ReadonlyMap<string, readonly string[]> | undefined;
-}
-
-export interface Authority {
-  redis: string | undefined;
-  /** What `toolpier approve` must be told, to find the same Redis. */
-  configFile: string | undefined;
-  shared: SharedState;
-}
-
 /** Returns once a person has approved this very call, and says how. Otherwise throws a `denied` ToolError. */
-export async function approve(
-  { request, entry, rule, paths }: Case,
-  { redis, configFile, shared }: Authority,
-): Promise<string> {
-  const { caller, client, signal } = request;
+export async function approve(target: Target, rule: string, call: Call, config: GatewayConfig): Promise<string> {
+  const { name, source, operation } = target;
+  const { caller, client, signal } = call;
+  const { services, configFile, audit } = config;
+  const { cluster } = services.state;
   const refusal = (cause: string): ToolError =>
-    new ToolError(`${entry.name} needs an approval, as ${rule}. ${cause}`, 'denied');
-  const problem = await shared.cluster?.problem();
+    new ToolError(`${name} needs an approval, because ${rule} ${cause}`, 'denied');
+  const problem = await cluster?.problem();
   if (problem) throw refusal(problem);
-  const places = [...(paths?.values() ?? [])].flat();
-  const details = redact(
-    visibleJson(request.arguments) + (places.length > 0 ? `\nOn: ${visibleJson(places).replace(/\n */g, '')}` : ''),
-  );
 
+  const paths = [...(call.confinedPaths?.values() ?? [])].flat();
+  const where = paths.length > 0 ? `\nOn: ${visibleJson(paths).replace(/\n */g, '')}` : '';
+  const details = services.redactor.redactByName(visibleJson(target.arguments) + where);
   if (client && showsForms(client) && details.length <= SHOWN_CHARS) {
-    const message = `Allow ${entry.name} with these arguments?\n${details}`;
-    const answer = await client
+    const message = `Allow ${name} with these arguments?\n${details}`;
+    const response = await client
       .requestInput('elicitation/create', { message, requestedSchema: FORM })
-      .catch(() => signal?.throwIfAborted());
-    if (answer?.action === 'accept' && !(isJsonObject(answer.content) && answer.content.approve === false))
-      return 'client';
-    if (answer) throw refusal('The user did not give it.');
+      .catch(() => signal.throwIfAborted());
+    const isUnticked = isJsonObject(response?.content) && response.content.approve === false;
+    if (response?.action === 'accept' && !isUnticked) return 'client';
+    if (response) throw refusal('The user did not give it.');
   }
 
   // Every stdio client is "local", so on one machine the config and the folder tell them apart.
-  const scope = redis ? [] : [configFile, process.cwd()];
+  const scope = cluster ? [] : [configFile, caller.workspace.folder];
   const digest = digestOf([
     scope,
     caller.name,
-    entry.source.name,
-    entry.tool.aliasOf ?? entry.tool.name,
-    request.arguments,
-    places,
+    source.name,
+    operation.aliasOf ?? operation.name,
+    target.arguments,
+    paths,
   ]);
-  const approval = await new Approvals(redis)
-    .claim({ caller: caller.name, tool: entry.name, details, digest })
+  // With Redis the person may be on another machine, where only the config names the audit log.
+  const request = { caller: caller.name, tool: name, details, digest, audit: cluster ? undefined : (audit ?? null) };
+  const approval = await new Approvals(services.state)
+    .claim(request)
     .catch((error: unknown) => Promise.reject(refusal(messageOf(error))));
   if (approval.isGranted) return approval.id;
-  throw refusal(
-    `Ask the user to run this, then make the same call again:\n${ownCommand(['approve', approval.id], redis && configFile)}`,
-  );
+  const command = ownCommand(['approve', approval.id], cluster ? configFile : undefined);
+  throw refusal(`Ask the user to run this, then make the same call again:\n${command}`);
 }
 
 function showsForms({ capabilities: { elicitation } }: RequestChannel): boolean {

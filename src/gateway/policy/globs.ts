@@ -1,6 +1,6 @@
 const SPECIAL = /\*+|\?|\[!?[\w-]+\]|\{[^{}]*,[^{}]*\}|[^\w]/g;
 
-/** Gives the first of `globs` that matches one of some names. `*` is any text, slashes and dots too. */
+/** Returns the first of `globs` that matches one of some names. `*` is any text, slashes and dots too. */
 export function globList(globs: readonly string[] = []): (names: readonly string[]) => string | undefined {
   const compiled = globs.map((glob) => ({ glob, pattern: new RegExp(`^${sourceOf(glob)}$`, 's') }));
   return (names) => compiled.find(({ pattern }) => names.some((name) => pattern.test(name)))?.glob;

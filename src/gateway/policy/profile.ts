@@ -1,18 +1,22 @@
 import { unescape as percentDecode } from 'node:querystring';
 import type { ProfileSettings } from '../../config/settings.js';
 import type { CatalogEntry } from '../catalog.js';
+import { portableCharacters } from '../names.js';
 import { globList } from './globs.js';
 
 const LONGEST_JUDGED_URI = 16_384;
+const DOT_SEGMENT = /[/\\]\.\.?([/\\?#]|$)/;
 
+/** A `rule` ends a sentence, and says which rule decided. */
 export type Decision = { verdict: 'allow' } | { verdict: 'ask' | 'deny'; rule: string };
 
 const ALLOW: Decision = { verdict: 'allow' };
+const deny = (rule: string): Decision => ({ verdict: 'deny', rule });
 
 /** What one kind of caller may do. Each answer depends on its arguments alone. */
 export class Profile {
   readonly #globs: Record<'allow' | 'ask' | 'deny' | 'listed', ReturnType<typeof globList>>;
-  readonly #offerGlobs: Record<'prompts' | 'resources', Record<'allow' | 'deny', ReturnType<typeof globList>>>;
+  readonly #relayedGlobs: Record<'prompts' | 'resources', Record<'allow' | 'deny', ReturnType<typeof globList>>>;
   readonly #decisions = new WeakMap<CatalogEntry, Decision>();
 
   constructor(
@@ -24,7 +28,7 @@ export class Profile {
     const { allow, ask, deny, listed, prompts, resources } = settings;
     this.#globs = { allow: globList(allow), ask: globList(ask), deny: globList(deny), listed: globList(listed) };
     const pair = (rules: typeof prompts) => ({ allow: globList(rules?.allow), deny: globList(rules?.deny) });
-    this.#offerGlobs = { prompts: pair(prompts), resources: pair(resources) };
+    this.#relayedGlobs = { prompts: pair(prompts), resources: pair(resources) };
   }
 
   get searches(): boolean {
@@ -45,54 +49,63 @@ export class Profile {
     return this.#globs.listed(names) !== undefined;
   }
 
-  /** The rule that keeps a prompt or resource from the caller. `entries` are its source's tools. */
-  refusalOf(kind: 'prompts' | 'resources', name: string, entries: readonly CatalogEntry[]): string | undefined {
+  /** For a name that no tool has just now. */
+  permitsName(name: string): boolean {
+    return this.#byName([name, portableCharacters(name)]).verdict !== 'deny';
+  }
+
+  /** Decides on a prompt or a resource. `entries` are its source's tools. */
+  decideRelayed(kind: 'prompts' | 'resources', name: string, entries: readonly CatalogEntry[]): Decision {
     const rules = this.settings[kind];
     if (rules) {
       // The server may read such a URI as another one.
       const spellings = [name, percentDecode(name)];
-      if (name.length > LONGEST_JUDGED_URI || /[/\\]\.\.?([/\\?#]|$)/.test(spellings.join('/')))
-        return `${this.#has(kind)}, which cannot judge so long a URI, nor one with dot segments`;
-      const denying = this.#offerGlobs[kind].deny(spellings);
-      if (denying) return `${this.#has(`${kind}.deny`)} ${JSON.stringify(denying)}`;
-      if (rules.allow)
-        return this.#offerGlobs[kind].allow([name])
-          ? undefined
-          : `${this.#has(`${kind}.allow`)}, and nothing there matches`;
+      if (name.length > LONGEST_JUDGED_URI || DOT_SEGMENT.test(spellings.join('/'))) {
+        return deny(`the "${kind}" rules of ${this.#title} cannot judge so long a URI, nor one with dot segments.`);
+      }
+      const denying = this.#relayedGlobs[kind].deny(spellings);
+      if (denying) return deny(this.#matches(`${kind}.deny`, denying));
+      if (rules.allow) return this.#relayedGlobs[kind].allow([name]) ? ALLOW : deny(this.#matchesNo(`${kind}.allow`));
     }
     return this.reaches(entries)
-      ? undefined
-      : `the profile "${this.name}" allows no tool of that server, and has no "${kind}.allow"`;
+      ? ALLOW
+      : deny(`${this.#title} allows no tool of that server, and has no "${kind}.allow".`);
   }
 
   /** Whether a source with these tools is open to the caller at all. */
   reaches(entries: readonly CatalogEntry[]): boolean {
-    return entries.length === 0
-      ? !this.settings.allow
-      : entries.some(({ names }) => this.#byName(names).verdict !== 'deny');
+    if (entries.length === 0) return !this.settings.allow;
+    return entries.some(({ names }) => this.#byName(names).verdict !== 'deny');
   }
 
   #decide({ tool, names, source }: CatalogEntry): Decision {
     const named = this.#byName(names, source.isGatewaysOwn);
     if (named.verdict === 'deny') return named;
-    if (tool.withheld) return { verdict: 'deny', rule: tool.withheld.replace(/\.$/, '') };
+    if (tool.withheld) return deny(tool.withheld);
     if (tool.effect === 'read' || !(this.isServerReadOnly || this.settings.readOnly)) return named;
-    const rule = this.isServerReadOnly ? 'this server is read-only' : this.#has('readOnly');
-    return { verdict: 'deny', rule: `${rule}, and the tool is not known to only read` };
+    const rule = this.isServerReadOnly ? 'this server is read-only' : `${this.#title} has readOnly`;
+    return deny(`${rule}, and the tool is not known to only read.`);
   }
 
   /** The gateway's own tools only lead to others, so they need no `allow` and ask nothing. */
   #byName(names: readonly string[], isOwn = false): Decision {
     const denying = this.#globs.deny(names);
-    if (denying) return { verdict: 'deny', rule: `${this.#has('deny')} ${JSON.stringify(denying)}` };
+    if (denying) return deny(this.#matches('deny', denying));
     if (isOwn) return ALLOW;
     const asking = this.#globs.ask(names);
-    if (asking) return { verdict: 'ask', rule: `${this.#has('ask')} ${JSON.stringify(asking)}` };
-    if (!this.settings.allow || this.#globs.allow(names)) return ALLOW;
-    return { verdict: 'deny', rule: `${this.#has('allow')}, and nothing there matches` };
+    if (asking) return { verdict: 'ask', rule: this.#matches('ask', asking) };
+    return !this.settings.allow || this.#globs.allow(names) ? ALLOW : deny(this.#matchesNo('allow'));
   }
 
-  #has(key: string): string {
-    return `the profile "${this.name}" has ${key}`;
+  get #title(): string {
+    return `the profile "${this.name}"`;
+  }
+
+  #matches(key: string, glob: string): string {
+    return `it matches the ${key} rule ${JSON.stringify(glob)} of ${this.#title}.`;
+  }
+
+  #matchesNo(key: string): string {
+    return `it matches no ${key} rule of ${this.#title}.`;
   }
 }

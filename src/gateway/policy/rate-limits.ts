@@ -1,17 +1,17 @@
 import type { Caller } from '../../core/caller.js';
 import { RateLimitError } from '../../core/errors.js';
-import type { SharedState } from '../../system/state/shared-state.js';
+import type { Services } from '../../system/services.js';
 import type { Profile } from './profile.js';
 
 /** Counts each caller's calls against its profile's limit. The counts outlive a reload that leaves the limit alone. */
 export class RateLimits {
   readonly #limiters = new Map<string, (caller: string) => Promise<number>>();
 
-  async take({ name, settings: { rateLimit } }: Profile, caller: Caller, shared: SharedState): Promise<void> {
+  async take({ name, settings: { rateLimit } }: Profile, caller: Caller, { state }: Services): Promise<void> {
     if (!rateLimit) return;
     const { calls, seconds } = rateLimit;
     const key = `${name}:${calls}/${seconds}`;
-    const limiter = this.#limiters.get(key) ?? shared.limiter(key, calls, seconds);
+    const limiter = this.#limiters.get(key) ?? state.limiter(key, calls, seconds);
     this.#limiters.set(key, limiter);
     const wait = Math.ceil((await limiter(caller.name)) / 1000);
     if (wait > 0)

@@ -1,16 +1,14 @@
 import { isJsonObject, parseJsonObject } from '../../core/json.js';
-import type { ContentBlock, LongText, TextOutput, ToolOutput, ToolResult } from '../../core/result.js';
-import { textResult } from '../../core/result.js';
+import { type ContentBlock, type LongText, type TextOutput, type ToolResult, textResult } from '../../core/result.js';
 import { Spool } from '../../system/spool.js';
 import { overflowNotice, pageOf } from './page.js';
 
 type Part = string | LongText;
-/** Stores a text and gives its id. */
+/** Stores a text and returns its id. */
 type Keep = (text: LongText) => string;
 
 /** Makes a result whose text fits `limit`, apart from the notices. What is cut off goes to `keep`. */
-export function cutOutput(output: ToolOutput, limit: number, keep: Keep): ToolResult {
-  if (typeof output === 'string') return textResult(cutParts([output], limit, keep).join(''));
+export function cutOutput(output: TextOutput | ToolResult, limit: number, keep: Keep): ToolResult {
   if (isTextOutput(output)) {
     const result = textResult(cutParts(output.parts, limit, keep).join(''), output.isError);
     if (output.note) result.content.push({ type: 'text', text: output.note });

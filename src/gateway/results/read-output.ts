@@ -7,9 +7,11 @@ import { matchingLines } from './matching-lines.js';
 import { overflowNotice, pageOf } from './page.js';
 import type { OutputStore } from './store.js';
 
+export const READ_OUTPUT = 'read_output';
+
 export function readOutputTool(store: OutputStore, limitFor: (caller: Caller) => number): Tool {
   const tool = defineTool({
-    name: 'read_output',
+    name: READ_OUTPUT,
     description: 'Read on in a result that was cut, or search it.',
     effect: 'read',
     openWorld: false,

@@ -2,9 +2,10 @@ import { randomBytes } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { Caller } from '../../core/caller.js';
 import { ToolError } from '../../core/errors.js';
-import type { LongText, ToolOutput, ToolResult } from '../../core/result.js';
+import type { LongText, TextOutput, ToolResult } from '../../core/result.js';
 import { MAX_SPOOL_CHARS, spooling } from '../../system/spool.js';
 import type { Cluster } from '../../system/state/shared-state.js';
+import type { Call } from '../call.js';
 import { cutOutput } from './cut.js';
 
 const MOST_KEPT = 100;
@@ -25,7 +26,9 @@ export class OutputStore {
   constructor(private readonly cluster: () => Cluster | undefined) {}
 
   /** The result, cut to `limit`. What is cut off can be read on any replica by the time that this settles. */
-  cut(output: ToolOutput, limit: number, caller: Caller): ToolResult | Promise<ToolResult> {
+  cut(output: TextOutput | ToolResult, limit: number, { caller, wantsData }: Call): ToolResult | Promise<ToolResult> {
+    // The data may be read from the text, which cutting disposes of.
+    const data = wantsData ? output.data : undefined;
     const copies: Promise<unknown>[] = [];
     const result = cutOutput(output, limit, (text) => {
       const id = randomBytes(8).toString('hex');
@@ -37,6 +40,7 @@ export class OutputStore {
       if (copy) copies.push(copy);
       return id;
     });
+    if (data !== undefined) result.structuredContent = data;
     return copies.length > 0 ? Promise.all(copies).then(() => result) : result;
   }
 

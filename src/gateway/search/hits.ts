@@ -1,6 +1,5 @@
 import { signatureOf, typeOf } from '../../core/arguments.js';
-import type { JsonObject } from '../../core/json.js';
-import { isJsonObject } from '../../core/json.js';
+import { isJsonObject, type JsonObject } from '../../core/json.js';
 import type { CatalogEntry } from '../catalog.js';
 
 const DESCRIPTION_CHARS = 200;
@@ -8,7 +7,7 @@ const SIGNATURE_CHARS = 800;
 const NOTES_CHARS = 220;
 
 /** A tool in a few lines, of which only the first, with its name, is not indented. */
-export function hitOf({ name, listing: { description = '', inputSchema } }: CatalogEntry): string {
+export function hitOf({ name, definition: { description = '', inputSchema } }: CatalogEntry): string {
   const notes = Object.entries(isJsonObject(inputSchema.properties) ? inputSchema.properties : {}).flatMap(
     ([key, schema]) =>
       isJsonObject(schema) && typeof schema.description === 'string' ? [{ key, text: schema.description }] : [],
@@ -23,7 +22,7 @@ export function hitOf({ name, listing: { description = '', inputSchema } }: Cata
 }
 
 /** For a search by its exact name. */
-export function wholeHitOf({ name, listing: { description = '', inputSchema } }: CatalogEntry): string {
+export function wholeHitOf({ name, definition: { description = '', inputSchema } }: CatalogEntry): string {
   return `${name} ${JSON.stringify(inputSchema)}\n  ${description.trim().replace(/\s*[\n\r\u2028\u2029]/g, '\n  ')}`;
 }
 

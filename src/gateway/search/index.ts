@@ -1,8 +1,7 @@
 import MiniSearch from 'minisearch';
 import { stemmer } from 'stemmer';
 import { eng } from 'stopword';
-import type { JsonObject } from '../../core/json.js';
-import { isJsonObject } from '../../core/json.js';
+import { isJsonObject, type JsonObject } from '../../core/json.js';
 import type { CatalogEntry } from '../catalog.js';
 
 const STOP_WORDS = new Set(eng);
@@ -19,11 +18,11 @@ export class ToolIndex {
   });
 
   constructor(private readonly entries: readonly CatalogEntry[]) {
-    const documents = entries.map(({ restName, tool, listing }, id) => ({
+    const documents = entries.map(({ restName, tool, definition }, id) => ({
       id,
-      name: `${restName} ${typeof listing.title === 'string' ? listing.title : ''}`,
+      name: `${restName} ${typeof definition.title === 'string' ? definition.title : ''}`,
       description: tool.description.slice(0, INDEXED_CHARS),
-      parameters: parameterText(listing.inputSchema).slice(0, INDEXED_CHARS),
+      parameters: parameterText(definition.inputSchema).slice(0, INDEXED_CHARS),
     }));
     this.#index.addAll(documents);
   }

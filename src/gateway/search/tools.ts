@@ -7,10 +7,11 @@ import type { CatalogEntry } from '../catalog.js';
 import { hitOf, wholeHitOf } from './hits.js';
 
 export const CALL_TOOL = 'call_tool';
+export const SEARCH_TOOLS = 'search_tools';
 
 export function searchTool(search: (query: string, caller: Caller) => Promise<CatalogEntry[]>): Tool {
   return defineTool({
-    name: 'search_tools',
+    name: SEARCH_TOOLS,
     description: 'Find tools for a task, to run with call_tool. Search for an exact name to get its whole schema.',
     effect: 'read',
     openWorld: false,

@@ -1,8 +1,6 @@
-import { isJsonObject, type JsonObject } from '../../core/json.js';
+import type { JsonObject } from '../../core/json.js';
 
 export const INPUT_REQUEST_METHODS = new Set(['elicitation/create', 'sampling/createMessage', 'roots/list']);
-
-const TASKS_EXTENSION = 'io.modelcontextprotocol/tasks';
 
 /**
  * Declared while the clients are not known. Servers register tools by what `initialize` declares, so less would hide
@@ -13,10 +11,3 @@ export const ANY_CLIENT: JsonObject = {
   sampling: { tools: {} },
   roots: { listChanged: true },
 };
-
-/** A client's capabilities without tasks, whose methods are not relayed. */
-export function relayable({ tasks: _, extensions, ...capabilities }: JsonObject): JsonObject {
-  if (!isJsonObject(extensions)) return capabilities;
-  const { [TASKS_EXTENSION]: _tasks, ...others } = extensions;
-  return { ...capabilities, extensions: others };
-}

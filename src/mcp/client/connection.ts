@@ -51,7 +51,7 @@ export interface ServerConnection extends RevisionAdapter {
 }
 
 export interface ConnectOptions {
-  /** Gives up the attempt. It has no hold on the connection that results. */
+  /** Aborts the attempt. It has no hold on the connection that results. */
   signal: AbortSignal;
   timeoutMs: number;
   diagnostics: Diagnostics;

@@ -2,11 +2,11 @@ import { RpcError } from '../../core/errors.js';
 import { identity } from '../../core/identity.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { LoginRequiredError } from '../../credentials/login-required.js';
+import { supportedVersions } from '../revisions/table.js';
 import {
   CLIENT_CAPABILITIES_META_KEY,
   CLIENT_INFO_META_KEY,
   LATEST_LEGACY_VERSION,
-  LEGACY_VERSIONS,
   MODERN_VERSION,
   PROTOCOL_VERSION_META_KEY,
   UNSUPPORTED_PROTOCOL_VERSION,
@@ -29,7 +29,7 @@ export async function shakeHands(
     const params = { protocolVersion: LATEST_LEGACY_VERSION, capabilities, clientInfo: identity };
     const result = await calls.start({ method: 'initialize', params, timeoutMs }).result;
     const version = String(result.protocolVersion);
-    if (!LEGACY_VERSIONS.includes(version))
+    if (!supportedVersions(false).includes(version))
       throw unavailable(`Its protocol version is not supported: ${version.slice(0, 40)}.`);
     transport.protocolVersion = version;
     await transport.send({ jsonrpc: '2.0', method: 'notifications/initialized' });

@@ -1,10 +1,11 @@
 import { inspect } from 'node:util';
 import type { CallContext } from '../../core/call-context.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { relayable } from '../extensions.js';
 import { SUBSCRIPTION_ID_META_KEY } from '../wire/protocol.js';
 import type { Call } from './call.js';
 import { Calls } from './calls.js';
-import { ANY_CLIENT, relayable } from './client-capabilities.js';
+import { ANY_CLIENT } from './client-capabilities.js';
 import {
   type ConnectOptions,
   NotDeliveredError,

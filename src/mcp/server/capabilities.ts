@@ -1,27 +1,21 @@
-// A client is asked only what it declared that it can answer.
-
-import { RpcError, ToolError } from '../../core/errors.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
-import type { Era } from '../wire/messages.js';
-import { MISSING_CLIENT_CAPABILITY } from '../wire/protocol.js';
+import type { Revision } from '../revisions/revision.js';
 
-/** Throws unless the client can answer this question. Only 2026-07-28 has an error code for that. */
-export function assertDeclared(capabilities: JsonObject, method: string, params: JsonObject, era: Era): void {
-  const [family = method] = method.split('/');
-  const feature = featureOf(family, params);
-  const declared = capabilities[family];
+/** Throws unless the client declared that it can answer this input request. */
+export function assertDeclared(capabilities: JsonObject, method: string, params: JsonObject, revision: Revision): void {
+  const [capability = method] = method.split('/');
+  const feature = featureOf(capability, params);
+  const declared = capabilities[capability];
   if (isJsonObject(declared) && hasFeature(declared, feature)) return;
 
-  const missing = isJsonObject(declared) ? `${family}.${feature}` : family;
-  const problem = `This call needs a client that supports "${missing}", and this one did not declare it.`;
-  if (era === 'older') throw new ToolError(problem);
-  const requiredCapabilities = { [family]: feature ? { [feature]: {} } : {} };
-  throw new RpcError(MISSING_CLIENT_CAPABILITY, problem, { requiredCapabilities });
+  const missing = isJsonObject(declared) ? `${capability}.${feature}` : capability;
+  const message = `This call needs a client that supports "${missing}", and this one did not declare it.`;
+  throw revision.missingCapability(message, { capability, feature });
 }
 
-function featureOf(family: string, params: JsonObject): string | undefined {
-  if (family === 'elicitation') return params.mode === 'url' ? 'url' : 'form';
-  return family === 'sampling' && (params.tools || params.toolChoice) ? 'tools' : undefined;
+function featureOf(capability: string, params: JsonObject): string | undefined {
+  if (capability === 'elicitation') return params.mode === 'url' ? 'url' : 'form';
+  return capability === 'sampling' && (params.tools || params.toolChoice) ? 'tools' : undefined;
 }
 
 function hasFeature(declared: JsonObject, feature: string | undefined): boolean {

@@ -1,49 +1,43 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Caller } from '../../core/caller.js';
 import { Cancellation, stopping } from '../../core/cancellation.js';
-import type { Endpoint } from '../../core/endpoint.js';
-import { RpcError } from '../../core/errors.js';
+import type { Endpoint, OpenCall } from '../../core/endpoint.js';
+import { RpcError, ToolError } from '../../core/errors.js';
 import { InFlight } from '../../core/in-flight.js';
 import type { JsonObject } from '../../core/json.js';
+import { textResult } from '../../core/result.js';
+import type { Revision } from '../revisions/revision.js';
 import {
-  type Era,
+  type Batch,
   encode,
   errorReply,
-  type Inbound,
   type Message,
   type Reply,
   type RequestId,
   type Send,
-  withMeta,
 } from '../wire/messages.js';
-import { INVALID_REQUEST } from '../wire/protocol.js';
-import { Questions } from './input-requests.js';
-import { methodNamed, runMethod } from './methods.js';
-import { openRequest, type Peer } from './request.js';
+import { INTERNAL_ERROR, INVALID_REQUEST } from '../wire/protocol.js';
+import { type Method, methodNamed } from './methods.js';
+import { OpenRequestChannel } from './request-channel.js';
 import { McpSession, type Outlet } from './session.js';
-import type { SuspendedCalls } from './suspended-calls.js';
+import { SuspendableCall } from './suspendable-call.js';
+import { inputRoundOf, type SuspendedCalls } from './suspended-calls.js';
 
 export const MAX_RUNNING_REQUESTS = 10_000;
-
 const IDLE_POLL_MS = 20;
 const HANDSHAKE = new Set<unknown>(['initialize', 'server/discover', 'ping']);
 
 interface Running {
   id: RequestId;
-  controller: AbortController;
-  endless: boolean;
+  method: Method;
+  context?: OpenCall;
 }
 
 /**
  * MCP with one client, whatever carries it: a stdio pair, an HTTP session or a lone HTTP request.
  * A reply goes back to whoever passed the request in, never by its id, so two requests may share one.
  */
-export class Connection implements Peer {
-  readonly questions = new Questions();
-  capabilities: JsonObject | undefined;
-  greeted = false;
-  /** A client that never chooses gets everything. */
-  logLevel = 'debug';
+export class ClientConnection {
   readonly session: McpSession | undefined;
   /** Called with each message that shows the handshake to be over. */
   onActive: ((session: McpSession) => void) | undefined;
@@ -52,67 +46,101 @@ export class Connection implements Peer {
 
   constructor(
     readonly endpoint: Endpoint,
-    readonly parked: SuspendedCalls,
+    readonly suspended: SuspendedCalls,
     readonly caller: Caller,
     outlet?: Outlet,
   ) {
-    this.session = outlet && new McpSession(this, outlet);
+    this.session = outlet && new McpSession(endpoint, outlet);
   }
 
-  /** Gives the reply, if one is due; never rejects. `send` carries whatever must go before the reply. */
-  async receive({ era, body, trace }: Inbound, send: Send): Promise<Reply | undefined> {
-    if (!Array.isArray(body)) return this.#take(trace ? withMeta(body, trace) : body, era, send);
-    const replies = await Promise.all(body.map((message) => this.#take(message, era, send)));
-    const due = replies.flatMap((reply) => reply?.json ?? []);
-    return due.length > 0 ? { json: `[${due.join(',')}]` } : undefined;
+  /** Returns the reply, if one is due, and never rejects. `send` carries whatever must go before the reply. */
+  async receive(batch: Batch, revision: Revision, send: Send): Promise<Reply | undefined> {
+    if (!Array.isArray(batch)) return this.#dispatch(batch, revision, send);
+    const replies = await Promise.all(batch.map((message) => this.#dispatch(message, revision, send)));
+    const due = replies.filter((reply) => reply !== undefined);
+    return due.length > 0 ? { json: `[${due.map(({ json }) => json).join(',')}]` } : undefined;
   }
 
   /** Settles when no request is running, but for those that never end. */
   async idle(): Promise<void> {
-    while (this.#running.all().some(({ endless }) => !endless)) await sleep(IDLE_POLL_MS);
+    while (this.#running.all().some(({ method }) => !method.isEndless)) await sleep(IDLE_POLL_MS);
   }
 
   /** The client will send nothing more. Calls go on, but whatever waits for the client ends. */
   endInput(): void {
-    this.questions.close();
-    for (const { controller, endless } of this.#running.all()) if (endless) controller.abort(stopping());
+    this.session?.inputRequests.close();
+    for (const { context, method } of this.#running.all()) if (method.isEndless) context?.cancel(stopping());
   }
 
-  /** Aborts every request. Each still gets its reply, unless the reason is a Cancellation. */
+  /** Cancels every request. Each still gets its reply, unless the reason is a Cancellation. */
   close(reason: Error): void {
-    for (const { controller } of this.#running.all()) controller.abort(reason);
-    this.questions.close();
+    for (const { context } of this.#running.all()) context?.cancel(reason);
     this.session?.close(reason);
   }
 
-  #take(message: Message, era: Era, send: Send): Promise<Reply | undefined> | undefined {
+  errorReply(id: RequestId | null, error: unknown): Reply {
+    const shown = this.endpoint.presentable(error);
+    return errorReply(id, shown instanceof RpcError ? shown : new RpcError(INTERNAL_ERROR, shown.message));
+  }
+
+  #dispatch(message: Message, revision: Revision, send: Send): Promise<Reply | undefined> | Reply | undefined {
     const { id, method, params = {} } = message;
     if (this.session && !HANDSHAKE.has(method)) this.onActive?.(this.session);
-    if (method === undefined) this.questions.answer(message);
-    else if (id !== undefined) return this.#answer(id, method, params, era, send);
+    if (method === undefined) this.session?.inputRequests.answer(message);
+    else if (id !== undefined) return this.#reply(id, method, params, revision, send);
     else if (method === 'notifications/cancelled') this.#cancel(params.requestId);
     else if (method === 'notifications/roots/list_changed') this.#rootsChanged();
     return undefined;
   }
 
-  async #answer(id: RequestId, name: string, params: JsonObject, era: Era, send: Send): Promise<Reply | undefined> {
+  async #reply(
+    id: RequestId,
+    name: string,
+    params: JsonObject,
+    revision: Revision,
+    send: Send,
+  ): Promise<Reply | undefined> {
+    let running: Running | undefined;
+    let reply: Reply;
+    try {
+      running = { id, method: methodNamed(name, revision) };
+      reply = { json: encode({ id, result: await this.#run(running, params, revision, send) }) };
+    } catch (error) {
+      if (error instanceof Cancellation) return undefined;
+      reply = this.errorReply(id, revision.adaptError(error));
+    }
+    return running?.context?.cancellation?.reason instanceof Cancellation ? undefined : reply;
+  }
+
+  async #run(running: Running, given: JsonObject, revision: Revision, send: Send): Promise<JsonObject> {
     if (this.#running.size >= MAX_RUNNING_REQUESTS) {
       const problem = `${MAX_RUNNING_REQUESTS} requests of this client are running. Wait for some to end.`;
-      return errorReply(id, new RpcError(INVALID_REQUEST, problem));
+      throw new RpcError(INVALID_REQUEST, problem);
     }
-    const controller = new AbortController();
-    const running: Running = { id, controller, endless: false };
-    const { signal } = controller;
+    const { id, method } = running;
+    const { endpoint, caller, suspended } = this;
+    const { _meta, inputResponses, requestState, ...params } = given;
     const place = this.#running.add(running);
-    const sendWhileRunning: Send = (json) => this.#running.get(place) !== undefined && send(json);
+    const sendWhileRunning: Send = (json, isDispensable) =>
+      this.#running.get(place) !== undefined && send(json, isDispensable);
+    const channel = new OpenRequestChannel(this.session, revision, _meta, sendWhileRunning);
+    const handle = (context: OpenCall) => method.handle(params, context, this, id);
     try {
-      const method = methodNamed(name, era);
-      running.endless = method.endless ?? false;
-      const request = openRequest(this, { id, era, method: name, params, controller, send: sendWhileRunning });
-      const result = await runMethod(method, request);
-      return signal.reason instanceof Cancellation ? undefined : { json: encode({ id, result }) };
+      if (revision.isStateless && method.canSuspend) {
+        const subject = [caller.name, caller.profile, method.name, params.name, params.uri, params.arguments ?? {}];
+        const call =
+          suspended.claim(requestState, subject) ??
+          new SuspendableCall(endpoint, caller, channel, inputRoundOf(inputResponses, requestState), handle);
+        running.context = call.context;
+        return revision.adaptResult(await suspended.run(call, channel, inputResponses, subject), method);
+      }
+      running.context = endpoint.openCall(caller, { client: channel, meta: channel.meta, progress: channel.progress });
+      channel.signal = running.context.signal;
+      return revision.adaptResult(await handle(running.context), method);
     } catch (error) {
-      return signal.reason instanceof Cancellation ? undefined : errorReply(id, error);
+      // A tool's failure is a result, which a model gets to read.
+      if (method.name !== 'tools/call' || !(error instanceof ToolError)) throw error;
+      return revision.adaptResult(textResult(error.message, true), method);
     } finally {
       this.#running.delete(place);
     }
@@ -120,10 +148,10 @@ export class Connection implements Peer {
 
   #rootsChanged(): void {
     this.onRootsChanged?.();
-    if (this.session) this.endpoint.relay.rootsChanged(this.session);
+    if (this.session) this.endpoint.rootsChanged(this.session);
   }
 
   #cancel(requestId: unknown): void {
-    for (const { id, controller } of this.#running.all()) if (id === requestId) controller.abort(new Cancellation());
+    for (const { id, context } of this.#running.all()) if (id === requestId) context?.cancel(new Cancellation());
   }
 }

@@ -1,4 +1,4 @@
-// Requests that go the other way: from toolpier to a client of the older era.
+// Requests that go the other way: from toolpier to a legacy client.
 import { RpcError, ToolError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/json.js';
 import { encode, type Message, type RequestId, type Send } from '../wire/messages.js';
@@ -8,17 +8,17 @@ interface Waiting {
   reject(reason: unknown): void;
 }
 
-/** The questions that one client has yet to answer. */
-export class Questions {
+/** The input requests that one client has yet to answer. */
+export class InputRequests {
   readonly #waiting = new Map<RequestId, Waiting>();
   #count = 0;
   #closed = false;
 
-  async requestInput(method: string, params: JsonObject, send: Send, signal: AbortSignal): Promise<JsonObject> {
+  async send(method: string, params: JsonObject, send: Send, signal: AbortSignal): Promise<JsonObject> {
     signal.throwIfAborted();
     const id = `toolpier-${++this.#count}`;
     if (this.#closed || !send(encode({ id, method, params }))) {
-      throw new ToolError(`The client cannot be asked (${method}): no stream to it is open.`);
+      throw new ToolError(`The client cannot be sent ${method}, as no stream to it is open.`);
     }
     const withdraw = () => {
       send(encode({ method: 'notifications/cancelled', params: { requestId: id } }));
@@ -39,7 +39,7 @@ export class Questions {
     else this.#waiting.get(id)?.resolve(result);
   }
 
-  /** Says whether `id` was that of an open question. */
+  /** Says whether `id` was that of an open input request. */
   fail(id: RequestId, reason: unknown): boolean {
     this.#waiting.get(id)?.reject(reason);
     return this.#waiting.has(id);

@@ -1,90 +1,130 @@
 // The requests that toolpier answers. Results are never parsed against a schema, so unknown fields survive.
+import type { CallMethod, Endpoint, ListName, OpenCall } from '../../core/endpoint.js';
+import { INVALID_PARAMS, RpcError } from '../../core/errors.js';
+import { identity } from '../../core/identity.js';
+import { isJsonObject, type JsonObject } from '../../core/json.js';
+import type { Revision } from '../revisions/revision.js';
+import { supportedVersions } from '../revisions/table.js';
+import type { RequestId } from '../wire/messages.js';
+import { LATEST_LEGACY_VERSION, LEGACY_VERSIONS, LOG_LEVELS, METHOD_NOT_FOUND } from '../wire/protocol.js';
+import { listen } from './listen.js';
+import type { McpSession } from './session.js';
 
-import { RpcError, ToolError } from '../../core/errors.js';
-import type { JsonObject } from '../../core/json.js';
-import type { RelayedMethod } from '../../core/relay.js';
-import { textResult } from '../../core/result.js';
-import type { Era } from '../wire/messages.js';
-import { METHOD_NOT_FOUND } from '../wire/protocol.js';
-import { toolCallOf } from '../wire/tool-call.js';
-import { listen, subscribe, unsubscribe } from './changes.js';
-import { modernError, modernResult, olderListing, olderResult, withPagesVisited } from './eras.js';
-import { discover, initialize } from './lifecycle.js';
-import { setLevel } from './logging.js';
-import type { McpRequest } from './request.js';
-
-export interface Method {
-  handle(request: McpRequest): JsonObject | Promise<JsonObject>;
-  /** The one era that has it. */
-  era?: Era;
-  /** In 2026-07-28 its result says how long it may be kept. */
-  cacheable?: boolean;
-  /** In 2026-07-28 its result may be `input_required`. */
-  resumable?: boolean;
-  /** It ends only when it is aborted. */
-  endless?: boolean;
-  /** The parameter that the `Mcp-Name` header repeats. */
-  namedBy?: string;
-  /** Makes a ToolError a result, which a model gets to read. */
-  failure?(error: ToolError): JsonObject;
+/** What lasts from one request of a client to the next. */
+export interface Peer {
+  readonly endpoint: Endpoint;
+  readonly session: McpSession | undefined;
 }
 
-const METHODS = new Map<string, Method>([
-  ['initialize', { handle: initialize, era: 'older' }],
-  ['ping', { handle: () => ({}), era: 'older' }],
-  ['logging/setLevel', { handle: setLevel, era: 'older' }],
-  ['resources/subscribe', { handle: subscribe, era: 'older' }],
-  ['resources/unsubscribe', { handle: unsubscribe, era: 'older' }],
-  ['server/discover', { handle: discover, era: 'modern', cacheable: true }],
-  ['subscriptions/listen', { handle: listen, era: 'modern', endless: true }],
-  ['tools/list', { handle: listTools, cacheable: true }],
-  ['tools/call', { handle: callTool, resumable: true, namedBy: 'name', failure: failedCall }],
-  ['prompts/list', { handle: listOf('prompts'), cacheable: true }],
-  ['prompts/get', { handle: relayed('prompts/get'), resumable: true, namedBy: 'name' }],
-  ['resources/list', { handle: listOf('resources'), cacheable: true }],
-  ['resources/templates/list', { handle: listOf('resourceTemplates'), cacheable: true }],
-  ['resources/read', { handle: relayed('resources/read'), cacheable: true, resumable: true, namedBy: 'uri' }],
-  ['completion/complete', { handle: relayed('completion/complete') }],
-]);
+export interface Method {
+  name: string;
+  handle(params: JsonObject, context: OpenCall, peer: Peer, id: RequestId): JsonObject | Promise<JsonObject>;
+  /** Set for a method that only the stateless revisions have, or only the others. */
+  isStateless?: boolean;
+  /** In a stateless revision, its result says how long it may be kept. */
+  isCacheable?: boolean;
+  /** In a stateless revision, its result may be `input_required`. */
+  canSuspend?: boolean;
+  /** The request ends only when it is cancelled. */
+  isEndless?: boolean;
+  /** The parameter that the `Mcp-Name` header repeats. */
+  namedBy?: string;
+}
 
-export function methodNamed(name: string, era: Era): Method {
-  const method = METHODS.get(name);
-  if (method && (method.era ?? era) === era) return method;
+/** All of them are declared whatever is configured, since a reload can add a server. */
+const CAPABILITIES = {
+  tools: { listChanged: true },
+  prompts: { listChanged: true },
+  resources: { listChanged: true, subscribe: true },
+  completions: {},
+  logging: {},
+};
+
+const METHODS: readonly Method[] = [
+  { ...callMethod('tools/call'), canSuspend: true, namedBy: 'name' },
+  { ...callMethod('prompts/get'), canSuspend: true, namedBy: 'name' },
+  { ...callMethod('resources/read'), canSuspend: true, namedBy: 'uri', isCacheable: true },
+  callMethod('completion/complete'),
+  listMethod('tools/list', 'tools'),
+  listMethod('prompts/list', 'prompts'),
+  listMethod('resources/list', 'resources'),
+  listMethod('resources/templates/list', 'resourceTemplates'),
+  { name: 'initialize', handle: initialize, isStateless: false },
+  { name: 'ping', handle: () => ({}), isStateless: false },
+  { name: 'logging/setLevel', handle: setLogLevel, isStateless: false },
+  { name: 'resources/subscribe', handle: subscribe, isStateless: false },
+  { name: 'resources/unsubscribe', handle: unsubscribe, isStateless: false },
+  { name: 'server/discover', handle: discover, isStateless: true, isCacheable: true },
+  {
+    name: 'subscriptions/listen',
+    handle: (params, context, { endpoint }, id) => listen(params, context, endpoint, id),
+    isStateless: true,
+    isEndless: true,
+  },
+];
+
+export function methodNamed(name: string, { isStateless }: Revision): Method {
+  const method = METHODS.find((candidate) => candidate.name === name);
+  if (method && method.isStateless !== !isStateless) return method;
   throw new RpcError(METHOD_NOT_FOUND, `Method not found: ${name.slice(0, 100)}`);
 }
 
-/** Runs a method, and gives its result or error the form that the client's era wants. */
-export async function runMethod(method: Method, request: McpRequest): Promise<JsonObject> {
-  const { handle, resumable, failure, cacheable = false } = method;
-  const isOlder = request.era === 'older';
-  const inEra = (result: JsonObject) => (isOlder ? olderResult(result) : modernResult(result, cacheable));
-  try {
-    if (isOlder || !resumable) return inEra(await handle(request));
-    return inEra(await request.peer.parked.run(request, (resumed) => withPagesVisited(resumed, handle)));
-  } catch (error) {
-    if (failure && error instanceof ToolError) return inEra(failure(error));
-    throw isOlder ? error : modernError(error);
+function callMethod(name: CallMethod): Method {
+  return { name, handle: (params, context) => context.run(name, params) };
+}
+
+function listMethod(name: string, list: ListName): Method {
+  return {
+    name,
+    isCacheable: true,
+    handle: async (_params, { caller }, { endpoint }) => ({ [list]: await endpoint.list(list, caller) }),
+  };
+}
+
+async function initialize(params: JsonObject, { caller }: OpenCall, { endpoint, session }: Peer): Promise<JsonObject> {
+  const { protocolVersion, capabilities } = params;
+  if (typeof protocolVersion !== 'string') {
+    throw new RpcError(INVALID_PARAMS, `initialize needs a "protocolVersion", such as "${LATEST_LEGACY_VERSION}".`);
   }
+  if (session) session.capabilities = isJsonObject(capabilities) ? capabilities : {};
+  const instructions = await endpoint.instructions(caller);
+  if (session && !session.isInitialized && !session.closed.aborted) {
+    session.isInitialized = true;
+    const stop = endpoint.onListChanged((kind) => session.announce(`notifications/${kind}/list_changed`));
+    session.closed.addEventListener('abort', stop);
+  }
+  return {
+    protocolVersion: LEGACY_VERSIONS.includes(protocolVersion) ? protocolVersion : LATEST_LEGACY_VERSION,
+    capabilities: CAPABILITIES,
+    serverInfo: identity,
+    instructions,
+  };
 }
 
-async function listTools({ peer, era }: McpRequest): Promise<JsonObject> {
-  const tools = await peer.endpoint.list(peer.caller);
-  return { tools: era === 'older' ? tools.map(olderListing) : tools };
+async function discover(_params: JsonObject, { caller }: OpenCall, { endpoint }: Peer): Promise<JsonObject> {
+  const instructions = await endpoint.instructions(caller);
+  return { supportedVersions: supportedVersions(true), capabilities: CAPABILITIES, instructions };
 }
 
-function callTool({ params, peer, origin }: McpRequest): Promise<JsonObject> {
-  const { name, arguments: args } = toolCallOf(params);
-  return peer.endpoint.call({ name, arguments: args, ...origin });
+function setLogLevel({ level }: JsonObject, _context: OpenCall, { session }: Peer): JsonObject {
+  if (typeof level !== 'string' || !LOG_LEVELS.includes(level)) {
+    throw new RpcError(INVALID_PARAMS, `"level" must be one of ${LOG_LEVELS.join(', ')}.`);
+  }
+  if (session) session.logLevel = level;
+  return {};
 }
 
-function failedCall({ message }: ToolError): JsonObject {
-  return textResult(message, true);
+async function subscribe(params: JsonObject, context: OpenCall, { session }: Peer): Promise<JsonObject> {
+  await session?.subscriptions.add(uriIn(params), context);
+  return {};
 }
 
-function listOf(kind: 'prompts' | 'resources' | 'resourceTemplates'): Method['handle'] {
-  return async ({ peer }) => ({ [kind]: await peer.endpoint.relay.list(kind, peer.caller) });
+function unsubscribe(params: JsonObject, _context: OpenCall, { session }: Peer): JsonObject {
+  session?.subscriptions.remove(uriIn(params));
+  return {};
 }
 
-function relayed(method: RelayedMethod): Method['handle'] {
-  return ({ params, peer, origin }) => peer.endpoint.relay.request(method, params, origin);
+function uriIn({ uri }: JsonObject): string {
+  if (typeof uri !== 'string') throw new RpcError(INVALID_PARAMS, 'A subscription needs a "uri" that is a string.');
+  return uri;
 }

@@ -1,23 +1,27 @@
+import type { CallContext } from '../../core/call-context.js';
+import type { Endpoint } from '../../core/endpoint.js';
 import { INVALID_PARAMS, RpcError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/json.js';
-import type { McpRequest } from './request.js';
 
 export const MAX_SUBSCRIPTIONS = 1000;
 export const MAX_SUBSCRIBED_URI_CHARS = 16_384;
 
 /** The resources that one session, or one `subscriptions/listen`, follows. */
-export class Subscriptions {
-  /** Gives the function that ends each. One that is still being made counts. */
+export class ResourceSubscriptions {
+  /** The function that ends each subscription. One that is still being made counts. */
   readonly #byUri = new Map<string, Promise<() => void>>();
 
-  constructor(private readonly onUpdate: (update: JsonObject) => void) {}
+  constructor(
+    private readonly endpoint: Endpoint,
+    private readonly onUpdate: (update: JsonObject) => void,
+  ) {}
 
-  async add(uri: string, { peer, origin }: McpRequest): Promise<void> {
-    origin.signal.throwIfAborted();
+  async add(uri: string, context: CallContext): Promise<void> {
+    context.signal.throwIfAborted();
     let made = this.#byUri.get(uri);
     if (!made) {
       assertWithinLimits(this.#byUri.size + 1, uri);
-      made = peer.endpoint.relay.subscribe(uri, origin, (update) => this.#byUri.has(uri) && this.onUpdate(update));
+      made = this.endpoint.subscribe(uri, context, (update) => this.#byUri.has(uri) && this.onUpdate(update));
       this.#byUri.set(uri, made);
     }
     try {

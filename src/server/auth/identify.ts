@@ -1,50 +1,47 @@
 // Who sent a request. The config is read anew each time, so a reload adds and withdraws tokens at once.
 
-import { createHash, timingSafeEqual } from 'node:crypto';
-import type { ClientSettings, OAuthSettings } from '../../config/settings.js';
+import { timingSafeEqual } from 'node:crypto';
+import type { App } from '../../app/app.js';
+import type { ClientSettings, OAuthSettings, Settings } from '../../config/settings.js';
 import { isHttpUrl } from '../../config/values.js';
-import type { Caller } from '../../core/caller.js';
-import { LOCAL_CALLER } from '../../core/caller.js';
+import { LOCAL_CALLER, type Principal } from '../../core/caller.js';
 import type { JsonObject } from '../../core/json.js';
-import type { GatewayConfig } from '../../gateway/config.js';
 import { type Exchange, HttpError } from '../http/exchange.js';
+import { tokenDigest } from './token-digest.js';
 import type { TokenVerifier } from './token-verifier.js';
-
-export type Identity = Pick<Caller, 'name' | 'profile'>;
-export type Access = Pick<GatewayConfig, 'clients' | 'oauth' | 'profiles' | 'services'>;
 
 export const METADATA_PATH = '/.well-known/oauth-protected-resource';
 
-const LOCAL: Identity = { name: LOCAL_CALLER };
+const LOCAL: Principal = { name: LOCAL_CALLER };
 
-export const wantsToken = ({ clients, oauth }: Access): boolean => clients !== undefined || oauth !== undefined;
+export const wantsToken = ({ clients, oauth }: Settings): boolean => clients !== undefined || oauth !== undefined;
 
 export class Identifier {
   readonly #digests = new WeakMap<ClientSettings, Buffer>();
   readonly #verifiers = new WeakMap<OAuthSettings, Promise<TokenVerifier>>();
 
   constructor(
-    private readonly access: () => Access,
+    private readonly app: App,
     /** Other machines can reach this server. */
     private readonly isExposed: boolean,
   ) {}
 
   /** Throws an HttpError. */
-  identify(exchange: Exchange): Identity | Promise<Identity> {
-    const access = this.access();
-    if (!wantsToken(access) && !this.isExposed) return LOCAL;
+  identify(exchange: Exchange): Principal | Promise<Principal> {
+    const settings = this.app.settings;
+    if (!wantsToken(settings) && !this.isExposed) return LOCAL;
     const token = bearerOf(exchange);
     if (token === undefined)
       throw this.#refusal(exchange, 401, 'This server needs the header "Authorization: Bearer TOKEN".');
-    const client = this.#clientWith(token, access.clients ?? []);
+    const client = this.#clientWith(token, settings.clients ?? []);
     if (client) return { name: client.name, profile: client.profile };
-    if (!access.oauth) throw this.#refusal(exchange, 401, 'The token is not that of any client.', 'invalid_token');
-    return this.#verified(exchange, token, access.oauth, access);
+    if (!settings.oauth) throw this.#refusal(exchange, 401, 'The token is not that of any client.', 'invalid_token');
+    return this.#verified(exchange, token, settings.oauth);
   }
 
   /** RFC 9728. */
   metadata(exchange: Exchange): JsonObject {
-    const { oauth } = this.access();
+    const { oauth } = this.app.settings;
     if (!oauth) throw new HttpError(404, 'This server does not use OAuth.');
     return {
       resource: resourceOf(exchange, oauth),
@@ -64,23 +61,18 @@ export class Identifier {
     })[0];
   }
 
-  async #verified(
-    exchange: Exchange,
-    token: string,
-    oauth: OAuthSettings,
-    { profiles, services }: Access,
-  ): Promise<Identity> {
+  async #verified(exchange: Exchange, token: string, oauth: OAuthSettings): Promise<Principal> {
     const verifier =
       this.#verifiers.get(oauth) ??
-      import('./token-verifier.js').then(({ TokenVerifier }) => new TokenVerifier(oauth, services));
+      import('./token-verifier.js').then(({ TokenVerifier }) => new TokenVerifier(oauth, this.app.services));
     this.#verifiers.set(oauth, verifier);
-    const verdict = await (await verifier).judge(token, [...profiles.keys()]);
+    const verdict = await (await verifier).judge(token, [...this.app.settings.profiles.keys()]);
     if ('name' in verdict) return verdict;
     throw this.#refusal(exchange, verdict.status, verdict.message, verdict.code);
   }
 
   #refusal(exchange: Exchange, status: number, message: string, code?: string): HttpError {
-    const { oauth } = this.access();
+    const { oauth } = this.app.settings;
     const fields = {
       error: code,
       resource_metadata: oauth && new URL(`${METADATA_PATH}/mcp`, resourceOf(exchange, oauth)).href,
@@ -96,9 +88,6 @@ export class Identifier {
 
 export const bearerOf = (exchange: Exchange): string | undefined =>
   /^Bearer +(\S+) *$/i.exec(exchange.header('authorization') ?? '')?.[1];
-
-/** Of one length whatever the token, as a comparison in constant time needs. */
-export const tokenDigest = (token: string): Buffer => createHash('sha256').update(token).digest();
 
 function resourceOf(exchange: Exchange, { audience }: OAuthSettings): string {
   if (isHttpUrl(audience)) return audience;

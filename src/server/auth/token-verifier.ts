@@ -3,8 +3,7 @@ import { createRemoteJWKSet, customFetch, errors, type JWTPayload, type JWTVerif
 import { LRUCache } from 'lru-cache';
 import type { OAuthSettings } from '../../config/settings.js';
 import { messageOf } from '../../core/errors.js';
-import type { JsonObject } from '../../core/json.js';
-import { isJsonObject, parseJsonObject } from '../../core/json.js';
+import { isJsonObject, type JsonObject, parseJsonObject } from '../../core/json.js';
 import type { Services } from '../../system/services.js';
 
 const CLOCK_TOLERANCE_S = 5;

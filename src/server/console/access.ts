@@ -1,9 +1,8 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
-import type { Settings } from '../../config/settings.js';
-import type { Gateway } from '../../gateway/gateway.js';
-import { bearerOf, tokenDigest } from '../auth/identify.js';
-import type { Routes } from '../http/exchange.js';
-import { type Exchange, HttpError, queryOf } from '../http/exchange.js';
+import type { App } from '../../app/app.js';
+import { bearerOf } from '../auth/identify.js';
+import { tokenDigest } from '../auth/token-digest.js';
+import { type Exchange, HttpError, queryOf, type Routes } from '../http/exchange.js';
 import type { ConsoleApi } from './api.js';
 
 const API_PATH = '/console/';
@@ -11,17 +10,12 @@ const READS = ['state', 'tools', 'activity', 'connect'];
 const ACTIONS = ['call', 'restart', 'login', 'approval', 'pin'];
 
 /** The console's routes. Each needs the console's own credential, which no caller's token is. */
-export function consoleAt(
-  base: string,
-  configured: string | undefined,
-  gateway: Gateway,
-  current: () => Settings,
-): { url: string; routes: Routes } {
+export function consoleAt(base: string, configured: string | undefined, app: App): { url: string; routes: Routes } {
   const token = configured ?? randomBytes(24).toString('base64url');
   const digest = tokenDigest(token);
   let loading: Promise<ConsoleApi> | undefined;
   const api = (): Promise<ConsoleApi> => {
-    loading ??= import('./api.js').then(({ ConsoleApi }) => new ConsoleApi(gateway, current, base));
+    loading ??= import('./api.js').then(({ ConsoleApi }) => new ConsoleApi(app, base));
     return loading;
   };
 

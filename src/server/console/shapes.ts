@@ -1,4 +1,4 @@
-// What the console's API gives. The page imports these types, and nothing else of the server.
+// What the console's API returns. The page imports these types, and nothing else of the server.
 
 export interface SourceView {
   name: string;

@@ -1,12 +1,11 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Readable } from 'node:stream';
-import type { Caller } from '../../core/caller.js';
+import type { App } from '../../app/app.js';
+import type { Caller, Principal } from '../../core/caller.js';
 import { Cancellation } from '../../core/cancellation.js';
 import { parseJson, TooLargeError } from '../../mcp/wire/json-input.js';
-import { isDispensable, MAX_UNREAD_BYTES } from '../../mcp/wire/messages.js';
+import { MAX_UNREAD_BYTES } from '../../mcp/wire/messages.js';
 import { MAX_MESSAGE_BYTES } from '../../system/line-reader.js';
-import { redact } from '../../system/redactor.js';
-import type { Identity } from '../auth/identify.js';
 import { type Backlog, MAX_HELD_BYTES } from './backlog.js';
 
 /** Keeps proxies and clients from taking a quiet event stream for a dead one. */
@@ -37,7 +36,7 @@ export class HttpError extends Error {
 /** One HTTP request and its response, which is JSON, text or an event stream. */
 export class Exchange {
   /** Set before any route runs that is not open to all. */
-  identity: Identity | undefined;
+  principal: Principal | undefined;
   /** It stays open until a side ends it, so a drain does not wait for it. */
   isEndless = false;
   #heldBytes = 0;
@@ -48,11 +47,12 @@ export class Exchange {
     readonly request: IncomingMessage,
     readonly response: ServerResponse,
     private readonly backlog: Backlog,
+    private readonly app: App,
   ) {}
 
   caller(via: 'mcp' | 'rest'): Caller {
-    if (!this.identity) throw new Error('This route does not know its caller.');
-    return { name: this.identity.name, profile: this.identity.profile, via, workspace: { folder: process.cwd() } };
+    if (!this.principal) throw new Error('This route does not know its caller.');
+    return this.app.callerVia(via, this.principal);
   }
 
   header(name: string): string | undefined {
@@ -68,7 +68,7 @@ export class Exchange {
   /** Call it when the response has closed. */
   release(bytes = this.#heldBytes): void {
     const held = Math.min(bytes, this.#heldBytes);
-    if (held > 0) this.backlog.release(this.identity?.name ?? '', held);
+    if (held > 0) this.backlog.release(this.principal?.name ?? '', held);
     this.#heldBytes -= held;
   }
 
@@ -82,7 +82,8 @@ export class Exchange {
     const { request } = this;
     if (Number(request.headers['content-length']) > MAX_MESSAGE_BYTES) throw new TooLargeError();
     const chunks: Buffer[] = [];
-    let [size, isRefused] = [0, false];
+    let size = 0;
+    let isRefused = false;
     await new Promise((resolve, reject) => {
       request.on('end', resolve).on('error', () => reject(new Cancellation()));
       request.on('data', (chunk: Buffer) => {
@@ -115,7 +116,7 @@ export class Exchange {
 
   text(status: number, text: string): void {
     this.response.setHeader('x-content-type-options', 'nosniff');
-    this.#end(status, 'text/plain; charset=utf-8', `${redact(text)}\n`);
+    this.#end(status, 'text/plain; charset=utf-8', `${this.app.services.redactor.redact(text)}\n`);
   }
 
   empty(status: number): void {
@@ -146,10 +147,10 @@ export class Exchange {
   }
 
   /** Sends one event, making the response a stream if it is not yet one. False if it cannot be sent. */
-  event(data: string, type = 'message'): boolean {
+  event(data: string, isDispensable = false, type = 'message'): boolean {
     if (!this.acceptsEvents) return false;
     this.openEvents();
-    if (this.response.writableLength > MAX_UNREAD_BYTES && isDispensable(data)) return true;
+    if (this.response.writableLength > MAX_UNREAD_BYTES && isDispensable) return true;
     return this.#write(`event: ${type}\ndata: ${data}\n\n`);
   }
 
@@ -173,7 +174,7 @@ export class Exchange {
 
   #hold(bytes: number): boolean {
     if (this.response.destroyed) return true;
-    const hasRoom = this.backlog.hold(this.identity?.name ?? '', bytes);
+    const hasRoom = this.backlog.hold(this.principal?.name ?? '', bytes);
     if (hasRoom) this.#heldBytes += bytes;
     return hasRoom;
   }

@@ -1,9 +1,8 @@
 // Keeps other machines and foreign web pages out. Every request passes here before it is routed.
 
 import { isIP, isIPv4, isIPv6 } from 'node:net';
-import type { HttpSettings } from '../../config/settings.js';
+import type { HttpSettings, Settings } from '../../config/settings.js';
 import { UsageError } from '../../core/errors.js';
-import type { Access } from '../auth/identify.js';
 import { wantsToken } from '../auth/identify.js';
 import { type Exchange, HttpError } from './exchange.js';
 
@@ -21,19 +20,19 @@ export class Guard {
   readonly #origins: Set<string>;
 
   /** Throws a UsageError for settings that would let others in unauthenticated. */
-  constructor({ host, allowedHosts, allowedOrigins }: HttpSettings, access: Access) {
+  constructor({ host, allowedHosts, allowedOrigins }: HttpSettings, settings: Settings) {
     this.#name = isIPv6(host) ? `[${host}]` : host.toLowerCase();
     const isLoopback = LOOPBACK_NAMES.includes(this.#name) || (isIPv4(host) && host.startsWith('127.'));
     this.isExposed = !isLoopback || allowedHosts.length > 0;
-    if (!isLoopback && !wantsToken(access))
+    if (!isLoopback && !wantsToken(settings))
       throw new UsageError(`Listening on ${host}, beyond loopback, ${NEEDS_AUTHENTICATION} use 127.0.0.1.`);
-    if (this.isExposed && !wantsToken(access))
+    if (this.isExposed && !wantsToken(settings))
       throw new UsageError(`"http.allowedHosts" ${NEEDS_AUTHENTICATION} remove it.`);
     this.#hosts = new Set(allowedHosts.map((name) => name.toLowerCase()));
     this.#origins = new Set(allowedOrigins.map(originOf));
   }
 
-  /** Admits the server's own addresses, and gives its base URL. */
+  /** Admits the server's own addresses, and returns its base URL. */
   listeningOn(port: number): string {
     for (const name of [this.#name, ...LOOPBACK_NAMES]) {
       const { host, origin } = new URL(`http://${name}:${port}`);

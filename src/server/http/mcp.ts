@@ -1,73 +1,83 @@
-// Streamable HTTP, for both eras.
-
+// Streamable HTTP, for every revision.
 import type { Caller } from '../../core/caller.js';
 import type { Endpoint } from '../../core/endpoint.js';
 import { RpcError } from '../../core/errors.js';
 import { traceContextIn } from '../../core/trace-context.js';
-import { classify, unsupportedRevision } from '../../mcp/server/classify.js';
-import { Connection } from '../../mcp/server/connection.js';
+import type { Revision } from '../../mcp/revisions/revision.js';
+import { revisionOf } from '../../mcp/revisions/table.js';
+import { classify } from '../../mcp/server/classify.js';
+import { ClientConnection } from '../../mcp/server/connection.js';
 import { methodNamed } from '../../mcp/server/methods.js';
 import type { SuspendedCalls } from '../../mcp/server/suspended-calls.js';
 import { TooLargeError } from '../../mcp/wire/json-input.js';
 import {
+  type Batch,
   errorReply,
-  type Inbound,
   type Message,
   type Reply,
   type RequestId,
   requestIdOf,
+  withMeta,
 } from '../../mcp/wire/messages.js';
-import { LEGACY_VERSIONS, METHOD_NOT_FOUND, MISSING_CLIENT_CAPABILITY } from '../../mcp/wire/protocol.js';
+import { METHOD_NOT_FOUND, MISSING_CLIENT_CAPABILITY, TRANSPORT_ERROR } from '../../mcp/wire/protocol.js';
 import { type Exchange, HttpError, type Routes } from './exchange.js';
 import { checkNameHeader, checkParamHeaders, requireStandardHeaders } from './mirrored-headers.js';
 import type { Session, Sessions } from './sessions.js';
 
-const TRANSPORT_ERROR = -32000;
-
-export function mcpRoutes(endpoint: Endpoint, parked: SuspendedCalls, sessions: Sessions): Routes {
+export function mcpRoutes(endpoint: Endpoint, suspended: SuspendedCalls, sessions: Sessions): Routes {
   async function post(exchange: Exchange): Promise<void> {
     const caller = exchange.caller('mcp');
     let body: unknown;
     try {
       body = await exchange.readJson();
-      const inbound = classify(body, {
+      const revision = classify(body, {
         protocolVersionHeader: exchange.header('mcp-protocol-version'),
         mcpMethodHeader: exchange.header('mcp-method'),
       });
-      inbound.trace = traceContextIn(exchange.request.headers);
-      exchange.isEndless = !Array.isArray(inbound.body) && inbound.body.method === 'subscriptions/listen';
-      const serve = inbound.era === 'modern' ? serveModern : serveOlder;
-      respond(exchange, inbound, await serve(exchange, inbound, caller));
+      let batch = body as Batch;
+      const trace = traceContextIn(exchange.request.headers);
+      if (trace && !Array.isArray(batch)) batch = withMeta(batch, trace);
+      const serve = revision.isStateless ? serveAlone : serveInSession;
+      respond(exchange, batch, revision, await serve(exchange, batch, revision, caller));
     } catch (error) {
       refuse(exchange, requestIdOf(body), error);
     }
   }
 
-  /** Each request stands alone, and closing it cancels it. */
-  async function serveModern(exchange: Exchange, inbound: Inbound, caller: Caller): Promise<Reply | undefined> {
-    for (const request of requestsIn(inbound)) await checkHeaders(exchange, request, caller);
-    const connection = new Connection(endpoint, parked, caller);
-    const reply = connection.receive(inbound, (json) => exchange.event(json));
+  /** Each request of a stateless client stands alone, and closing it cancels it. */
+  async function serveAlone(
+    exchange: Exchange,
+    batch: Batch,
+    revision: Revision,
+    caller: Caller,
+  ): Promise<Reply | undefined> {
+    for (const request of requestsIn(batch)) {
+      const { method = '', params = {} } = request;
+      requireStandardHeaders(exchange);
+      const { namedBy, isEndless = false } = methodNamed(method, revision);
+      exchange.isEndless = isEndless;
+      if (namedBy) checkNameHeader(exchange, request, namedBy);
+      if (method !== 'tools/call' || typeof params.name !== 'string') continue;
+      const tool = await endpoint.findTool(params.name, caller);
+      if (tool) checkParamHeaders(exchange, tool.inputSchema, params.arguments);
+    }
+    const connection = new ClientConnection(endpoint, suspended, caller);
+    const reply = connection.receive(batch, revision, (json, isDispensable) => exchange.event(json, isDispensable));
     exchange.onInterrupt((reason) => connection.close(reason));
     return reply;
   }
 
-  async function checkHeaders(exchange: Exchange, request: Message, caller: Caller): Promise<void> {
-    const { method = '', params = {} } = request;
-    requireStandardHeaders(exchange);
-    const { namedBy } = methodNamed(method, 'modern');
-    if (namedBy) checkNameHeader(exchange, request, namedBy);
-    const tool =
-      method === 'tools/call' && typeof params.name === 'string' && (await endpoint.find(params.name, caller));
-    if (tool) checkParamHeaders(exchange, tool.inputSchema, params.arguments);
-  }
-
-  async function serveOlder(exchange: Exchange, inbound: Inbound, caller: Caller): Promise<Reply | undefined> {
-    const opening = requestsIn(inbound).some(({ method }) => method === 'initialize');
-    if (!opening) return sessionOf(exchange, caller).receive(inbound, exchange);
+  async function serveInSession(
+    exchange: Exchange,
+    batch: Batch,
+    revision: Revision,
+    caller: Caller,
+  ): Promise<Reply | undefined> {
+    const isOpening = requestsIn(batch).some(({ method }) => method === 'initialize');
+    if (!isOpening) return sessionOf(exchange, caller).receive(batch, revision, exchange);
     const session = sessions.open(caller);
     exchange.response.setHeader('mcp-session-id', session.id);
-    const reply = await session.receive(inbound, exchange);
+    const reply = await session.receive(batch, revision, exchange);
     if (reply?.errorCode !== undefined) {
       exchange.response.removeHeader('mcp-session-id');
       sessions.end(session);
@@ -80,10 +90,9 @@ export function mcpRoutes(endpoint: Endpoint, parked: SuspendedCalls, sessions: 
     if (id === undefined) {
       throw new HttpError(400, 'The Mcp-Session-Id header is missing. Send "initialize" first; its reply has one.');
     }
-    const revision = exchange.header('mcp-protocol-version');
-    if (revision !== undefined && !LEGACY_VERSIONS.includes(revision)) {
-      throw unsupportedRevision(revision, LEGACY_VERSIONS);
-    }
+    const version = exchange.header('mcp-protocol-version');
+    // This throws for a version that has no sessions.
+    if (version !== undefined) revisionOf(version, false);
     return sessions.find(id, caller);
   }
 
@@ -112,15 +121,15 @@ export function mcpRoutes(endpoint: Endpoint, parked: SuspendedCalls, sessions: 
   return new Map([['/mcp', { POST: post, GET: get, DELETE: end }]]);
 }
 
-function requestsIn({ body }: Inbound): Message[] {
-  return [body].flat().filter(({ id, method }) => id !== undefined && method !== undefined);
+function requestsIn(batch: Batch): Message[] {
+  return [batch].flat().filter(({ id, method }) => id !== undefined && method !== undefined);
 }
 
-function respond(exchange: Exchange, inbound: Inbound, reply: Reply | undefined): void {
+function respond(exchange: Exchange, batch: Batch, revision: Revision, reply: Reply | undefined): void {
   if (reply && !exchange.response.headersSent) {
     const lacksCapability = reply.errorCode === MISSING_CLIENT_CAPABILITY;
-    exchange.json(inbound.era === 'modern' && lacksCapability ? 400 : 200, reply.json);
-  } else if (requestsIn(inbound).length === 0) {
+    exchange.json(revision.isStateless && lacksCapability ? 400 : 200, reply.json);
+  } else if (requestsIn(batch).length === 0) {
     exchange.empty(202);
   } else {
     // A cancelled request has no reply, which only a stream can express.

@@ -3,7 +3,7 @@ import type { Gateway } from '../../gateway/gateway.js';
 
 const SECONDS = [0.001, 0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 60];
 
-/** Gives what Prometheus reads. `sessions` counts the open ones. */
+/** Returns what Prometheus reads. `sessions` counts the open ones. */
 export function metricsOf(gateway: Gateway, sessions: () => number): () => Promise<string> {
   const registry = new MetricRegistry();
   const registers = [registry];
@@ -30,7 +30,7 @@ export function metricsOf(gateway: Gateway, sessions: () => number): () => Promi
   });
   gateway.observe({
     // A caller can make up any name, so an unknown tool gets no label of its own.
-    end({ source = '', tool, outcome, ms }) {
+    callEnded({ source = '', tool, outcome, ms }) {
       calls.inc({ source, tool: source && tool, outcome });
       seconds.observe({ source }, ms / 1000);
     },
@@ -40,7 +40,7 @@ export function metricsOf(gateway: Gateway, sessions: () => number): () => Promi
     // Not before somebody asks, since it samples the event loop from then on.
     if (!isWatchingProcess) collectDefaultMetrics({ register: registry });
     isWatchingProcess = true;
-    running.set(gateway.running.size);
+    running.set(gateway.callsInFlight);
     open.set(sessions());
     up.reset();
     for (const { name, status } of gateway.sources)

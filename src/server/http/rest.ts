@@ -1,40 +1,38 @@
 // The REST dialect: three routes for scripts, with failures as plain text.
 
-import type { Endpoint } from '../../core/endpoint.js';
 import { RateLimitError, RpcError, ToolError, UnknownToolError } from '../../core/errors.js';
 import { identity } from '../../core/identity.js';
 import { textOf } from '../../core/result.js';
 import { traceContextIn } from '../../core/trace-context.js';
+import type { Gateway } from '../../gateway/gateway.js';
 import { TooLargeError } from '../../mcp/wire/json-input.js';
 import { toolCallOf } from '../../mcp/wire/tool-call.js';
 import { type Exchange, HttpError, type Routes } from './exchange.js';
 
 const GREETING = { protocolVersion: '2024-11-05', capabilities: { tools: true }, serverInfo: identity };
 
-export function restRoutes(endpoint: Endpoint): Routes {
+export function restRoutes(gateway: Gateway): Routes {
   const routes: Routes = new Map();
   return routes
     .set('/initialize', { GET: (exchange) => succeed(exchange, GREETING) })
-    .set('/tools/list', { GET: (exchange) => listTools(endpoint, exchange) })
-    .set('/tools/call', { POST: (exchange) => callTool(endpoint, exchange) });
+    .set('/tools/list', { GET: (exchange) => listTools(gateway, exchange) })
+    .set('/tools/call', { POST: (exchange) => callTool(gateway, exchange) });
 }
 
-async function listTools(endpoint: Endpoint, exchange: Exchange): Promise<void> {
-  const tools = await endpoint.list(exchange.caller('rest'));
+async function listTools(gateway: Gateway, exchange: Exchange): Promise<void> {
+  const tools = await gateway.listTools(exchange.caller('rest'));
   succeed(exchange, {
     tools: tools.map(({ name, description = '', inputSchema }) => ({ name, description, inputSchema })),
   });
 }
 
-async function callTool(endpoint: Endpoint, exchange: Exchange): Promise<void> {
+async function callTool(gateway: Gateway, exchange: Exchange): Promise<void> {
   const caller = exchange.caller('rest');
   const controller = new AbortController();
   exchange.onInterrupt((reason) => controller.abort(reason));
   try {
     const call = toolCallOf(await exchange.readJson());
-    const result = await endpoint.call({
-      ...call,
-      caller,
+    const result = await gateway.callTool(caller, call, {
       signal: controller.signal,
       meta: traceContextIn(exchange.request.headers),
     });

@@ -1,14 +1,16 @@
 // The sessions of HTTP clients that begin with `initialize`.
+
 import { randomUUID } from 'node:crypto';
 import type { Caller } from '../../core/caller.js';
 import { stopping } from '../../core/cancellation.js';
 import type { Endpoint } from '../../core/endpoint.js';
 import { ToolError } from '../../core/errors.js';
 import { Tally } from '../../core/tally.js';
-import { Connection } from '../../mcp/server/connection.js';
+import type { Revision } from '../../mcp/revisions/revision.js';
+import { ClientConnection } from '../../mcp/server/connection.js';
 import type { Outlet } from '../../mcp/server/session.js';
 import type { SuspendedCalls } from '../../mcp/server/suspended-calls.js';
-import type { Inbound, Reply } from '../../mcp/wire/messages.js';
+import type { Batch, Reply, Send } from '../../mcp/wire/messages.js';
 import { type Exchange, HttpError } from './exchange.js';
 
 export const MAX_SESSIONS = 10_000;
@@ -28,7 +30,7 @@ export class Sessions {
 
   constructor(
     private readonly endpoint: Endpoint,
-    private readonly parked: SuspendedCalls,
+    private readonly suspended: SuspendedCalls,
   ) {}
 
   get size(): number {
@@ -39,7 +41,7 @@ export class Sessions {
     if (this.#counts.of(caller.name) === MAX_SESSIONS_OF_ONE_CALLER) this.#makeRoom(caller.name);
     else if (this.#byId.size >= MAX_SESSIONS) this.#makeRoom();
     this.#counts.add(caller.name, 1);
-    const session = new Session(this.endpoint, this.parked, caller);
+    const session = new Session(this.endpoint, this.suspended, caller);
     this.#byId.set(session.id, session);
     return session;
   }
@@ -85,7 +87,7 @@ export class Sessions {
 
 export class Session implements Outlet {
   readonly id = randomUUID();
-  readonly connection: Connection;
+  readonly connection: ClientConnection;
   /** The GET stream, for messages that belong to no open request. */
   #stream: Exchange | undefined;
   readonly #unheard = new Set<string>();
@@ -93,10 +95,10 @@ export class Session implements Outlet {
   readonly #replying = new Set<Promise<void>>();
   #requests = 0;
   #lastUsed = Date.now();
-  readonly send = (json: string): boolean => this.#stream?.event(json) ?? false;
+  readonly send: Send = (json, isDispensable) => this.#stream?.event(json, isDispensable) ?? false;
 
-  constructor(endpoint: Endpoint, parked: SuspendedCalls, caller: Caller) {
-    this.connection = new Connection(endpoint, parked, caller, this);
+  constructor(endpoint: Endpoint, suspended: SuspendedCalls, caller: Caller) {
+    this.connection = new ClientConnection(endpoint, suspended, caller, this);
   }
 
   /** Undefined while a request runs or the stream is open. */
@@ -104,18 +106,22 @@ export class Session implements Outlet {
     return this.#requests > 0 || this.#stream ? undefined : Date.now() - this.#lastUsed;
   }
 
-  /** In this era a dropped request is not a cancelled one: the call goes on. */
-  async receive(inbound: Inbound, exchange: Exchange): Promise<Reply | undefined> {
+  /** In the legacy versions a dropped request is not a cancelled one: the call goes on. */
+  async receive(batch: Batch, revision: Revision, exchange: Exchange): Promise<Reply | undefined> {
     this.#requests++;
-    const reply = await this.connection.receive(inbound, (json) => exchange.event(json) || this.send(json));
+    const reply = await this.connection.receive(
+      batch,
+      revision,
+      (json, isDispensable) => exchange.event(json, isDispensable) || this.send(json, isDispensable),
+    );
     this.#requests--;
     this.#lastUsed = Date.now();
     return reply;
   }
 
   /** In 2024-11-05 the reply goes on the stream too. */
-  receiveForStream(inbound: Inbound): void {
-    const replied = this.connection.receive(inbound, this.send).then((reply) => {
+  receiveForStream(batch: Batch, revision: Revision): void {
+    const replied = this.connection.receive(batch, revision, this.send).then((reply) => {
       if (reply) this.send(reply.json);
       this.#replying.delete(replied);
     });

@@ -3,7 +3,7 @@
 import { RpcError } from '../../core/errors.js';
 import { classify } from '../../mcp/server/classify.js';
 import { TooLargeError } from '../../mcp/wire/json-input.js';
-import { errorReply, requestIdOf } from '../../mcp/wire/messages.js';
+import { type Batch, errorReply, requestIdOf } from '../../mcp/wire/messages.js';
 import { type Exchange, HttpError, queryOf, type Routes } from './exchange.js';
 import type { Sessions } from './sessions.js';
 
@@ -11,7 +11,7 @@ export function sseRoutes(sessions: Sessions): Routes {
   function open(exchange: Exchange): void {
     exchange.requireEvents();
     const session = sessions.open(exchange.caller('mcp'));
-    exchange.event(`/messages?sessionId=${session.id}`, 'endpoint');
+    exchange.event(`/messages?sessionId=${session.id}`, false, 'endpoint');
     session.listen(exchange);
     exchange.response.on('close', () => sessions.end(session));
   }
@@ -23,7 +23,7 @@ export function sseRoutes(sessions: Sessions): Routes {
     let body: unknown;
     try {
       body = await exchange.readJson();
-      session.receiveForStream(classify(body));
+      session.receiveForStream(body as Batch, classify(body));
       exchange.empty(202);
     } catch (error) {
       if (!(error instanceof RpcError)) throw error;

@@ -57,7 +57,7 @@ export async function prepareLaunch(
     folders,
     secrets: [...hidden, ...(program.configFile ? [routeIfAny(program.configFile).real] : [])],
     guards: guard?.mounts ?? [],
-    openings: sandbox,
+    grants: sandbox,
   });
   return {
     ...plain,

@@ -1,6 +1,5 @@
 import type { CommandSettings } from '../../config/settings.js';
 import type { Source } from '../../core/source.js';
-import type { Services } from '../../system/services.js';
 import { type Program, whyCannotRun } from './launch.js';
 import { ProgramLimiter } from './limiter.js';
 import { type Runners, rawTool, typedTool } from './tools.js';
@@ -9,12 +8,11 @@ export { JobSource } from './jobs.js';
 export { ProgramLimiter };
 
 /** What all of a config's commands have in common. */
-export type Surroundings = Omit<Program, keyof CommandSettings> & Partial<Runners> & { services?: Services };
+export type Surroundings = Omit<Program, keyof CommandSettings> & Runners;
 
 /** Serves one program as the tools of its tools file, or else as one tool that passes any arguments. */
 export function commandSource(settings: CommandSettings, surroundings: Surroundings): Source {
-  const { jobs, limiter = new ProgramLimiter() } = surroundings;
-  const program = { ...settings, ...surroundings, jobs, limiter };
+  const program = { ...settings, ...surroundings };
   const tools = settings.tools?.map((declared) => typedTool(declared, program)) ?? [rawTool(program)];
   return {
     name: settings.name,

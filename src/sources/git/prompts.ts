@@ -1,8 +1,6 @@
 import { INVALID_PARAMS, RpcError, ToolError } from '../../core/errors.js';
-import type { JsonObject } from '../../core/json.js';
-import { isJsonObject } from '../../core/json.js';
-import type { Inventory, Relay } from '../../core/relay.js';
-import { EMPTY_INVENTORY } from '../../core/relay.js';
+import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { EMPTY_INVENTORY, type Inventory, type Relay } from '../../core/relay.js';
 import { textOf } from '../../core/result.js';
 
 const REPO_PATH = { name: 'repo_path', description: 'A folder in the repository; by default the root' };

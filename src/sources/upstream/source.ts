@@ -29,6 +29,7 @@ export function upstreamSource(settings: ServerSettings, services: Services): So
   return {
     name,
     prefix: { text: prefix ?? `${name}_`, explicit: prefix !== undefined },
+    passesResultsWhole: true,
     tools() {
       if (held) tools ??= presentTools(held.upstream);
       return tools ?? [];

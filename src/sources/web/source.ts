@@ -21,7 +21,7 @@ export function webSource(settings: SearchSettings, services: Services): Source 
   const provider = PROVIDERS[settings.provider];
   const webSearch = defineTool({
     name: 'web_search',
-    description: 'Search the web. Gives the title, URL and a snippet of each result.',
+    description: 'Search the web. Returns the title, URL and a snippet of each result.',
     effect: 'read',
     openWorld: true,
     timeoutMs: TIMEOUT_MS,
@@ -44,7 +44,7 @@ export function webSource(settings: SearchSettings, services: Services): Source 
 
 async function find(provider: Provider, search: Search, settings: SearchSettings, ask: Ask): Promise<Found> {
   const { label, lastRank } = provider;
-  const limit = `${label} gives nothing past result ${lastRank}.`;
+  const limit = `${label} returns nothing past result ${lastRank}.`;
   if (search.start > lastRank) throw new ToolError(`${limit} Lower start, or narrow the query.`, 'invalid');
   const num = Math.min(search.num, lastRank - search.start + 1);
   const found = await provider.search({ ...search, num }, ask, settings);

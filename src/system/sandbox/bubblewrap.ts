@@ -24,7 +24,7 @@ interface Confinement {
   secrets: readonly string[];
   /** Further mounts inside the writable folders. */
   guards: readonly string[];
-  openings: SandboxGrants;
+  grants: SandboxGrants;
 }
 
 /** Sockets in these folders would let a program out, so each is replaced by an empty folder. */
@@ -38,14 +38,14 @@ const HARMLESS_IN_HOME =
 
 /** Returns the command line that runs a program under bubblewrap, without the program's own arguments. */
 export function bubblewrapLine(confinement: Confinement): string[] {
-  const { program, cwd, folders, secrets, guards, openings } = confinement;
+  const { program, cwd, folders, secrets, guards, grants } = confinement;
   const home = routeIfAny(homedir()).real;
   const emptied = [...SHARED_FOLDERS, home].filter((folder) => folder !== '/' && entryAt(folder)?.isDirectory());
   const isEmptied = (path: string): boolean => emptied.some((folder) => isWithin(path, folder));
 
   const granted: Root[] = [
-    ...openings.read.map((path) => ({ path, readOnly: true })),
-    ...openings.write.map((path) => ({ path, readOnly: false })),
+    ...grants.read.map((path) => ({ path, readOnly: true })),
+    ...grants.write.map((path) => ({ path, readOnly: false })),
     ...folders.toSorted((a, b) => Number(a.readOnly) - Number(b.readOnly)),
   ];
   const wanted = [...programFolders(confinement), ...plainInHome(home), cwd, routeIfAny('/etc/resolv.conf').real];
@@ -62,13 +62,13 @@ export function bubblewrapLine(confinement: Confinement): string[] {
   const isVisible = (path: string): boolean => !isEmptied(path) || shown.some((root) => isWithin(path, root.path));
   return [
     ...[findProgram('bwrap') ?? 'bwrap', '--die-with-parent', '--unshare-all'],
-    ...(openings.network ? ['--share-net'] : []),
-    ...['--cap-drop', 'ALL', ...openings.capabilities.flatMap((name) => ['--cap-add', name])],
+    ...(grants.network ? ['--share-net'] : []),
+    ...['--cap-drop', 'ALL', ...grants.capabilities.flatMap((name) => ['--cap-add', name])],
     ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
     // An inner mount must come after the one that it lies in.
     ...mounts.sort((a, b) => a.path.length - b.path.length).flatMap(({ args }) => args),
     ...guards,
-    ...secrets.filter((path) => isVisible(path) && !openings.read.includes(path)).flatMap(masked),
+    ...secrets.filter((path) => isVisible(path) && !grants.read.includes(path)).flatMap(masked),
     ...['--chdir', cwd, '--', program],
   ];
 }

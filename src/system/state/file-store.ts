@@ -7,8 +7,6 @@ import { parseJsonObject } from '../../core/json.js';
 import type { Logger } from '../../core/logger.js';
 import { writeAtomically } from '../atomic-write.js';
 import { withLock } from '../lock.js';
-import { log as processLog } from '../log.js';
-import { stateFolder } from '../paths/folders.js';
 
 /** Small JSON documents of one kind, shared by all of a user's toolpier processes. */
 export interface StateStore<Value> {
@@ -39,12 +37,8 @@ export class StateError extends Error {
 
 const LONGEST_NAME = 200;
 
-/** Keeps each document in a file that only its owner can read. A key may be any text. */
-export function stateStore<Value>(
-  kind: StateKind<Value>,
-  folder = stateFolder(),
-  log: Logger = processLog,
-): StateStore<Value> {
+/** Keeps each document in a file that only its owner can read. A key may be any text. Only a cache logs. */
+export function stateStore<Value>(kind: StateKind<Value>, folder: string, log?: Logger): StateStore<Value> {
   const pathOf = (key: string): string => join(folder, kind.name, `${fileName(key)}.json`);
   return {
     read: (key) => readDocument(pathOf(key), kind, log),
@@ -68,7 +62,7 @@ function fileName(key: string): string {
   return `=${createHash('sha256').update(key).digest('hex')}`;
 }
 
-async function readDocument<Value>(path: string, kind: StateKind<Value>, log: Logger): Promise<Value | undefined> {
+async function readDocument<Value>(path: string, kind: StateKind<Value>, log?: Logger): Promise<Value | undefined> {
   try {
     // The read is synchronous because the documents are small, and a start reads one for each lazy server.
     return parseStored(readFileSync(path, 'utf8'), path, kind, log);
@@ -86,7 +80,7 @@ export function parseStored<Value>(
   text: string | undefined,
   path: string,
   kind: StateKind<Value>,
-  log: Logger,
+  log?: Logger,
 ): Value | undefined {
   if (text === undefined) return undefined;
   const { version, value } = parseJsonObject(text) ?? {};
@@ -94,6 +88,6 @@ export function parseStored<Value>(
     throw new StateError(`${path} was written by a newer toolpier. Upgrade, or delete it.`);
   if (version === kind.version && value !== undefined && kind.isValid?.(value) !== false) return value as Value;
   if (!kind.isCache) throw new StateError(`${path} is damaged. Restore it, or delete it.`);
-  log.warn(`${path} is damaged, and will be replaced.`);
+  log?.warn(`${path} is damaged, and will be replaced.`);
   return undefined;
 }

@@ -1,14 +1,14 @@
 // An MCP server behind OAuth, with its own authorization server. A refresh token is good for one use.
 import { createHash, randomUUID } from 'node:crypto';
 import { McpServer } from '@modelcontextprotocol/server';
-import { olderHandler } from '../../support/sdk-http.js';
+import { legacyHandler } from '../../support/sdk-http.js';
 import { sendJson } from '../support.js';
 
 /** `open(method)` says which requests need no token. Returns the state, which has the `url`. */
 export async function protectedServer(box, { open = () => false } = {}) {
   const state = { access: new Set(), refresh: new Set(), grants: [], sent: [], runs: 0, lifeSeconds: 3600 };
   const challenges = new Map();
-  const mcp = olderHandler(() => {
+  const mcp = legacyHandler(() => {
     const server = new McpServer({ name: 'protected', version: '1' });
     server.registerTool('run', {}, () => ({ content: [{ type: 'text', text: `run ${++state.runs}` }] }));
     return server;

@@ -4,8 +4,7 @@ import type { ClientSession } from '../../../core/client.js';
 import type { SourceHost } from '../../../core/source.js';
 import { unavailable } from '../../../mcp/client/connection.js';
 import type { Services } from '../../../system/services.js';
-import type { InstanceEvents } from './instance.js';
-import { Instance } from './instance.js';
+import { Instance, type InstanceEvents } from './instance.js';
 import { serverUnavailable } from './supervisor.js';
 
 /** The instance that belongs to no client: the only one, or with `isolate` the one that is asked for the lists. */

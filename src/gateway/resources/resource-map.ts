@@ -13,7 +13,7 @@ const MOST_LINKS = 10_000;
 const MOST_LINK_CHARS = 4 << 20;
 
 /** Maps URIs between their sources and the public. */
-export class Resources {
+export class ResourceMap {
   /** The source, by name, of each link that was handed out with no tag. */
   readonly #linkers = new LRUCache<string, string>({
     max: MOST_LINKS,
@@ -29,7 +29,7 @@ export class Resources {
     const field = kind === 'resources' ? 'uri' : 'uriTemplate';
     const listed = new Map<string, JsonObject>();
     for (const source of sources) {
-      for (const item of offeringsOf(source)[kind]) {
+      for (const item of inventoryOf(source)[kind]) {
         const uri = publicUri(source, String(item[field]));
         if (!listed.has(uri) && isShown(source, uri)) listed.set(uri, { ...item, [field]: uri });
       }
@@ -46,15 +46,15 @@ export class Resources {
     const serving = sources.filter(hasResources);
     const bareFirst = [...serving.filter(isMountedBare), ...serving];
     const source =
-      bareFirst.find((candidate) => isListed(offeringsOf(candidate), uri)) ??
+      bareFirst.find((candidate) => isListed(inventoryOf(candidate), uri)) ??
       serving.find((candidate) => candidate.name === this.#linkers.get(uri)) ??
-      bareFirst.find((candidate) => fitsTemplate(offeringsOf(candidate), uri)) ??
+      bareFirst.find((candidate) => fitsTemplate(inventoryOf(candidate), uri)) ??
       serving.find(isMountedBare);
     return source && { source, ownUri: uri };
   }
 
   /** Rewrites the URIs in a result of `tools/call`, `prompts/get` or `resources/read`. */
-  publish<Result extends JsonObject>(source: Source, result: Result): Result {
+  withPublicUris<Result extends JsonObject>(source: Source, result: Result): Result {
     if (!hasResources(source)) return result;
     const withUri = (holder: unknown): unknown =>
       isJsonObject(holder) && typeof holder.uri === 'string'
@@ -83,5 +83,5 @@ export class Resources {
   }
 }
 
-const offeringsOf = (source: Source): Inventory => source.relay?.inventory() ?? EMPTY_INVENTORY;
-const hasResources = (source: Source): boolean => offeringsOf(source).capabilities.resources !== undefined;
+const inventoryOf = (source: Source): Inventory => source.relay?.inventory() ?? EMPTY_INVENTORY;
+const hasResources = (source: Source): boolean => inventoryOf(source).capabilities.resources !== undefined;

@@ -1,0 +1,73 @@
+// What an operator does to an instance. The command line and the console both call these.
+import type { ServerSettings, Settings } from '../config/settings.js';
+import { UsageError } from '../core/errors.js';
+import { didYouMean } from '../core/nearest.js';
+import type { Login } from '../credentials/oauth/login.js';
+import { recordEvent } from '../gateway/audit/log.js';
+import { type Approval, Approvals } from '../gateway/policy/approvals.js';
+import { type PendingChange, Pins } from '../sources/upstream/lists/pins.js';
+import type { Services } from '../system/services.js';
+import type { App } from './app.js';
+
+/** A running app, or as much of one as a command needs. */
+type Instance = { settings: Settings; services: Services } & Partial<Pick<App, 'gateway'>>;
+
+export class Admin {
+  constructor(
+    private readonly instance: Instance,
+    /** Where the operator is, for the audit log. */
+    private readonly by: 'terminal' | 'console',
+  ) {}
+
+  serverNamed(name: string): ServerSettings {
+    const { servers, unusable } = this.instance.settings;
+    const server = servers.find((candidate) => candidate.name === name);
+    if (server) return server;
+    const off = unusable.find((entry) => entry.name === name);
+    if (off) throw new UsageError(`"${name}" is off: ${off.problem}`);
+    const names = servers.map((other) => other.name);
+    const hint = didYouMean(name, names) || (names.length > 0 ? ` It has: ${names.join(', ')}.` : '');
+    throw new UsageError(`The config has no server "${name}".${hint}`);
+  }
+
+  pendingApprovals(): Promise<Approval[]> {
+    return new Approvals(this.instance.services.state).pending();
+  }
+
+  /** Returns false if no call waits under this id. */
+  async settleApproval(id: string, isGranted: boolean): Promise<boolean> {
+    const { settings, services } = this.instance;
+    const approval = await new Approvals(services.state).settle(id, isGranted);
+    if (!approval) return false;
+    const audit = approval.audit === undefined ? settings.audit : (approval.audit ?? undefined);
+    recordEvent(audit, services, isGranted ? 'approval_granted' : 'approval_refused', { id, by: this.by });
+    return true;
+  }
+
+  pendingToolChanges(server: ServerSettings): Promise<PendingChange[]> {
+    return new Pins(server, this.instance.services).pending();
+  }
+
+  /** Settles just the versions that a person was shown, and returns how many of them were still pending. */
+  async settleToolChanges(server: ServerSettings, digests: readonly string[], isAccepted: boolean): Promise<number> {
+    const { settings, services } = this.instance;
+    const shown = (await this.pendingToolChanges(server)).filter(({ digest }) => digests.includes(digest));
+    const count = await new Pins(server, services).settle(digests, isAccepted);
+    const details = { server: server.name, tools: shown.map(({ tool }) => tool), by: this.by };
+    if (count > 0) recordEvent(settings.audit, services, isAccepted ? 'tools_trusted' : 'tools_refused', details);
+    return count;
+  }
+
+  /** `show` gets the page that the user has to visit, if there is one. */
+  async logIn(server: ServerSettings, show: (page: URL) => void): Promise<Login> {
+    return (await import('../credentials/oauth/login.js')).logIn(server, show, this.instance.services);
+  }
+
+  async logOut(server: ServerSettings): Promise<void> {
+    await (await import('../credentials/oauth/login.js')).logOut(server, this.instance.services);
+  }
+
+  restart({ name }: ServerSettings): void {
+    this.instance.gateway?.sources.findLast((source) => source.name === name)?.restart?.();
+  }
+}

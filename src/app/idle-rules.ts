@@ -1,0 +1,60 @@
+import { didYouMean } from '../core/nearest.js';
+import type { CatalogEntry } from '../gateway/catalog.js';
+import type { Gateway } from '../gateway/gateway.js';
+import { globList } from '../gateway/policy/globs.js';
+import type { Profile } from '../gateway/policy/profile.js';
+
+type ToolRuleKey = 'allow' | 'ask' | 'deny' | 'listed';
+
+/** Names every rule that can bind nothing, since a misspelt `deny` guards nothing in silence. */
+export function idleRules(gateway: Gateway): string[] {
+  const { catalog, profiles, promptNames } = gateway.view;
+  const hasResources = gateway.sources.some(({ relay }) => relay?.inventory().capabilities.resources);
+  const notes: string[] = [];
+  for (const profile of profiles) {
+    const { settings } = profile;
+    const check = (key: string, globs: readonly string[] = [], whyIdle: (glob: string) => string | undefined): void => {
+      for (const glob of globs) {
+        const reason = whyIdle(glob);
+        if (reason) notes.push(`${key} ${JSON.stringify(glob)} of the profile "${profile.name}" ${reason}`);
+      }
+    };
+    for (const key of ['allow', 'ask', 'deny', 'listed'] as const) {
+      check(key, settings[key], (glob) => whyToolRuleIsIdle(key, glob, profile, catalog.entries));
+    }
+    for (const key of ['allow', 'deny'] as const) {
+      check(`prompts.${key}`, settings.prompts?.[key], (glob) =>
+        globList([glob])(promptNames) ? undefined : `matches no prompt.${didYouMean(glob, promptNames)}`,
+      );
+      check(`resources.${key}`, settings.resources?.[key], () =>
+        hasResources ? undefined : 'binds nothing, because no server has resources.',
+      );
+    }
+  }
+  return notes;
+}
+
+function whyToolRuleIsIdle(
+  key: ToolRuleKey,
+  glob: string,
+  profile: Profile,
+  entries: readonly CatalogEntry[],
+): string | undefined {
+  const matches = globList([glob]);
+  const matched = entries.filter(({ names }) => matches(names));
+  if (matched.length === 0)
+    return `matches no tool.${didYouMean(
+      glob,
+      entries.flatMap(({ names }) => names),
+    )}`;
+  if (key === 'deny') return undefined;
+  if (key === 'listed' && !profile.searches) return 'binds nothing, because the profile has no "discovery": "search".';
+  const bound = matched.filter(({ source }) => !source.isGatewaysOwn);
+  if (bound.length === 0) {
+    return 'binds nothing, because read_output, search_tools and call_tool obey only "deny". Name the tools that they lead to.';
+  }
+  const isDenied = globList(profile.settings.deny);
+  return bound.every(({ names }) => isDenied(names))
+    ? 'binds nothing, because "deny" covers every tool that it matches.'
+    : undefined;
+}

@@ -1,0 +1,99 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { CallContext } from '../core/call-context.js';
+import type { CallMethod } from '../core/endpoint.js';
+import { INVALID_PARAMS, RpcError, ToolError } from '../core/errors.js';
+import type { JsonObject } from '../core/json.js';
+import type { Roots } from '../core/roots.js';
+import { withUrlElicitations } from '../mcp/server/url-elicitation.js';
+import type { Recorder } from './audit/recorder.js';
+import type { Call, CallRunner } from './call.js';
+import { type GatewayConfig, profileOf } from './config.js';
+import { confineArguments } from './confine.js';
+import { approve } from './policy/approve.js';
+import { RateLimits } from './policy/rate-limits.js';
+import { authorize, type Resolver, type Target } from './resolver.js';
+import { READ_OUTPUT } from './results/read-output.js';
+import { shapeOutput } from './results/shape.js';
+import type { OutputStore } from './results/store.js';
+import type { RunningCalls } from './running-calls.js';
+
+export interface PipelineParts {
+  config(): GatewayConfig;
+  resolver: Resolver;
+  recorder: Recorder;
+  running: RunningCalls;
+  outputs: OutputStore;
+}
+
+/** Every call of a tool, a prompt or a resource, from every interface, goes through `run`. */
+export class Pipeline implements CallRunner {
+  readonly #rateLimits = new RateLimits();
+
+  constructor(private readonly parts: PipelineParts) {}
+
+  /** The order of these steps is a security property, which is why they are one straight function. */
+  async run(method: CallMethod, params: JsonObject, call: Call): Promise<JsonObject> {
+    const { resolver, recorder, running, outputs } = this.parts;
+    const { caller } = call;
+    const record = recorder.begin(method, params, call);
+    try {
+      if (call.inputRound) await recorder.resume(record, params);
+      const config = this.parts.config();
+      const profile = profileOf(config, caller);
+
+      const target = await resolver.resolve(method, params, caller, record);
+      const { source, operation, entry } = target;
+      const decision = authorize(target, profile);
+      if (profile.settings.rateLimit && record.isCounted) await this.#rateLimits.take(profile, caller, config.services);
+      const args = await operation.validate(target.arguments);
+      call.confinedPaths = operation.paths && (await confineArguments(operation.paths, args, call));
+      if (decision.verdict === 'ask') record.approval = await this.#approve(target, decision.rule, args, call);
+
+      const start = async () => operation.run(args, call);
+      const mayVisitUrls = call.client?.isStateless && method !== 'completion/complete';
+      const task = mayVisitUrls ? () => withUrlElicitations(start, call) : start;
+      const output = await running.run(source, call, task, operation.timeoutMs);
+
+      const result = entry
+        ? await outputs.cut(shapeOutput(output), this.#outputLimit(target, call), call)
+        : (output as JsonObject);
+      if (call.cancellation) throw call.cancellation.reason;
+      if (result.resultType === 'input_required') await recorder.pause(record, params, result.requestState);
+      else recorder.end(record, result);
+      return resolver.resources.withPublicUris(source, result);
+    } catch (thrown) {
+      const error = recorder.fail(record, thrown);
+      // Only a tool call can fail with a result.
+      const isRefusal = error instanceof ToolError && error.kind === 'denied';
+      throw isRefusal && method !== 'tools/call' ? new RpcError(INVALID_PARAMS, error.message) : error;
+    }
+  }
+
+  rootsFor(context: CallContext): Promise<Roots> {
+    const config = this.parts.config();
+    return config.rootsFor(context, profileOf(config, context.caller));
+  }
+
+  async #approve(target: Target, rule: string, args: JsonObject, call: Call): Promise<string> {
+    const approval = await approve(target, rule, call, this.parts.config());
+    // A person takes a while, in which the rules and the disk may change.
+    authorize(target, profileOf(this.parts.config(), call.caller));
+    const { paths } = target.operation;
+    if (paths && !isDeepStrictEqual(call.confinedPaths, await confineArguments(paths, args, call))) {
+      throw new ToolError('A path led elsewhere by the time that the call was approved. Call again.', 'denied');
+    }
+    // An input request of the server must not end this request, since the next one would need another approval.
+    call.canReturnInputRequired = false;
+    call.inputRound = undefined;
+    return approval;
+  }
+
+  #outputLimit({ source, name }: Target, { caller }: Call): number {
+    // Only on MCP does a model read the text, and stay connected to ask for the rest.
+    if (caller.via !== 'mcp' || (source.isGatewaysOwn && name === READ_OUTPUT)) return Infinity;
+    const config = this.parts.config();
+    return (
+      profileOf(config, caller).settings.outputChars ?? (source.passesResultsWhole ? Infinity : config.outputChars)
+    );
+  }
+}

@@ -1,0 +1,143 @@
+import type { Caller } from '../core/caller.js';
+import type { CallMethod } from '../core/endpoint.js';
+import { INVALID_PARAMS, RpcError, ToolError, UnknownToolError } from '../core/errors.js';
+import { isJsonObject, type JsonObject } from '../core/json.js';
+import { didYouMean } from '../core/nearest.js';
+import type { RelayedMethod } from '../core/relay.js';
+import type { ToolResult } from '../core/result.js';
+import type { Source } from '../core/source.js';
+import type { Tool } from '../core/tool.js';
+import { RESOURCE_NOT_FOUND } from '../mcp/wire/protocol.js';
+import { toolCallOf } from '../mcp/wire/tool-call.js';
+import type { CallRecord } from './audit/recorder.js';
+import type { CatalogEntry } from './catalog.js';
+import type { CatalogView } from './catalog-view.js';
+import { couldBelongTo } from './names.js';
+import type { Decision, Profile } from './policy/profile.js';
+import type { Located, ResourceMap } from './resources/resource-map.js';
+import { publicUri } from './resources/uris.js';
+import { CALL_TOOL, callTool, SEARCH_TOOLS } from './search/tools.js';
+import type { SourceManager } from './source-manager.js';
+
+const NAME_SHOWN_CHARS = 200;
+
+/** The tool, prompt or resource that a request names. */
+export interface Target {
+  /** The public name or URI. */
+  readonly name: string;
+  readonly source: Source;
+  /** Only a tool has one. */
+  readonly entry?: CatalogEntry;
+  readonly arguments: JsonObject;
+  readonly operation: Pick<Tool, 'name' | 'aliasOf' | 'validate' | 'paths' | 'timeoutMs' | 'run'>;
+  decide(profile: Profile): Decision;
+}
+
+/** Throws a `denied` ToolError that names the rule. */
+export function authorize(target: Pick<Target, 'name' | 'decide'>, profile: Profile): Decision {
+  const decision = target.decide(profile);
+  if (decision.verdict !== 'deny') return decision;
+  throw new ToolError(`${target.name.slice(0, NAME_SHOWN_CHARS)} is not allowed: ${decision.rule}`, 'denied');
+}
+
+/** The first step of the pipeline: from a public name or URI to the source that has it. */
+export class Resolver {
+  constructor(
+    private readonly sources: SourceManager,
+    private readonly view: CatalogView,
+    readonly resources: ResourceMap,
+  ) {}
+
+  /** Notes in `record` what it learns, since a request that fails here is audited too. */
+  async resolve(method: CallMethod, params: JsonObject, caller: Caller, record: CallRecord): Promise<Target> {
+    const target = await (method === 'tools/call'
+      ? this.#tool(params, caller, record)
+      : this.#relayed(method, params, caller));
+    if (target.entry) record.tool = target.name;
+    record.source = target.source.name;
+    return target;
+  }
+
+  async locateResource(uri: string): Promise<Located & Pick<Target, 'name' | 'decide'>> {
+    const locate = (): Located | undefined => this.resources.locate(this.sources.all, uri);
+    const located = locate() ?? (await this.sources.awaitStartup().then(locate));
+    if (!located) throw new RpcError(RESOURCE_NOT_FOUND, 'Resource not found: no server has that URI.', { uri });
+    await this.sources.start([located.source]);
+    // Rules see the public URI, however the caller spelt it.
+    const name = publicUri(located.source, located.ownUri);
+    return { ...located, name, decide: (profile) => this.view.decide(profile, 'resources', name, located.source) };
+  }
+
+  async #tool(params: JsonObject, caller: Caller, record: CallRecord): Promise<Target> {
+    const profile = this.view.profileOf(caller);
+    let call = toolCallOf(params);
+    if (call.name === CALL_TOOL && profile.searches) {
+      const wrapper = this.sources.catalog.get(CALL_TOOL);
+      if (wrapper) authorize(this.#targetOf(wrapper, call.arguments), profile);
+      call = toolCallOf(await callTool.validate(call.arguments));
+      record.tool = call.name;
+      record.arguments = call.arguments;
+      record.through = CALL_TOOL;
+    }
+    const entry = await this.sources.findTool(call.name);
+    const needsSearch = entry?.source.isGatewaysOwn && (entry.name === CALL_TOOL || entry.name === SEARCH_TOOLS);
+    if (!entry || (needsSearch && !profile.searches)) throw this.#whyMissing(call.name, caller, record);
+    return this.#targetOf(entry, call.arguments);
+  }
+
+  #targetOf(entry: CatalogEntry, args: JsonObject): Target {
+    const { name, source, tool } = entry;
+    // A decision after an approval is about the tool as it is by then.
+    const decide = (profile: Profile): Decision => profile.decide(this.sources.catalog.get(name) ?? entry);
+    return { name, source, entry, arguments: args, operation: tool, decide };
+  }
+
+  #whyMissing(name: string, caller: Caller, { through }: CallRecord): Error {
+    // Only a caller that could use the tool learns of its server, and of what that wrote on stderr.
+    const owners = this.view.profileOf(caller).permitsName(name) ? this.sources.all : [];
+    for (const source of owners.filter((one) => one.prefix?.text && couldBelongTo(name, one))) {
+      const status = source.status?.();
+      if (status?.state !== 'down') continue;
+      return new ToolError(`${name} cannot be called, as "${source.name}" is down: ${status.problem}`, 'unavailable');
+    }
+    const names = this.view.reachable(caller).map((entry) => this.view.definitionOf(entry, caller).name);
+    const message = unknown('tool', name, names);
+    return through ? new ToolError(`${message} search_tools finds tools.`, 'invalid') : new UnknownToolError(message);
+  }
+
+  async #relayed(method: RelayedMethod, params: JsonObject, caller: Caller): Promise<Target> {
+    const isCompletion = method === 'completion/complete';
+    const reference = isCompletion ? params.ref : params;
+    if (!isJsonObject(reference))
+      throw new RpcError(INVALID_PARAMS, `${method} needs a "ref" to a prompt or a resource.`);
+    const isPrompt = method === 'prompts/get' || (isCompletion && reference.type === 'ref/prompt');
+    const field = isPrompt ? 'name' : 'uri';
+    const given = reference[field];
+    if (typeof given !== 'string') throw new RpcError(INVALID_PARAMS, `${method} needs a "${field}" that is a string.`);
+
+    const found = isPrompt ? await this.#prompt(given, caller) : await this.locateResource(given);
+    const { name, source, decide } = found;
+    const own = { ...reference, [field]: 'ownName' in found ? found.ownName : found.ownUri };
+    const operation: Target['operation'] = {
+      name: method,
+      validate: (args) => args,
+      run: async (args, context) => ((await source.relay?.request(method, args, context)) ?? {}) as ToolResult,
+    };
+    return { name, source, decide, operation, arguments: isCompletion ? { ...params, ref: own } : own };
+  }
+
+  async #prompt(
+    name: string,
+    caller: Caller,
+  ): Promise<{ ownName: string } & Pick<Target, 'name' | 'source' | 'decide'>> {
+    const prompt = await this.sources.findPrompt(name);
+    if (prompt)
+      return { ...prompt, name, decide: (profile) => this.view.decide(profile, 'prompts', name, prompt.source) };
+    const names = this.view.prompts(caller).map((definition) => String(definition.name));
+    throw new RpcError(INVALID_PARAMS, unknown('prompt', name, names));
+  }
+}
+
+function unknown(kind: string, name: string, known: readonly string[]): string {
+  return `Unknown ${kind} ${JSON.stringify(name.slice(0, NAME_SHOWN_CHARS))}.${didYouMean(name, known)}`;
+}

@@ -1,0 +1,121 @@
+// A stateless client cannot be sent a request. It gets input requests as a result, and repeats its own request with
+// the responses. To the gateway and its sources, all those requests are one call.
+import { setMaxListeners } from 'node:events';
+import type { InputRound } from '../../core/call-context.js';
+import type { Caller } from '../../core/caller.js';
+import type { RequestChannel } from '../../core/client.js';
+import type { Endpoint, OpenCall } from '../../core/endpoint.js';
+import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { assertDeclared } from './capabilities.js';
+import type { OpenRequestChannel } from './request-channel.js';
+
+/** How many notifications wait for the client's next request. Past it, the oldest is dropped. */
+export const MAX_HELD_NOTIFICATIONS = 1000;
+
+/** How one request of the client ends. */
+export type Turn = { result: JsonObject } | { inputRequests: JsonObject };
+
+interface OpenInputRequest {
+  request: { method: string; params: JsonObject };
+  respond(response: JsonObject): void;
+}
+
+export class SuspendableCall implements RequestChannel {
+  readonly context: OpenCall;
+  readonly isStateless = true;
+  readonly capabilities: JsonObject;
+  readonly session: RequestChannel['session'];
+  readonly logLevel: string | undefined;
+  readonly #inputRequests = new Map<string, OpenInputRequest>();
+  readonly #held: ((channel: OpenRequestChannel) => void)[] = [];
+  #count = 0;
+  /** Ends the client's open request with the input requests. It is undefined while there is no such request. */
+  #suspend: (() => void) | undefined;
+  #outcome: Promise<Turn> | undefined;
+
+  constructor(
+    endpoint: Endpoint,
+    caller: Caller,
+    private channel: OpenRequestChannel,
+    inputRound: InputRound | undefined,
+    private readonly run: (context: OpenCall) => JsonObject | Promise<JsonObject>,
+  ) {
+    this.capabilities = channel.capabilities;
+    this.session = channel.session;
+    this.logLevel = channel.logLevel;
+    this.context = endpoint.openCall(caller, {
+      client: this,
+      meta: channel.meta,
+      progress: channel.progress && ((update) => this.#tell((latest) => latest.progress?.(update))),
+      canReturnInputRequired: true,
+      inputRound,
+    });
+  }
+
+  /** Starts or resumes the call for one request of the client. An input request that it leaves open is sent again. */
+  async takeTurn(channel: OpenRequestChannel, responses: unknown): Promise<Turn> {
+    this.channel = channel;
+    channel.signal = this.context.signal;
+    try {
+      return await new Promise<Turn>((resolve, reject) => {
+        this.#suspend = () => {
+          const open = [...this.#inputRequests].map(([key, { request }]) => [key, request]);
+          if (open.length > 0) resolve({ inputRequests: Object.fromEntries(open) });
+        };
+        for (const deliver of this.#held.splice(0)) deliver(channel);
+        for (const [key, { respond }] of this.#inputRequests) {
+          if (isJsonObject(responses) && isJsonObject(responses[key])) respond(responses[key]);
+        }
+        if (this.#inputRequests.size > 0) this.#suspendSoon();
+        this.#outcome ??= Promise.resolve(this.run(this.context)).then((result) => ({ result }));
+        this.#outcome.then(resolve, reject);
+      });
+    } finally {
+      this.#suspend = undefined;
+    }
+  }
+
+  ask(method: string, params: JsonObject, signal?: AbortSignal): Promise<JsonObject> {
+    return this.requestInput(method, params, signal);
+  }
+
+  notify(method: string, params: JsonObject): void {
+    this.#tell((channel) => channel.notify(method, params));
+  }
+
+  async requestInput(method: string, params: JsonObject, withdrawal?: AbortSignal): Promise<JsonObject> {
+    assertDeclared(this.channel.capabilities, method, params, this.channel.revision);
+    const signals = withdrawal ? [this.context.signal, withdrawal] : [this.context.signal];
+    for (const signal of signals) signal.throwIfAborted();
+    setMaxListeners(0, this.context.signal);
+    const key = `input-${++this.#count}`;
+    return new Promise((resolve, reject) => {
+      const close = (): void => {
+        this.#inputRequests.delete(key);
+        for (const signal of signals) signal.removeEventListener('abort', withdraw);
+      };
+      const withdraw = (): void => {
+        close();
+        reject(signals.find(({ aborted }) => aborted)?.reason);
+      };
+      const respond = (response: JsonObject): void => {
+        close();
+        resolve(response);
+      };
+      for (const signal of signals) signal.addEventListener('abort', withdraw);
+      this.#inputRequests.set(key, { request: { method, params }, respond });
+      this.#suspendSoon();
+    });
+  }
+
+  /** Waits out this turn of the event loop, so that input requests that are made side by side go out together. */
+  #suspendSoon(): void {
+    setImmediate(() => this.#suspend?.());
+  }
+
+  #tell(deliver: (channel: OpenRequestChannel) => void): void {
+    if (this.#suspend) deliver(this.channel);
+    else this.#held.push(deliver);
+    if (this.#held.length > MAX_HELD_NOTIFICATIONS) this.#held.shift();
+  }
+}
