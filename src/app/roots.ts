@@ -33,7 +33,7 @@ export class RootsResolver {
     const { workspace } = context.caller;
     const followsClient = this.#roots.some(({ path }) => path === WORKSPACE_FOLDER);
     const clientRoots = followsClient ? await workspace.clientRoots?.(context.client) : undefined;
-    const opened = clientRoots?.length ? clientRoots : [workspace.folder];
+    const opened = clientRoots ?? [workspace.folder];
     const key = opened.join('\0');
     const last = this.#last.get(profile);
     if (last?.key === key) return last.roots;

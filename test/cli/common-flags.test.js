@@ -29,7 +29,7 @@ test('fs keeps read-only a marked folder inside its own, and nothing else', asyn
 });
 
 test("wrap applies the config's files.unprotect", async ({ box }) => {
-  const parameters = [{ name: 'file', type: 'path', required: true }];
+  const parameters = [{ name: 'file', type: 'string', path: true, required: true }];
   const tools = box.write('../tools.json', { tools: [{ name: 'touch', description: 'Touch', parameters }] });
   const client = await overStdio(box, ['wrap', 'touch', tools, ...box.config({ files: { unprotect: ['.mcp.json'] } })]);
   await client.ok('touch', { file: '.mcp.json' });

@@ -18,8 +18,8 @@ async function pierIn(box, options) {
   return pier;
 }
 
-test('the exports are the released ones', () => {
-  expect(Object.keys(library).sort()).toEqual(['createToolpier', 'defineTool']);
+test('the exports are the documented ones', () => {
+  expect(Object.keys(library).sort()).toEqual(['ToolError', 'createToolpier', 'defineTool']);
 });
 
 describe("a program's own tool", () => {

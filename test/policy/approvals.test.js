@@ -4,6 +4,7 @@ import { Approvals } from '../../src/gateway/policy/approvals.js';
 import { answering, clientOf, fullEntry } from '../relay/support.js';
 import { overHttp, overStdio, serveHttp } from '../support/clients.js';
 import { test } from '../support/scratch.js';
+import { testServices } from '../support/services.js';
 import { sharedSetup } from '../support/shared-setup.js';
 import { approvalIn, as, auditLines, clientsWith } from './support.js';
 
@@ -84,7 +85,7 @@ describe('approval from the terminal', () => {
 });
 
 test('a grant expires after 15 minutes', async () => {
-  const approvals = new Approvals(undefined);
+  const approvals = new Approvals((await testServices()).state);
   const approvalRequest = { caller: 'ada', tool: 'echo', details: '{}', digest: String(Math.random()) };
   await approvals.settle((await approvals.claim(approvalRequest)).id, true);
   vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 16 * 60_000 });

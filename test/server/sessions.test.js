@@ -55,7 +55,8 @@ test('a change is told once when the stream opens late', async () => {
   toolsChanged();
   const late = stream();
   session.listen(late);
-  expect(late.event.mock.calls).toEqual([['{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}']]);
+  const events = late.event.mock.calls.map(([data]) => data);
+  expect(events).toEqual(['{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}']);
 });
 
 test("a flood of sessions ends only its caller's own", () => {

@@ -25,7 +25,11 @@ export class ClientWorkspace implements Workspace {
   ) {}
 
   async clientRoots(client: RequestChannel | undefined): Promise<string[] | undefined> {
-    if (!client?.capabilities.roots) return undefined;
+    const folders = client?.capabilities.roots ? await this.#foldersOf(client) : undefined;
+    return folders?.length ? folders : undefined;
+  }
+
+  async #foldersOf(client: RequestChannel): Promise<string[] | undefined> {
     if (client.isStateless) {
       // A stateless client cannot say that its roots changed, so each call asks.
       const folders = this.#byCall.get(client) ?? client.requestInput('roots/list', {}).then(this.#foldersIn);
