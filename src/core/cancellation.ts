@@ -1,4 +1,5 @@
 // The two reasons for which an interface aborts a call.
+import { Deadline } from './deadline.js';
 import { ToolError } from './errors.js';
 
 /** How long interrupted calls get to send their last reply. */
@@ -20,8 +21,8 @@ export function stopping(): ToolError {
 /** Waits for `work`, but no longer than `ms`. */
 export function waitAtMost(ms: number, work: Promise<unknown>): Promise<void> {
   return new Promise((resolve) => {
-    const timer = setTimeout(resolve, ms);
-    const done = () => resolve(clearTimeout(timer));
+    const deadline = new Deadline(ms, resolve);
+    const done = () => resolve(deadline.cancel());
     work.then(done, done);
   });
 }

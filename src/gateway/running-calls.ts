@@ -1,3 +1,4 @@
+import { Deadline } from '../core/deadline.js';
 import { RateLimitError, ToolError } from '../core/errors.js';
 import { InFlight } from '../core/in-flight.js';
 import type { Source } from '../core/source.js';
@@ -28,14 +29,14 @@ export class RunningCalls {
       throw new RateLimitError(`Too many calls at once: ${running} are running. Try again when some have ended.`, 1);
     }
     this.#counts.add(name, 1);
-    let timer: NodeJS.Timeout | undefined;
+    let deadline: Deadline | undefined;
     if (timeoutMs !== undefined) {
-      timer = setTimeout(() => call.abort(new ToolError(`Timed out after ${timeoutMs} ms.`)), timeoutMs);
+      deadline = new Deadline(timeoutMs, () => call.abort(new ToolError(`Timed out after ${timeoutMs} ms.`)));
     }
     const outcome = new Promise<Output>((resolve, reject) => {
       call.onAbort = () => {
-        clearTimeout(timer);
-        timer = setTimeout(() => reject(call.signal.reason), WIND_DOWN_MS);
+        deadline?.cancel();
+        deadline = new Deadline(WIND_DOWN_MS, () => reject(call.signal.reason));
       };
       task().then(resolve, reject);
     });
@@ -45,7 +46,7 @@ export class RunningCalls {
     } finally {
       this.#running.delete(id);
       this.#counts.add(name, -1);
-      clearTimeout(timer);
+      deadline?.cancel();
       call.onAbort = undefined;
     }
   }

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { waitAtMost } from '../core/cancellation.js';
 import type { ClientSession } from '../core/client.js';
 import type { Logger } from '../core/logger.js';
 import type { ListKind } from '../core/relay.js';
@@ -139,7 +139,7 @@ export class SourceManager {
   }
 
   #startBriefly(sources: readonly Source[]): Promise<void> {
-    return Promise.race([this.start(sources), sleep(this.#startupWaitMs, undefined, { ref: false })]);
+    return waitAtMost(this.#startupWaitMs, this.start(sources));
   }
 
   #start(source: Source): Promise<void> {

@@ -2,6 +2,7 @@
 
 import { basename } from 'node:path';
 import { STRICT_SANDBOX } from '../config/settings.js';
+import { Deadline } from '../core/deadline.js';
 import { minimalEnvironment } from '../system/launcher/environment.js';
 import { findProgram } from '../system/launcher/find-program.js';
 import { runProcess } from '../system/launcher/run-process.js';
@@ -107,7 +108,7 @@ export class HelpReader {
 
   async #run([command = '', ...args]: string[]): Promise<string> {
     const stopper = new AbortController();
-    const timer = setTimeout(() => stopper.abort(), ASK_TIMEOUT_MS);
+    const deadline = new Deadline(ASK_TIMEOUT_MS, () => stopper.abort());
     const collectInto = (chunks: Buffer[]) => {
       let size = 0;
       return (chunk: Buffer): void => {
@@ -124,7 +125,7 @@ export class HelpReader {
       signal: AbortSignal.any([this.signal, stopper.signal]),
       onStdout: collectInto(stdout),
       onStderr: collectInto(stderr),
-    }).finally(() => clearTimeout(timer));
+    }).finally(() => deadline.cancel());
     this.signal.throwIfAborted();
     const texts = [stdout, stderr].map((chunks) => Buffer.concat(chunks).toString());
     return texts.filter(Boolean).join('\n\n');

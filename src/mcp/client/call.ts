@@ -1,3 +1,4 @@
+import { Deadline } from '../../core/deadline.js';
 import type { JsonObject } from '../../core/json.js';
 import { type ServerRequest, timedOut } from './connection.js';
 
@@ -11,7 +12,7 @@ export class Call {
   #resolve!: (result: JsonObject) => void;
   #reject!: (reason: unknown) => void;
   #pauses: Set<() => void> | undefined;
-  readonly #timer: NodeJS.Timeout;
+  readonly #deadline: Deadline;
 
   constructor(
     readonly request: ServerRequest,
@@ -21,9 +22,9 @@ export class Call {
       this.#resolve = resolve;
       this.#reject = reject;
     });
-    this.#timer = setTimeout(() => {
+    this.#deadline = new Deadline(request.timeoutMs, () => {
       if (!this.#pauses?.size) this.#end('abandoned', timedOut(request.timeoutMs));
-    }, request.timeoutMs);
+    });
     request.context?.signal?.addEventListener('abort', this.#cancel);
   }
 
@@ -45,7 +46,7 @@ export class Call {
   }
 
   restartClock(): void {
-    if (this.isOpen) this.#timer.refresh();
+    if (this.isOpen) this.#deadline.restart();
   }
 
   /** Stops the clock until the returned function is called. `onAbandoned` hears if the call is given up meanwhile. */
@@ -63,7 +64,7 @@ export class Call {
   #end(state: 'ended' | 'abandoned', reason?: unknown): void {
     if (!this.isOpen) return;
     this.state = state;
-    clearTimeout(this.#timer);
+    this.#deadline.cancel();
     this.request.context?.signal?.removeEventListener('abort', this.#cancel);
     if (reason !== undefined) this.#reject(reason);
     this.onEnd();

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Progress } from '../../core/call-context.js';
+import { waitAtMost } from '../../core/cancellation.js';
 import { RpcError } from '../../core/errors.js';
 import { InFlight } from '../../core/in-flight.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
@@ -120,10 +120,7 @@ export class Calls {
     this.#cause = cause;
     for (const call of this.all()) if (call.state === 'sent') call.fail(unavailable(cause));
     const onTheirWay = this.all().filter((call) => call.isOpen);
-    await Promise.race([
-      Promise.allSettled(onTheirWay.map((call) => call.result)),
-      sleep(DELIVERY_WAIT_MS, undefined, { ref: onTheirWay.length > 0 }),
-    ]);
+    await waitAtMost(DELIVERY_WAIT_MS, Promise.allSettled(onTheirWay.map((call) => call.result)));
     for (const call of onTheirWay) call.fail(unavailable(cause));
   }
 

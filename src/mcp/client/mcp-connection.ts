@@ -1,5 +1,6 @@
 import { inspect } from 'node:util';
 import type { CallContext } from '../../core/call-context.js';
+import { Deadline } from '../../core/deadline.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { relayable } from '../extensions.js';
 import { SUBSCRIPTION_ID_META_KEY } from '../wire/protocol.js';
@@ -26,10 +27,8 @@ import type { Transport } from './transport.js';
 export async function connectMcp(transport: Transport, options: ConnectOptions): Promise<ServerConnection> {
   const connection = new McpConnection(transport, options);
   const giveUp = (): void => void connection.close();
-  const timer = setTimeout(
-    () => transport.onLost?.(`It did not start within ${options.timeoutMs} ms.`),
-    options.timeoutMs,
-  );
+  const { timeoutMs } = options;
+  const deadline = new Deadline(timeoutMs, () => transport.onLost?.(`It did not start within ${timeoutMs} ms.`));
   options.signal.addEventListener('abort', giveUp);
   try {
     options.signal.throwIfAborted();
@@ -39,7 +38,7 @@ export async function connectMcp(transport: Transport, options: ConnectOptions):
     await connection.close();
     throw error;
   } finally {
-    clearTimeout(timer);
+    deadline.cancel();
     options.signal.removeEventListener('abort', giveUp);
   }
 }

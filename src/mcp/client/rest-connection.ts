@@ -1,3 +1,4 @@
+import { Deadline } from '../../core/deadline.js';
 import { type JsonObject, parseJsonObject } from '../../core/json.js';
 import { textResult } from '../../core/result.js';
 import { UnreachableError } from '../../system/http-client.js';
@@ -42,7 +43,7 @@ class RestConnection implements ServerConnection {
     signal?.throwIfAborted();
     const exchange = new AbortController();
     const cancel = (): void => exchange.abort(signal?.reason);
-    const timer = setTimeout(() => exchange.abort(timedOut(timeoutMs)), timeoutMs);
+    const deadline = new Deadline(timeoutMs, () => exchange.abort(timedOut(timeoutMs)));
     signal?.addEventListener('abort', cancel);
     this.#inFlight.add(exchange);
     try {
@@ -51,7 +52,7 @@ class RestConnection implements ServerConnection {
       if (error instanceof UnreachableError && !error.wasCut) this.#announceClosed(error.message);
       throw error;
     } finally {
-      clearTimeout(timer);
+      deadline.cancel();
       signal?.removeEventListener('abort', cancel);
       this.#inFlight.delete(exchange);
     }

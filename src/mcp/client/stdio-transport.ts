@@ -1,6 +1,6 @@
 import type { Writable } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { StdioTransportSettings } from '../../config/settings.js';
+import { waitAtMost } from '../../core/cancellation.js';
 import { type JsonObject, parseJsonObject } from '../../core/json.js';
 import { minimalEnvironment } from '../../system/launcher/environment.js';
 import { describeExit, startProcess } from '../../system/launcher/process.js';
@@ -25,7 +25,7 @@ export async function stdioTransport(
 ): Promise<Transport> {
   const { child, exited, stop } = await startProcess(command, args, { cwd, env: minimalEnvironment(env) });
   const drained = new Promise((resolve) => child.once('close', resolve));
-  const linger = (): Promise<unknown> => Promise.race([drained, sleep(LINGER_MS, undefined, { ref: false })]);
+  const linger = (): Promise<void> => waitAtMost(LINGER_MS, drained);
   let stderr = '';
 
   child.stdout.on(

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { Deadline } from '../../core/deadline.js';
 import { messageOf } from '../../core/errors.js';
 import { Spool } from '../../system/spool.js';
 import type { Launch } from './launch.js';
@@ -30,11 +31,11 @@ export class Job {
     launch: Launch,
   ) {
     const { timeoutMs = LONGEST_RUN_MS, successCodes } = request;
-    const timer = setTimeout(() => this.#stopping.abort(new Error(`timed out after ${timeoutMs} ms`)), timeoutMs);
+    const deadline = new Deadline(timeoutMs, () => this.#stopping.abort(new Error(`timed out after ${timeoutMs} ms`)));
     this.ended = execute(launch, this.#stopping.signal, successCodes, (text) => this.#output.write(text))
       .catch((error: unknown) => ({ summary: messageOf(error), isError: true }))
       .then((outcome) => {
-        clearTimeout(timer);
+        deadline.cancel();
         this.outcome = outcome;
       });
   }

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { waitAtMost } from '../../core/cancellation.js';
 import { type Exit, type ProcessOptions, startProcess } from './process.js';
 
 export interface RunOptions extends ProcessOptions {
@@ -29,7 +29,7 @@ export async function runProcess(command: string, args: readonly string[], optio
 
   const exit = await exited;
   options.signal?.removeEventListener('abort', abort);
-  await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
+  await waitAtMost(DRAIN_MS, closed);
   // Not awaited after a natural end: a group counts as alive until init has reaped it, which can take a second.
   const stopped = stop();
   if (options.signal?.aborted) await stopped;

@@ -1,5 +1,6 @@
 import type { ServerSettings } from '../../../config/settings.js';
 import type { CallContext } from '../../../core/call-context.js';
+import { waitAtMost } from '../../../core/cancellation.js';
 import type { ClientSession } from '../../../core/client.js';
 import { ToolError } from '../../../core/errors.js';
 import type { JsonObject } from '../../../core/json.js';
@@ -17,7 +18,6 @@ import {
 } from '../../../mcp/client/connection.js';
 import type { Services } from '../../../system/services.js';
 import { type InventoryEvents, InventorySync } from '../lists/inventory-sync.js';
-import { pause } from './retry.js';
 import { ResourceSubscriptions, type Subscription } from './subscriptions.js';
 import { Supervisor, serverUnavailable } from './supervisor.js';
 
@@ -62,7 +62,7 @@ export class Instance {
         onNotification: (method, params) => this.#notified(method, params),
         prepare: (connection) => {
           this.#sync = new InventorySync(connection, settings, services.log, options);
-          return Promise.race([this.#subscriptions.restore(connection), pause(RESTORE_WAIT_MS)]);
+          return waitAtMost(RESTORE_WAIT_MS, this.#subscriptions.restore(connection));
         },
         wentDown: options.attempted,
       },

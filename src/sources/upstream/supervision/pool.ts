@@ -1,6 +1,7 @@
 import type { ServerSettings } from '../../../config/settings.js';
 import type { CallContext } from '../../../core/call-context.js';
 import type { ClientSession } from '../../../core/client.js';
+import { Deadline } from '../../../core/deadline.js';
 import type { SourceHost } from '../../../core/source.js';
 import { unavailable } from '../../../mcp/client/connection.js';
 import type { Services } from '../../../system/services.js';
@@ -16,7 +17,7 @@ interface Member {
   readonly instance: Instance;
   /** Calls in flight, and subscriptions. */
   users: number;
-  idleTimer?: NodeJS.Timeout;
+  idleDeadline?: Deadline;
   forgetSession(): void;
 }
 
@@ -56,7 +57,7 @@ export class Pool {
     const key = this.settings.isolate ? ownKey : COMMON;
     const member = this.#members.get(key) ?? this.#add(key, session);
     member.users++;
-    clearTimeout(member.idleTimer);
+    member.idleDeadline?.cancel();
     const release = (): void => {
       member.users--;
       this.#retireWhenIdle(key, member, this.settings.idleMs);
@@ -77,7 +78,7 @@ export class Pool {
       ...this.events,
       learnt: () => {
         this.events.learnt();
-        if (!member.idleTimer) this.#retireWhenIdle(key, member, isolate ? 0 : Math.min(idleMs, FIRST_CALL_WAIT_MS));
+        if (!member.idleDeadline) this.#retireWhenIdle(key, member, isolate ? 0 : Math.min(idleMs, FIRST_CALL_WAIT_MS));
       },
       owner: () => session ?? this.host.soleClient(),
       isPrivate: key !== COMMON && !this.host.soleClient(),
@@ -106,13 +107,13 @@ export class Pool {
 
   #retireWhenIdle(key: string, member: Member, afterMs: number): void {
     if (member.users > 0 || !(this.settings.lazy || this.settings.isolate)) return;
-    member.idleTimer = setTimeout(() => this.#retire(key, member), afterMs).unref();
+    member.idleDeadline = new Deadline(afterMs, () => this.#retire(key, member)).unref();
   }
 
   #retire(key: string, member: Member): void {
     if (this.#members.get(key) !== member) return;
     this.#members.delete(key);
-    clearTimeout(member.idleTimer);
+    member.idleDeadline?.cancel();
     member.forgetSession();
     const closing = member.instance.close().finally(() => this.#retiring.delete(closing));
     this.#retiring.add(closing);

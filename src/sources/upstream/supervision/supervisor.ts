@@ -1,5 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import type { ServerSettings } from '../../../config/settings.js';
+import { Deadline } from '../../../core/deadline.js';
 import { messageOf, type ToolError } from '../../../core/errors.js';
 import { type ConnectOptions, type ServerConnection, unavailable } from '../../../mcp/client/connection.js';
 import type { Services } from '../../../system/services.js';
@@ -46,7 +47,7 @@ export class Supervisor {
     const waitMs = Math.max(this.settings.timeoutMs, SHORTEST_WAIT_MS);
     const waiting = new AbortController();
     const giveUp = (): void => waiting.abort();
-    const timer = setTimeout(giveUp, waitMs);
+    const deadline = new Deadline(waitMs, giveUp);
     signal?.addEventListener('abort', giveUp);
     const attempted = once(this.#events, 'attempted', { signal: waiting.signal });
     this.#hurry?.abort();
@@ -56,7 +57,7 @@ export class Supervisor {
       signal?.throwIfAborted();
       throw unavailable(`It is still starting after ${waitMs} ms. The call was not sent: try again.`);
     } finally {
-      clearTimeout(timer);
+      deadline.cancel();
       signal?.removeEventListener('abort', giveUp);
     }
     if (!this.connection) throw unavailable(this.failure?.message ?? 'It was stopped.');
