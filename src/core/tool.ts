@@ -26,6 +26,8 @@ export interface ToolTraits {
   readonly paths?: Readonly<Record<string, PathArgument>>;
   /** After this long the call's signal aborts. */
   readonly timeoutMs?: number;
+  /** It is left out when another tool wants its name. Every built-in tool added after the first release has this. */
+  readonly yieldsName?: boolean;
 }
 
 export interface Tool extends ToolTraits {

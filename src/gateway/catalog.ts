@@ -29,7 +29,8 @@ export class Catalog {
   constructor(sources: readonly Source[], served: Owners) {
     this.#names = new NameOwners(served);
     const offers = sources.flatMap((source) => withoutTwins(source).map((tool) => ({ tool, source })));
-    for (const { tool, source } of offers) if (!isSpareName(tool)) this.#add(tool, source);
+    for (const { tool, source } of offers) if (!isSpareName(tool) && !tool.yieldsName) this.#add(tool, source);
+    for (const { tool, source } of offers) if (tool.yieldsName) this.#addIfFree(tool, source);
     for (const { tool, source } of offers) if (isSpareName(tool)) this.#addSpare(tool, source);
     for (const alias of this.entries.filter(({ tool }) => tool.aliasOf !== undefined)) {
       const isKin = ({ source, tool }: CatalogEntry): boolean =>
@@ -76,6 +77,12 @@ export class Catalog {
         names: [name, ...entry.names],
         definition: { ...entry.definition, name },
       });
+  }
+
+  /** The name stays with a server that callers know it from, even while that server is down. */
+  #addIfFree(tool: Tool, source: Source): void {
+    const entry = entryFor(tool, source);
+    if (!this.get(entry.name) && !this.#names.wasServed(entry.name)) this.#enter(entry);
   }
 
   #addSpare(tool: Tool, source: Source): void {

@@ -12,6 +12,13 @@ export class NameOwners {
 
   constructor(private readonly served: Owners) {}
 
+  /** Whether callers know `name` as a server's. If so, it stays that server's. */
+  wasServed(name: string): boolean {
+    const owner = this.served.get(name);
+    if (owner !== undefined) this.owners.set(name, owner);
+    return owner !== undefined;
+  }
+
   /** Claims `name` for `source`. Returns the name of another server instead, if that one keeps it. */
   claim(name: string, source: Source): string | undefined {
     // A source that needs no start is never late, and comes before every server.

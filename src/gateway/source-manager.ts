@@ -62,6 +62,7 @@ export class SourceManager {
     const find = (): CatalogEntry | undefined => this.catalog.get(name);
     const entry = find();
     if (!entry || (entry.source.start && !this.#served.tools.has(entry.name))) await this.#awaitOwner(name, find);
+    if (entry?.tool.yieldsName) await this.#startBriefly(this.all.filter((source) => couldBelongTo(name, source)));
     return this.serveCatalog().get(name);
   }
 
