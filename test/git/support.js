@@ -1,8 +1,20 @@
+import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { test as baseTest } from 'vitest';
 import { overStdio } from '../support/clients.js';
 import { Scratch } from '../support/scratch.js';
+
+const { TESTED_GIT, TESTED_REF_FORMAT } = process.env;
+// Every Scratch takes its PATH from this process, and hands it to toolpier and to the tests' own git.
+if (TESTED_GIT) {
+  if (!existsSync(join(TESTED_GIT, 'git'))) throw new Error(`TESTED_GIT is ${TESTED_GIT}, which holds no git.`);
+  process.env.PATH = TESTED_GIT + delimiter + process.env.PATH;
+}
+
+const [major, minor] = execFileSync('git', ['--version'], { encoding: 'utf8' }).match(/\d+/g).map(Number);
+export const isGitAtLeast = (wantedMajor, wantedMinor) =>
+  major > wantedMajor || (major === wantedMajor && minor >= wantedMinor);
 
 /** The tests of a file share one running toolpier, `git`. Its root, `box`, is emptied after each test. */
 export const test = baseTest.extend({
@@ -10,6 +22,7 @@ export const test = baseTest.extend({
     // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from this pattern
     async ({}, use) => {
       const box = new Scratch();
+      if (TESTED_REF_FORMAT) box.env.GIT_DEFAULT_REF_FORMAT = TESTED_REF_FORMAT;
       await use({ box, git: await serveGit(box) });
       await box.clear();
     },

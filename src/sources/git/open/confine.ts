@@ -12,6 +12,9 @@ import type { RepositoryInfo } from './repository-info.js';
 // People link these files to shared copies. Whether their contents take effect depends on trust.
 const MAY_BE_LINKED = new Set(['hooks', 'config']);
 
+const REF_STORAGE_PATH = /^(?:files|reftable):\/\/(.+)$/s;
+const SUBMODULE_GIT_FOLDER = /^submodule\..*\.gitdir$/s;
+
 /** Refuses a repository through which git would reach outside the roots. */
 export function confineRepository(info: RepositoryInfo, roots: Roots): void {
   const { top, gitDir, commonDir } = info.location;
@@ -26,7 +29,17 @@ export function confineRepository(info: RepositoryInfo, roots: Roots): void {
   if (outer.includes(commonDir)) return;
 
   const objects = join(commonDir, 'objects');
-  for (const link of [...new Set([gitDir, commonDir])].flatMap(linksIn)) allow(`link ${link}`, realPathOf(link));
+  const refStores = refStoresOf(info);
+  for (const store of refStores) allow('ref storage', store);
+  for (const folder of new Set([gitDir, commonDir, ...refStores.filter((store) => store !== undefined)])) {
+    for (const link of linksIn(folder)) allow(`link ${link}`, realPathOf(link));
+    const tables = readSmallFile(join(folder, 'reftable', 'tables.list'))?.split('\n') ?? [];
+    for (const table of tables.filter((name) => name.includes('/'))) allow(`ref table ${table}`, undefined);
+  }
+  for (const { key, value } of info.config.own.filter((entry) => SUBMODULE_GIT_FOLDER.test(entry.key))) {
+    const path = pathFrom(top, value);
+    allow(`folder in ${key}`, realPathOf(path) ?? resolve(path));
+  }
   const stores = new Set([realPathOf(objects) ?? objects]);
   for (const store of stores) {
     allow('objects', realPathOf(join(store, 'pack')) ?? store);
@@ -43,8 +56,11 @@ export function confineRepository(info: RepositoryInfo, roots: Roots): void {
 }
 
 /** Returns the first of the repository's folders that lies in a read-only root. */
-export function readOnlyPart({ location, workTree }: RepositoryInfo, roots: Roots): string | undefined {
-  return [workTree ?? location.top, location.gitDir, location.commonDir].find((path) => rootOf(path, roots)?.readOnly);
+export function readOnlyPart(info: RepositoryInfo, roots: Roots): string | undefined {
+  const { top, gitDir, commonDir } = info.location;
+  return [info.workTree ?? top, gitDir, commonDir, ...refStoresOf(info)].find(
+    (path) => path && rootOf(path, roots)?.readOnly,
+  );
 }
 
 export const rootOf = (path: string, { folders }: Roots): Root | undefined => innermostRoot(path, folders);
@@ -56,6 +72,19 @@ export function outsideRootsError(top: string, what: string, path: string | unde
     `Access denied - path outside allowed directories: for the repository of ${top}, the ${what} ${problem}.`,
     'denied',
   );
+}
+
+/**
+ * Returns the folders that `extensions.refStorage` names, with undefined for one that cannot be followed. Every value
+ * counts, since git takes extensions from the main config file alone, whatever an included file says later.
+ */
+function refStoresOf({ config, location }: RepositoryInfo): (string | undefined)[] {
+  return config.own
+    .filter(({ key, value }) => key === 'extensions.refstorage' && value.includes(':'))
+    .map(({ value }) => {
+      const path = REF_STORAGE_PATH.exec(value)?.[1];
+      return path && realPathOf(pathFrom(location.commonDir, path));
+    });
 }
 
 function isPointedBackAt({ location, config, workTree }: RepositoryInfo): boolean {

@@ -7,7 +7,7 @@ import { KeyedQueue } from '../../../system/keyed-queue.js';
 import { gitEnvironment } from '../process/environment.js';
 import { checkGitVersion } from '../process/run-git.js';
 import { Repository, type Scope } from '../repository.js';
-import { ConfigOverrides } from '../trust/config-overrides.js';
+import { ConfigOverrides, overridesFor } from '../trust/config-overrides.js';
 import { confineRepository, outsideRootsError, readOnlyPart, rootOf } from './confine.js';
 import { hasEntry, realPathOf, statOf } from './disk.js';
 import { findTop, isRegisteredWorktree, locate } from './locate.js';
@@ -69,7 +69,7 @@ export class Repositories {
     }
     const submodules = scope === 'history' ? [] : await this.#submodules(info, request);
     const untrusted = [info, ...submodules].filter((each) => !this.#trusts(each, roots));
-    const overrides = new ConfigOverrides(info, untrusted);
+    const overrides = overridesFor(info, untrusted, roots);
     return new Repository({
       info,
       overrides,

@@ -2,12 +2,15 @@ import { ToolError } from '../../../core/errors.js';
 import type { Environment } from '../../../system/launcher/environment.js';
 import { describeExit, type Exit } from '../../../system/launcher/process.js';
 import { runProcess } from '../../../system/launcher/run-process.js';
-import { gitEnvironment } from './environment.js';
+import { gitEnvironment, type Setting } from './environment.js';
 
 /** Older versions ignore the variables that switch a repository's programs off. */
 const OLDEST_GIT = { major: 2, minor: 31 };
 const MAX_STDERR_BYTES = 16 << 10;
 const MAX_STDOUT_BYTES = 256 << 20;
+
+/** Git refuses a bare repository that it finds by itself because of its config and hooks, which trust governs here. */
+const BARE_REPOSITORIES_ALLOWED: readonly Setting[] = [['safe.barerepository', 'all']];
 
 const NOISE = /^(hint:|(remote: )?([A-Z][\w ]+: +\d+%|Enumerating objects|Total \d|Delta compression))/;
 
@@ -70,7 +73,7 @@ export function recordsOf(output: string): string[] {
 
 /** Runs git to its end. A failed command is a result and not an exception. */
 export async function runGit(args: readonly string[], options: GitOptions): Promise<GitResult> {
-  const { cwd, signal, input, env = gitEnvironment() } = options;
+  const { cwd, signal, input, env = gitEnvironment(BARE_REPOSITORIES_ALLOWED) } = options;
   signal.throwIfAborted();
   const stopper = new AbortController();
   const stop = (): void => stopper.abort();

@@ -116,6 +116,9 @@ async function prepareNamedRemote(
   context: CallContext,
 ): Promise<RemoteCommand> {
   refuseUntrustedTransportKeys(repository);
+  // Git would connect to the group's members, which may be any addresses, and not to the remote.
+  if (await repository.tryGit(['config', '--get-all', `remotes.${name}`]))
+    throw new ToolError(`'${name}' is also a group of remotes (remotes.${name}). Rename one of the two.`, 'denied');
   const which = end.direction === 'push' ? ['--push', '--all'] : [];
   const urls = (await repository.git(['remote', 'get-url', ...which, '--', name])).split('\n');
   const open: RemoteEnd['open'] = (folder, access) => repository.openOther(folder, access, 'either');

@@ -1,9 +1,12 @@
 import { devNull } from 'node:os';
 import { join } from 'node:path';
+import { ToolError } from '../../../core/errors.js';
+import type { Roots } from '../../../core/roots.js';
 import { type ConfigEntry, lastValue } from '../open/config.js';
 import { requireUtf8 } from '../open/disk.js';
 import type { RepositoryInfo } from '../open/repository-info.js';
 import { FIXED_SETTINGS, type Setting } from '../process/environment.js';
+import { HOW_TO_TRUST, listNames } from '../wording.js';
 import { isHarmless } from './harmless-keys.js';
 import { withoutOwnHooks } from './hooks.js';
 
@@ -28,7 +31,10 @@ const MULTI_VALUED_KEY = /^(credential\.(.*\.)?helper|hook\..*\.event)$/s;
 const FILTER_PROGRAM = /^filter\.(.*)\.(clean|smudge|process)$/s;
 const MERGE_DRIVER = /^merge\.(.*)\.driver$/s;
 /** Another value does not undo these keys, or has a meaning of its own, such as not checking certificates. */
-const TRANSPORT_KEY = /^(url\.|http\.|remote\..*\.(uploadpack|receivepack|vcs|proxy)$|core\.gitproxy$)/s;
+const TRANSPORT_KEY =
+  /^(url\.|http\.|remote\..*\.(uploadpack|receivepack|vcs|proxy)$|core\.gitproxy$|promisor\.acceptfromserverurl$)/s;
+/** The empty value would switch off a hook of the user's. */
+const HOOK_SWITCH = /^hook\..*\.enabled$/s;
 const TEXTCONV_CACHE = /^diff\..*\.cachetextconv$/s;
 
 /** The settings under which git runs no program that an untrusted repository or submodule chose. */
@@ -64,6 +70,27 @@ export class ConfigOverrides {
   }
 }
 
+/** Returns the overrides for one call, or refuses an untrusted repository that no override can make safe. */
+export function overridesFor(
+  info: RepositoryInfo,
+  untrusted: readonly RepositoryInfo[],
+  _roots: Roots,
+): ConfigOverrides {
+  for (const each of untrusted) refuseUnknownExtensions(each);
+  return new ConfigOverrides(info, untrusted);
+}
+
+/** Git reads extensions before any override, and ignores unknown ones only in the first repository format. */
+function refuseUnknownExtensions({ config: { own }, location }: RepositoryInfo): void {
+  if (!own.some(({ key, value }) => key === 'core.repositoryformatversion' && value !== '0')) return;
+  const unknown = own.map(({ key }) => key).filter((key) => key.startsWith('extensions.') && !isHarmless(key));
+  if (unknown.length === 0) return;
+  throw new ToolError(
+    `Nothing was done: ${location.top} sets ${listNames(unknown)}, which toolpier does not know and cannot switch off, and the repository is not trusted. ${HOW_TO_TRUST}`,
+    'denied',
+  );
+}
+
 function keysToOverride({ config, location }: RepositoryInfo, followed: readonly ConfigEntry[]): string[] {
   const keys = [...config.own, ...config.conditional]
     // Repeating the user's value, as `git lfs install --local` does, adds nothing.
@@ -74,6 +101,7 @@ function keysToOverride({ config, location }: RepositoryInfo, followed: readonly
 }
 
 function overrideKey(key: string, followed: readonly ConfigEntry[], defaults: Record<string, string>): Setting[] {
+  if (HOOK_SWITCH.test(key)) return [[key, lastValue(followed, key) ?? 'true']];
   if (!MULTI_VALUED_KEY.test(key)) return [[key, lastValue(followed, key) ?? defaults[key] ?? '']];
   return [[key, ''], ...followed.filter((entry) => entry.key === key).map(({ value }): Setting => [key, value])];
 }

@@ -5,8 +5,13 @@ const HARMLESS: Record<string, string> = {
     eol safecrlf checkroundtripencoding sparsecheckout sparsecheckoutcone sharedrepository abbrev whitespace excludesfile
     trustctime checkstat ignorestat untrackedcache splitindex preloadindex commitgraph multipackindex compression
     loosecompression bigfilethreshold deltabasecachelimit packedgitlimit packedgitwindowsize commentchar commentstring
-    longpaths fscache hidedotfiles warnambiguousrefs fsync fsyncmethod createobject filesreflocktimeout packedrefstimeout`,
-  extensions: `objectformat compatobjectformat refstorage worktreeconfig partialclone preciousobjects relativeworktrees`,
+    longpaths fscache hidedotfiles warnambiguousrefs fsync fsyncmethod createobject filesreflocktimeout packedrefstimeout
+    configlocktimeout lockfilepid maxtreedepth`,
+  // The folders that `refstorage` and a submodule's `gitdir` name are confined to the roots.
+  extensions: `objectformat compatobjectformat refstorage worktreeconfig partialclone preciousobjects relativeworktrees
+    submodulepathconfig`,
+  reftable: 'blocksize geometricfactor indexobjects locktimeout restartinterval',
+  hook: 'jobs *.jobs *.parallel',
   // An included file is judged key by key.
   include: 'path',
   includeif: '*.path',
@@ -20,8 +25,9 @@ const HARMLESS: Record<string, string> = {
   init: 'defaultbranch',
   branch:
     'autosetupmerge autosetuprebase sort *.remote *.pushremote *.merge *.rebase *.description *.vscode-merge-base',
-  remote: 'pushdefault *.url *.pushurl *.fetch *.push *.tagopt *.prune *.prunetags *.promisor *.partialclonefilter',
-  submodule: 'active fetchjobs *.url *.active *.branch *.ignore',
+  remote: `pushdefault *.url *.pushurl *.fetch *.push *.tagopt *.prune *.prunetags *.promisor *.partialclonefilter
+    *.followremotehead`,
+  submodule: 'active fetchjobs *.url *.active *.branch *.ignore *.gitdir',
   checkout: 'defaultremote guess workers thresholdforparallelism',
   status: 'showuntrackedfiles renames renamelimit aheadbehind relativepaths showstash short branch',
   diff: `algorithm renames renamelimit context interhunkcontext indentheuristic ignoresubmodules colormoved colormovedws
@@ -33,7 +39,7 @@ const HARMLESS: Record<string, string> = {
   rerere: 'enabled autoupdate',
   pull: 'ff rebase',
   push: 'default autosetupremote followtags',
-  fetch: 'prune prunetags parallel unpacklimit',
+  fetch: 'prune prunetags parallel unpacklimit followremotehead',
   apply: 'whitespace ignorewhitespace',
   index: 'version sparse threads skiphash',
   splitindex: 'maxpercentchange sharedindexexpire',
