@@ -9,3 +9,8 @@ export const { log } = diagnostics;
 export function settingsFor(options: LoadOptions): Settings {
   return diagnostics.read((reporting) => loadSettings(options, reporting));
 }
+
+/** For a command that talks with a person, who must be able to read and copy what it says under any `logFormat`. */
+export function settingsForDialogue(options: LoadOptions): Settings {
+  return loadSettings(options, diagnostics);
+}

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { confirm } from '../confirm.js';
-import { log, settingsFor } from '../log.js';
+import { log, settingsForDialogue } from '../log.js';
 import { type CommonOptions, withConfigOption, withExamples } from '../options.js';
 import { adminFor, print } from '../terminal.js';
 
@@ -13,7 +13,7 @@ export function addApprove(program: Command): void {
     .option('--yes', 'do not ask; for scripts');
   withExamples(withConfigOption(command), 'approve', 'approve 3f9a2c71d0');
   command.action(async (id: string | undefined, options: CommonOptions & { deny?: boolean; yes?: boolean }) => {
-    const admin = await adminFor(settingsFor({ file: options.config }));
+    const admin = await adminFor(settingsForDialogue({ file: options.config }));
     const pending = await admin.pendingApprovals();
     if (id === undefined) {
       for (const { id, caller, tool, details } of pending)

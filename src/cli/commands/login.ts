@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
 import { openInBrowser } from '../../system/browser.js';
-import { log, settingsFor } from '../log.js';
+import { log, settingsForDialogue } from '../log.js';
 import { type CommonOptions, withConfigOption, withExamples } from '../options.js';
 import { adminFor } from '../terminal.js';
 
@@ -19,7 +19,7 @@ export function addLogin(program: Command): void {
     .option('--forget', 'delete the stored tokens instead');
   withExamples(withConfigOption(command), 'login docs', 'login docs --no-browser');
   command.action(async (name: string, options: LoginOptions) => {
-    const admin = await adminFor(settingsFor({ file: options.config }));
+    const admin = await adminFor(settingsForDialogue({ file: options.config }));
     const server = admin.serverNamed(name);
     if (options.forget) {
       await admin.logOut(server);
