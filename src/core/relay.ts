@@ -27,6 +27,8 @@ export const EMPTY_INVENTORY: Inventory = {
 export interface Relay {
   /** As last seen, all pages. The same object until something in it changes. */
   inventory(): Inventory;
+  /** Settles when each list has first come, or has failed to, which may be after `start` has settled. */
+  listed?(): Promise<void>;
   /** Throws as `Tool.run` does. */
   request(method: RelayedMethod, params: JsonObject, context: CallContext): Promise<JsonObject>;
   /** Hands `listener` the params of each update, across restarts, until the returned function is called. */

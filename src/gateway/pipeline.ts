@@ -44,10 +44,12 @@ export class Pipeline implements CallRunner {
       const target = await resolver.resolve(method, params, caller, record);
       const { source, operation, entry } = target;
       const decision = authorize(target, profile);
-      if (profile.settings.rateLimit && record.isCounted) await this.#rateLimits.take(profile, caller, config.services);
+      if (profile.settings.rateLimit && record.isCounted)
+        await running.waitBeforeRun(source, this.#rateLimits.take(profile, caller, config.services));
       const args = await operation.validate(target.arguments);
       call.confinedPaths = operation.paths && (await confineArguments(operation.paths, args, call));
-      if (decision.verdict === 'ask') record.approval = await this.#approve(target, decision.rule, args, call);
+      if (decision.verdict === 'ask')
+        record.approval = await running.waitBeforeRun(source, this.#approve(target, decision.rule, args, call));
 
       const start = async () => operation.run(args, call);
       const mayVisitUrls = call.client?.isStateless && method !== 'completion/complete';

@@ -15,7 +15,7 @@ import type { CatalogView } from './catalog-view.js';
 import { couldBelongTo } from './names.js';
 import type { Decision, Profile } from './policy/profile.js';
 import type { Located, ResourceMap } from './resources/resource-map.js';
-import { publicUri } from './resources/uris.js';
+import { isMountedBare, publicUri } from './resources/uris.js';
 import { CALL_TOOL, callTool, SEARCH_TOOLS } from './search/tools.js';
 import type { SourceManager } from './source-manager.js';
 
@@ -59,10 +59,17 @@ export class Resolver {
   }
 
   async locateResource(uri: string): Promise<Located & Pick<Target, 'name' | 'decide'>> {
-    const locate = (): Located | undefined => this.resources.locate(this.sources.all, uri);
-    const located = locate() ?? (await this.sources.awaitStartup().then(locate));
+    const { all } = this.sources;
+    const locate = (): Located | undefined => this.resources.locate(all, uri);
+    // Any URI may be that of a server with no prefix, which is waited for however long it takes to start.
+    const located =
+      locate() ??
+      (await this.sources.awaitStartup().then(locate)) ??
+      (await this.sources.start(all.filter(isMountedBare)).then(locate));
+    if (located) await this.sources.start([located.source]);
+    // A reload may have replaced the source meanwhile.
+    if (this.sources.all !== all) return this.locateResource(uri);
     if (!located) throw new RpcError(RESOURCE_NOT_FOUND, 'Resource not found: no server has that URI.', { uri });
-    await this.sources.start([located.source]);
     // Rules see the public URI, however the caller spelt it.
     const name = publicUri(located.source, located.ownUri);
     return { ...located, name, decide: (profile) => this.view.decide(profile, 'resources', name, located.source) };

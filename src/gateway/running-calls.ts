@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Deadline } from '../core/deadline.js';
 import { RateLimitError, ToolError } from '../core/errors.js';
 import { InFlight } from '../core/in-flight.js';
@@ -14,6 +15,7 @@ export const MAX_CALLS_OF_ONE_CALLER = 2000;
 /** Limits how many calls run at once, and aborts each at its deadline or when toolpier stops. */
 export class RunningCalls {
   readonly #running = new InFlight<{ source: Source; call: Call; outcome: Promise<unknown> }>();
+  readonly #waiting = new InFlight<{ source: Source; outcome: Promise<unknown> }>();
   readonly #counts = new Tally();
 
   get size(): number {
@@ -51,14 +53,25 @@ export class RunningCalls {
     }
   }
 
-  /** Settles when the calls now running, of one source or of all, have ended. */
-  async drain(of?: Source): Promise<void> {
-    const calls = this.#running.all().filter(({ source }) => of === undefined || source === of);
-    await Promise.allSettled(calls.map(({ outcome }) => outcome));
+  /** Keeps a reload from closing the source of a call that waits before it runs, such as for an approval. */
+  waitBeforeRun<Outcome>(source: Source, outcome: Promise<Outcome>): Promise<Outcome> {
+    const id = this.#waiting.add({ source, outcome });
+    return outcome.finally(() => this.#waiting.delete(id));
+  }
+
+  /** Settles when no call of this source runs, or waits to. */
+  async drain(of: Source): Promise<void> {
+    for (;;) {
+      // A call that is between two of its steps reaches the next within this turn.
+      await nextTurn();
+      const calls = [...this.#waiting.all(), ...this.#running.all()].filter(({ source }) => source === of);
+      if (calls.length === 0) return;
+      await Promise.allSettled(calls.map(({ outcome }) => outcome));
+    }
   }
 
   async abortAll(): Promise<void> {
     for (const { call } of this.#running.all()) call.abort(new ToolError('toolpier is shutting down.', 'unavailable'));
-    await this.drain();
+    await Promise.allSettled(this.#running.all().map(({ outcome }) => outcome));
   }
 }

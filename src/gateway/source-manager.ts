@@ -61,14 +61,19 @@ export class SourceManager {
   async findTool(name: string): Promise<CatalogEntry | undefined> {
     const find = (): CatalogEntry | undefined => this.catalog.get(name);
     const entry = find();
-    if (!entry || (entry.source.start && !this.#served.tools.has(entry.name))) await this.#awaitOwner(name, find);
+    if (!entry || (entry.source.start && !this.#served.tools.has(entry.name)))
+      await this.#awaitOwner(name, find, (source) => this.#start(source));
     if (entry?.tool.yieldsName) await this.#startBriefly(this.all.filter((source) => couldBelongTo(name, source)));
     return this.serveCatalog().get(name);
   }
 
   async findPrompt(name: string): Promise<PromptEntry | undefined> {
     if (!this.#served.prompts.has(name) || !this.prompts.entries.has(name)) {
-      await this.#awaitOwner(name, () => this.prompts.entries.get(name));
+      await this.#awaitOwner(
+        name,
+        () => this.prompts.entries.get(name),
+        (source) => this.#awaitLists(source),
+      );
     }
     return this.servePrompts().entries.get(name);
   }
@@ -106,6 +111,12 @@ export class SourceManager {
     await Promise.all(sources.map((source) => this.#start(source)));
   }
 
+  /** A source's start waits for its tools alone. This waits for its prompts and resources too. */
+  async #awaitLists(source: Source): Promise<void> {
+    await this.#start(source);
+    await source.relay?.listed?.();
+  }
+
   /** Waits for sources that are still starting, but only so long: those that come later are announced. */
   async awaitStartup(): Promise<void> {
     this.#firstListWait ??= this.#startBriefly(this.all);
@@ -124,19 +135,26 @@ export class SourceManager {
   }
 
   /** Waits until some source has the name or none can bring it, and then briefly for those with a better right. */
-  async #awaitOwner(name: string, find: () => { source: Source } | undefined): Promise<void> {
-    const candidates = this.all.filter((source) => couldBelongTo(name, source));
+  async #awaitOwner(
+    name: string,
+    find: () => { source: Source } | undefined,
+    awaitList: (source: Source) => Promise<void>,
+  ): Promise<void> {
+    const sources = this.all;
+    const candidates = sources.filter((source) => couldBelongTo(name, source));
     if (!find()) {
       let stop = (): void => {};
       await new Promise<void>((resolve) => {
-        stop = this.onChange(() => find() && resolve());
-        void this.start(candidates).then(resolve);
+        stop = this.onChange(() => (this.all !== sources || find()) && resolve());
+        void Promise.all(candidates.map(awaitList)).then(() => resolve());
       });
       stop();
     }
     const found = find();
     const earlier = found ? candidates.slice(0, Math.max(0, candidates.indexOf(found.source))) : [];
     if (earlier.some((source) => source.start)) await this.#startBriefly(earlier);
+    // A reload has brought other sources to wait for.
+    if (this.all !== sources) await this.#awaitOwner(name, find, awaitList);
   }
 
   #startBriefly(sources: readonly Source[]): Promise<void> {

@@ -1,5 +1,6 @@
 import type { Progress } from '../../core/call-context.js';
 import { waitAtMost } from '../../core/cancellation.js';
+import { Deadline } from '../../core/deadline.js';
 import { RpcError } from '../../core/errors.js';
 import { InFlight } from '../../core/in-flight.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
@@ -12,8 +13,10 @@ import { Call } from './call.js';
 import { NotDeliveredError, type ServerRequest, unavailable } from './connection.js';
 import type { RequestStream, Transport } from './transport.js';
 
-/** How long a server may go on with a call that it has been told to drop. */
-const ABANDONED_LINGER_MS = 2000;
+/** How long a server is expected to go on with a call that has ended, or that it has been told to drop. */
+const LINGER_MS = 2000;
+/** A dropped call of a session counts for longer, since that keeps only other clients from being asked. */
+const SESSION_LINGER_MS = 60_000;
 /** How long a request on its way may take to learn that it never arrived. */
 const DELIVERY_WAIT_MS = 500;
 
@@ -35,7 +38,7 @@ export class Calls {
     private readonly onStreamMessage: (message: JsonObject, call: Call) => void,
   ) {}
 
-  /** Those in flight, oldest first, and those abandoned a moment ago. */
+  /** Those in flight, oldest first, and those that were abandoned lately and never answered. */
   all(): Call[] {
     return this.#calls.all();
   }
@@ -49,11 +52,11 @@ export class Calls {
     let closer = this.transport.hasStreams ? new AbortController() : undefined;
     let lingering: NodeJS.Timeout | undefined;
     const call: Call = new Call(request, () => {
-      if (call.state === 'abandoned') return this.#cancel(id, method, closer);
+      if (call.state === 'abandoned') return this.#cancel(id, request, closer);
       this.#calls.delete(id);
       if (this.#cause !== undefined) closer?.abort();
       // Closing at once would cost the socket, and nearly every server ends the stream by itself.
-      else if (closer) lingering = setTimeout(() => closer?.abort(), ABANDONED_LINGER_MS).unref();
+      else if (closer) lingering = setTimeout(() => closer?.abort(), LINGER_MS).unref();
     });
     const id: number = this.#calls.add(call);
     // Spreading is slower: Node.js 20 makes a new hidden class each time that a key is added to a spread copy.
@@ -115,17 +118,18 @@ export class Calls {
     call.request.context?.progress?.(update as JsonObject & Progress);
   }
 
-  /** Fails every request, now and from now on. */
-  async end(cause: string): Promise<void> {
+  /** Fails every request, now and from now on. Only those in flight are told `details`. */
+  async end(cause: string, details: string): Promise<void> {
     this.#cause = cause;
-    for (const call of this.all()) if (call.state === 'sent') call.fail(unavailable(cause));
+    for (const call of this.all()) if (call.state === 'sent') call.fail(unavailable(cause + details));
     const onTheirWay = this.all().filter((call) => call.isOpen);
     await waitAtMost(DELIVERY_WAIT_MS, Promise.allSettled(onTheirWay.map((call) => call.result)));
-    for (const call of onTheirWay) call.fail(unavailable(cause));
+    for (const call of onTheirWay) call.fail(unavailable(cause + details));
   }
 
-  #cancel(id: number, method: string, closer: AbortController | undefined): void {
-    setTimeout(() => this.#calls.delete(id), ABANDONED_LINGER_MS).unref();
+  #cancel(id: number, { method, context }: ServerRequest, closer: AbortController | undefined): void {
+    const lingerMs = context?.client?.session ? SESSION_LINGER_MS : LINGER_MS;
+    new Deadline(lingerMs, () => this.#calls.delete(id)).unref();
     if (HANDSHAKE_METHODS.has(method) || (this.transport.hasStreams && this.envelope)) closer?.abort();
     else void this.notify('notifications/cancelled', { requestId: id }).then(() => closer?.abort());
   }

@@ -27,12 +27,19 @@ export interface ServerRequest {
   readonly headers?: Record<string, string> | undefined;
 }
 
+export interface SubscribeRequest extends Pick<ServerRequest, 'timeoutMs' | 'context'> {
+  readonly uri: string;
+  /** Who wants it. A subscription that is restored has no call to say so. */
+  readonly caller: string;
+}
+
 /** What differs between the legacy protocol versions and 2026-07-28. */
 export interface RevisionAdapter {
   /** Throws the server's RpcError, the signal's reason, or a ToolError that has the cause but no server's name. */
   send(request: ServerRequest): Promise<JsonObject>;
-  /** Makes the set of subscribed URIs exactly this. Throws as `send` does. */
-  watchResources(uris: readonly string[], timeoutMs: number, context?: CallContext): Promise<void>;
+  /** These two throw as `send` does. For one URI they are called in turn, and never at once. */
+  subscribe(request: SubscribeRequest): Promise<void>;
+  unsubscribe(uri: string, timeoutMs: number): Promise<void>;
 }
 
 /** One live connection to a server. It hides the transport and the protocol version, and never reopens. */
@@ -44,8 +51,10 @@ export interface ServerConnection extends RevisionAdapter {
   readonly mirrorsHeaders?: boolean;
   /** Tells the server that its owner's roots have changed, or that the owner has just come. */
   rootsChanged(): void;
-  /** Settles with the cause when the connection has ended, for whatever reason. */
+  /** Settles with the cause when the connection has ended, for whatever reason. Any caller may be told it. */
   readonly closed: Promise<string>;
+  /** What only the operator may be told beside that cause. */
+  readonly privateDetails?: string;
   /** Settles when nothing is left of the connection, nor of its process tree. */
   close(): Promise<void>;
 }

@@ -1,4 +1,4 @@
-import { LRUCache } from 'lru-cache';
+import type { CallContext } from '../../core/call-context.js';
 import type { ClientChannel, RequestChannel } from '../../core/client.js';
 import { messageOf, RpcError, ToolError } from '../../core/errors.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
@@ -8,6 +8,7 @@ import { INPUT_REQUEST_METHODS } from './client-capabilities.js';
 import { OVERSIZE_REQUEST, tooLargeToSend } from './framing.js';
 import type { RequestAttribution } from './request-attribution.js';
 import type { Transport } from './transport.js';
+import { UrlVisits } from './url-visits.js';
 
 const MAX_OPEN_REQUESTS = 1000;
 
@@ -16,8 +17,7 @@ export const ELICITATION_COMPLETE = 'notifications/elicitation/complete';
 /** The requests that a legacy server sends to its client. */
 export class InputRequests {
   readonly #open = new Map<unknown, AbortController>();
-  /** Who was sent to a URL, by the elicitation's id. */
-  readonly #visitors = new LRUCache<string, ClientChannel>({ max: MAX_OPEN_REQUESTS });
+  readonly #visits = new UrlVisits();
 
   constructor(
     private readonly transport: Transport,
@@ -48,16 +48,15 @@ export class InputRequests {
   }
 
   /** A call's error can send its client to URLs too. */
-  noteFailure(error: unknown, client: ClientChannel | undefined): void {
-    if (!client || !(error instanceof RpcError) || error.code !== URL_ELICITATION_REQUIRED) return;
+  noteFailure(error: unknown, context: CallContext | undefined): void {
+    if (!context?.client || !(error instanceof RpcError) || error.code !== URL_ELICITATION_REQUIRED) return;
     const elicitations = isJsonObject(error.data) ? error.data.elicitations : undefined;
-    if (Array.isArray(elicitations)) for (const one of elicitations.filter(isJsonObject)) this.#noteVisit(one, client);
+    if (!Array.isArray(elicitations)) return;
+    for (const one of elicitations.filter(isJsonObject)) this.#noteVisit(one, context.client, context);
   }
 
   completeVisit(params: JsonObject): void {
-    const id = String(params.elicitationId);
-    this.#visitors.get(id)?.notify(ELICITATION_COMPLETE, params);
-    this.#visitors.delete(id);
+    this.#visits.take(String(params.elicitationId))?.notify(ELICITATION_COMPLETE, params);
   }
 
   async #ask(
@@ -75,7 +74,7 @@ export class InputRequests {
       method === 'roots/list' ? this.attribution.rootsRecipient(stream) : this.attribution.recipient(stream);
     if ('refusal' in recipient) throw new ToolError(recipient.refusal);
     const { client, calls } = recipient;
-    this.#noteVisit(params, client);
+    this.#noteVisit(params, client, calls[0]?.request.context);
     const onAbandoned = (): void => {
       if (!calls.some((call) => call.isOpen)) withdrawal.abort(new ToolError('The call was cancelled.'));
     };
@@ -87,10 +86,11 @@ export class InputRequests {
     }
   }
 
-  #noteVisit({ elicitationId }: JsonObject, client: ClientChannel | RequestChannel): void {
+  #noteVisit({ elicitationId }: JsonObject, client: ClientChannel | RequestChannel, context?: CallContext): void {
     if (typeof elicitationId !== 'string') return;
     // The visit may outlast the request.
-    this.#visitors.set(elicitationId, ('session' in client && client.session) || client);
+    const visitor = ('session' in client && client.session) || client;
+    this.#visits.add(elicitationId, visitor, context?.caller.name ?? '');
   }
 }
 

@@ -1,15 +1,13 @@
-import type { CallContext } from '../../core/call-context.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { LOG_LEVELS } from '../wire/protocol.js';
 import type { Calls } from './calls.js';
-import type { RevisionAdapter, ServerRequest } from './connection.js';
+import type { RevisionAdapter, ServerRequest, SubscribeRequest } from './connection.js';
 import type { InputRequests } from './input-requests.js';
 
 const SET_LEVEL_TIMEOUT_MS = 2000;
 
 /** The protocol versions with `initialize`, where the log level and subscriptions are state in the server. */
 export class LegacyAdapter implements RevisionAdapter {
-  readonly #watched = new Set<string>();
   readonly #hasLogging: boolean;
   #level = LOG_LEVELS.length;
   #settingLevel: Promise<unknown> | undefined;
@@ -27,29 +25,17 @@ export class LegacyAdapter implements RevisionAdapter {
     try {
       return await this.calls.start(request).result;
     } catch (error) {
-      this.inputRequests.noteFailure(error, request.context?.client);
+      this.inputRequests.noteFailure(error, request.context);
       throw error;
     }
   }
 
-  /** One URI that is refused does not keep the others from being watched. */
-  async watchResources(uris: readonly string[], timeoutMs: number, context?: CallContext): Promise<void> {
-    const send = async (method: string, uri: string) =>
-      this.calls.start({ method, params: { uri }, timeoutMs, context }).result;
-    const wanted = new Set(uris);
-    const dropped = [...this.#watched].filter((uri) => !wanted.has(uri));
-    const added = [...wanted].filter((uri) => !this.#watched.has(uri));
-    const outcomes = await Promise.allSettled([
-      ...dropped.map((uri) => {
-        this.#watched.delete(uri);
-        return send('resources/unsubscribe', uri).catch(() => {});
-      }),
-      ...added.map(async (uri) => {
-        await send('resources/subscribe', uri);
-        this.#watched.add(uri);
-      }),
-    ]);
-    for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+  async subscribe({ uri, timeoutMs, context }: SubscribeRequest): Promise<void> {
+    await this.calls.start({ method: 'resources/subscribe', params: { uri }, timeoutMs, context }).result;
+  }
+
+  async unsubscribe(uri: string, timeoutMs: number): Promise<void> {
+    await this.calls.start({ method: 'resources/unsubscribe', params: { uri }, timeoutMs }).result;
   }
 
   /** The server has one level for all, so it gets the lowest that any client has wanted. Each client filters by its own. */

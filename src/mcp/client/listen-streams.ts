@@ -18,9 +18,7 @@ const LIST_CHANGES = { tools: TOOLS_CHANGED, prompts: PROMPTS_CHANGED, resources
 
 /** Under 2026-07-28 notifications come only by subscription, and a proxy may cut its stream at any time. */
 export class ListenStreams {
-  readonly #lists = new AbortController();
-  /** A stream for each URI would hold a socket for each, so one has them all and is replaced when they change. */
-  #resources = new AbortController();
+  readonly #closing = new AbortController();
 
   constructor(
     private readonly calls: Calls,
@@ -33,29 +31,26 @@ export class ListenStreams {
     );
     if (kinds.length === 0) return;
     const filter = Object.fromEntries(kinds.map((kind) => [`${kind}ListChanged`, true]));
-    const first = await this.#listen(filter, this.#lists.signal, this.options.timeoutMs).catch(this.#logFailure);
-    void this.#keep(first, filter, this.#lists.signal, () => {
+    const first = await this.#listen(filter, this.#closing.signal, this.options.timeoutMs).catch(this.#logFailure);
+    void this.#keep(first, filter, this.#closing.signal, () => {
       for (const kind of kinds) this.options.onNotification(LIST_CHANGES[kind], {});
     });
   }
 
-  /** The old stream closes only once the new one is open, so that no update falls between them. */
-  async watchResources(uris: readonly string[], timeoutMs: number): Promise<void> {
+  /** Keeps one stream open for these URIs, until the returned function is called. */
+  async watchResources(uris: readonly string[], timeoutMs: number): Promise<() => void> {
     const stop = new AbortController();
-    if (uris.length > 0) {
-      const filter = { resourceSubscriptions: [...uris] };
-      const first = await this.#listen(filter, stop.signal, timeoutMs);
-      void this.#keep(first, filter, stop.signal, () => {
-        for (const uri of uris) this.options.onNotification(RESOURCE_UPDATED, { uri });
-      });
-    }
-    this.#resources.abort();
-    this.#resources = stop;
+    const filter = { resourceSubscriptions: uris };
+    const first = await this.#listen(filter, stop.signal, timeoutMs);
+    void this.#keep(first, filter, stop.signal, () => {
+      for (const uri of uris) this.options.onNotification(RESOURCE_UPDATED, { uri });
+    });
+    return () => stop.abort();
   }
 
+  /** The streams end with the connection's calls. This keeps them from being opened again. */
   close(): void {
-    this.#lists.abort();
-    this.#resources.abort();
+    this.#closing.abort();
   }
 
   /** Settles when the server has acknowledged the subscription. */
@@ -80,7 +75,7 @@ export class ListenStreams {
       if (attempt !== 'failed') await attempt.closed;
       delayMs = attempt === 'failed' ? Math.min(delayMs * 2, LONGEST_RELISTEN_MS) : FIRST_RELISTEN_MS;
       await sleep(delayMs, undefined, { ref: false });
-      if (stop.aborted || this.#lists.signal.aborted) return;
+      if (stop.aborted || this.#closing.signal.aborted) return;
       attempt = await this.#listen(filter, stop, this.options.timeoutMs).catch(this.#logFailure);
       if (typeof attempt === 'object') onGap();
     }

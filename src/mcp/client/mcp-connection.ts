@@ -1,5 +1,4 @@
 import { inspect } from 'node:util';
-import type { CallContext } from '../../core/call-context.js';
 import { Deadline } from '../../core/deadline.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { relayable } from '../extensions.js';
@@ -13,6 +12,7 @@ import {
   type RevisionAdapter,
   type ServerConnection,
   type ServerRequest,
+  type SubscribeRequest,
   unavailable,
 } from './connection.js';
 import { shakeHands } from './handshake.js';
@@ -32,7 +32,8 @@ export async function connectMcp(transport: Transport, options: ConnectOptions):
   options.signal.addEventListener('abort', giveUp);
   try {
     options.signal.throwIfAborted();
-    await Promise.race([connection.open(), connection.closed.then((cause) => Promise.reject(unavailable(cause)))]);
+    const cause = await Promise.race([connection.closed, connection.open()]);
+    if (cause !== undefined) throw unavailable(cause);
     return connection;
   } catch (error) {
     await connection.close();
@@ -47,6 +48,7 @@ class McpConnection implements ServerConnection {
   readonly closed: Promise<string>;
   server: ServerConnection['server'] = { capabilities: {}, instructions: undefined };
   protocol = '';
+  privateDetails = '';
   readonly #calls: Calls;
   readonly #attribution: RequestAttribution;
   readonly #inputRequests: InputRequests;
@@ -64,7 +66,7 @@ class McpConnection implements ServerConnection {
       this.#announceClosed = resolve;
     });
     transport.onMessage = (message) => this.#take(message);
-    transport.onLost = (cause) => void this.#end(cause);
+    transport.onLost = (cause, stderr) => void this.#end(cause, stderr);
     this.#calls = new Calls(transport, options.diagnostics.redactor, (message, call) => this.#take(message, call));
     this.#attribution = new RequestAttribution(options.owner, this.#calls);
     this.#inputRequests = new InputRequests(transport, this.#attribution);
@@ -88,13 +90,18 @@ class McpConnection implements ServerConnection {
   }
 
   send(request: ServerRequest): Promise<JsonObject> {
-    if (CLIENT_METHODS.has(request.method)) this.#attribution.noteUse(request.context?.client);
+    if (CLIENT_METHODS.has(request.method)) this.#attribution.noteUse(request.context);
     return this.#adapter.send(request);
   }
 
-  async watchResources(uris: readonly string[], timeoutMs: number, context?: CallContext): Promise<void> {
+  async subscribe(request: SubscribeRequest): Promise<void> {
     if (this.#cause !== undefined) throw new NotDeliveredError(this.#cause);
-    await this.#adapter.watchResources(uris, timeoutMs, context);
+    this.#attribution.noteCaller(request.caller);
+    await this.#adapter.subscribe(request);
+  }
+
+  unsubscribe(uri: string, timeoutMs: number): Promise<void> {
+    return this.#adapter.unsubscribe(uri, timeoutMs);
   }
 
   rootsChanged(): void {
@@ -126,10 +133,15 @@ class McpConnection implements ServerConnection {
     else this.options.diagnostics.log.debug(`A server's log message is for no one client: ${inspect(params.data)}`);
   }
 
-  #end(cause: string): Promise<void> {
-    this.#cause ??= cause;
+  /** A process writes on stderr about all that it does, so only a caller for whom it did all of that is shown it. */
+  #end(cause: string, stderr = ''): Promise<void> {
+    if (this.#closing) return this.#closing;
+    const details = stderr && ` Its last lines on stderr:\n${stderr}`;
+    const { callerCount } = this.#attribution;
+    if (callerCount > 0) this.privateDetails = details;
+    this.#cause = callerCount === 0 ? cause + details : cause;
     this.#announceClosed(this.#cause);
-    this.#closing ??= this.#calls.end(this.#cause).then(async () => {
+    this.#closing = this.#calls.end(this.#cause, callerCount === 1 ? details : '').then(async () => {
       this.#inputRequests.withdrawAll();
       this.#listenStreams?.close();
       await this.transport.close();

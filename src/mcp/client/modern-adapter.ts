@@ -7,9 +7,16 @@ import { relayable } from '../extensions.js';
 import { CLIENT_CAPABILITIES_META_KEY, LOG_LEVEL_META_KEY, SERVER_INFO_META_KEY } from '../wire/protocol.js';
 import type { Calls } from './calls.js';
 import { INPUT_REQUEST_METHODS } from './client-capabilities.js';
-import { NotDeliveredError, type RevisionAdapter, type ServerRequest, unavailable } from './connection.js';
+import {
+  NotDeliveredError,
+  type RevisionAdapter,
+  type ServerRequest,
+  type SubscribeRequest,
+  unavailable,
+} from './connection.js';
 import type { ListenStreams } from './listen-streams.js';
 import { CLIENT_METHODS } from './request-attribution.js';
+import { ResourceStreams } from './resource-streams.js';
 
 const MAX_ROUNDS = 32;
 /** Before a retry that the server wants without any answer. */
@@ -17,10 +24,14 @@ const EMPTY_ROUND_MS = 250;
 
 /** Protocol version 2026-07-28, where each request says what its client can do, and an input request is a result. */
 export class ModernAdapter implements RevisionAdapter {
+  readonly #resources: ResourceStreams;
+
   constructor(
     private readonly calls: Calls,
-    private readonly streams: ListenStreams,
-  ) {}
+    streams: ListenStreams,
+  ) {
+    this.#resources = new ResourceStreams(streams);
+  }
 
   async send(request: ServerRequest): Promise<JsonObject> {
     if (!CLIENT_METHODS.has(request.method)) return withoutEnvelope(await this.calls.start(request).result);
@@ -45,8 +56,12 @@ export class ModernAdapter implements RevisionAdapter {
     }
   }
 
-  watchResources(uris: readonly string[], timeoutMs: number): Promise<void> {
-    return this.streams.watchResources(uris, timeoutMs);
+  subscribe({ uri, timeoutMs }: SubscribeRequest): Promise<void> {
+    return this.#resources.add(uri, timeoutMs);
+  }
+
+  unsubscribe(uri: string, timeoutMs: number): Promise<void> {
+    return this.#resources.remove(uri, timeoutMs);
   }
 }
 

@@ -1,5 +1,6 @@
 // Which client is an input request or a log message for? Only a request's own HTTP stream says so. Elsewhere it is deduced, never guessed.
-import type { ClientChannel, ClientSession, RequestChannel } from '../../core/client.js';
+import type { CallContext } from '../../core/call-context.js';
+import type { ClientChannel, ClientSession } from '../../core/client.js';
 import type { Call } from './call.js';
 
 /** Any other request, such as a list, is toolpier's own. */
@@ -7,6 +8,7 @@ export const CLIENT_METHODS = new Set(['tools/call', 'prompts/get', 'resources/r
 
 const ISOLATE = 'Set "isolate": true for this server in the config of toolpier, so that each client has its own.';
 const SEVERAL = `Several clients share this server, and toolpier cannot tell which of them is meant. ${ISOLATE}`;
+const SEVERAL_CALLERS = `Several callers have used this server, and toolpier cannot tell which of them is meant. ${ISOLATE}`;
 const SHARED_ROOTS = `Clients share this server, so it is not given the roots of one to keep. ${ISOLATE}`;
 const NOBODY = 'No client is there to answer.';
 
@@ -15,6 +17,7 @@ export type Recipient = { client: ClientChannel; calls: Call[] } | { refusal: st
 
 export class RequestAttribution {
   #soleUser: ClientSession | 'none' | 'several' = 'none';
+  readonly #callers = new Set<string>();
   #keepsRoots = false;
 
   constructor(
@@ -22,8 +25,18 @@ export class RequestAttribution {
     private readonly calls: { all(): Call[]; readonly hasAnswered: boolean },
   ) {}
 
-  noteUse(client: RequestChannel | undefined): void {
-    const user = client?.session ?? 'several';
+  /** How many callers the server has worked for, counted up to two. */
+  get callerCount(): number {
+    return this.#callers.size;
+  }
+
+  noteCaller(name: string): void {
+    if (this.#callers.size < 2) this.#callers.add(name);
+  }
+
+  noteUse(context: CallContext | undefined): void {
+    if (context) this.noteCaller(context.caller.name);
+    const user = context?.client?.session ?? 'several';
     this.#soleUser = this.#soleUser === 'none' || this.#soleUser === user ? user : 'several';
   }
 
@@ -33,6 +46,8 @@ export class RequestAttribution {
     const owner = this.owner();
     const calls = this.calls.all().filter(isForClient);
     if (owner) return calls.some((call) => call.isOpen) ? behind(calls) : { client: owner, calls: [] };
+    // A server may go on with a call for any time after its end, so no wait would make this safe.
+    if (this.#callers.size > 1) return { refusal: SEVERAL_CALLERS };
     if (new Set(calls.map(clientOf)).size > 1) return { refusal: SEVERAL };
     if (calls.length > 0) return behind(calls);
     if (this.#soleUser === 'several') return { refusal: SEVERAL };

@@ -58,7 +58,9 @@ class RestConnection implements ServerConnection {
     }
   }
 
-  async watchResources(): Promise<void> {}
+  async subscribe(): Promise<void> {}
+
+  async unsubscribe(): Promise<void> {}
 
   rootsChanged(): void {}
 

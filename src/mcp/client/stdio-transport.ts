@@ -39,8 +39,8 @@ export async function stdioTransport(
   });
   const lost = exited.then(async (exit) => {
     await linger();
-    const cause = `Its process ended (${describeExit(exit)}).${lastLines(redactor.redact(stderr))}`;
-    transport.onLost?.(cause);
+    const cause = `Its process ended (${describeExit(exit)}).`;
+    transport.onLost?.(cause, lastLines(redactor.redact(stderr)));
     return cause;
   });
 
@@ -93,6 +93,5 @@ function messageReader(deliver: (message: JsonObject) => void): (chunk: Buffer) 
 
 /** Secrets are hidden before the text is cut, so that no half of one is left. */
 function lastLines(stderr: string): string {
-  const lines = stderr.trim().slice(-STDERR_SHOWN_CHARS).split('\n').slice(-STDERR_SHOWN_LINES).join('\n');
-  return lines === '' ? '' : ` Its last lines on stderr:\n${lines}`;
+  return stderr.trim().slice(-STDERR_SHOWN_CHARS).split('\n').slice(-STDERR_SHOWN_LINES).join('\n');
 }

@@ -7,8 +7,8 @@ export interface Transport {
   readonly hasStreams?: boolean;
   /** Set by the connection. It gets the messages that come on no request's stream. */
   onMessage?: (message: JsonObject) => void;
-  /** Set by the connection, and called with the cause once nothing more can pass. */
-  onLost?: (cause: string) => void;
+  /** Set by the connection, and called with the cause once nothing more can pass, and with a process's last lines. */
+  onLost?: (cause: string, stderr?: string) => void;
   /** Set by the handshake. */
   protocolVersion?: string;
   /** Settles when messages can be sent. */

@@ -36,8 +36,10 @@ export function upstreamSource(settings: ServerSettings, services: Services): So
     },
     relay: {
       inventory: () => held?.upstream.inventory ?? EMPTY_INVENTORY,
+      listed: async () => held?.upstream.listed,
       request: async (method, params, context) => started().send({ method, params, timeoutMs, context }),
-      subscribe: async (uri, context, listener) => started().subscribe({ uri, listener }, context),
+      subscribe: async (uri, context, listener) =>
+        started().subscribe({ uri, caller: context.caller.name, listener }, context),
       rootsChanged: (session) => held?.upstream.rootsChanged(session),
     },
     status: () => held?.upstream.status ?? { state: 'starting' },
@@ -51,6 +53,7 @@ export function upstreamSource(settings: ServerSettings, services: Services): So
       };
       held = acquireUpstream(settings, services, { ...host, changed });
       if (held.upstream.definitions.length > 0) changed('tools');
+      if (held.upstream.inventory.prompts.length > 0) changed('prompts');
       await held.upstream.start();
     },
     async close() {

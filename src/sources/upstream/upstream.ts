@@ -30,6 +30,11 @@ export class Upstream {
   #hasListedTools = false;
   #stderr = '';
   #attempted = (): void => {};
+  #markListed = (): void => {};
+  /** Settles when each list has first come, or has failed to. */
+  readonly listed = new Promise<void>((resolve) => {
+    this.#markListed = resolve;
+  });
   #phase: 'reading' | 'open' | 'closed' = 'reading';
 
   readonly #hosts = new Set<SourceHost>();
@@ -45,12 +50,18 @@ export class Upstream {
     this.#watch = new ToolWatch(settings, services, host, () => this.#publish(['tools']));
     this.#pool = new Pool(settings, services, host, {
       listed: (part) => this.#adopt(part),
-      attempted: () => this.#attempted(),
+      attempted: () => {
+        this.#attempted();
+        if (this.status.state === 'down') this.#markListed();
+      },
       onStderr: (text) => {
         // Twice what is shown, so that no half of a secret is.
         this.#stderr = (this.#stderr + text).slice(-2 * STDERR_CHARS);
       },
-      learnt: () => this.#cache?.save(this.#lists),
+      learnt: () => {
+        this.#markListed();
+        this.#cache?.save(this.#lists);
+      },
     });
   }
 
@@ -68,7 +79,8 @@ export class Upstream {
 
   /** They are kept while the server is down, so that a call is told why it fails. */
   get definitions(): readonly Definition[] {
-    return this.#lists.tools;
+    // Until the pins are read, a call finds no tool and waits, where a withheld one would be refused.
+    return this.#watch.hasVerdict ? this.#lists.tools : [];
   }
 
   whyWithheld(tool: string): string | undefined {
@@ -97,6 +109,7 @@ export class Upstream {
       // Only a pin needs the stored tools looked at: they were reported when they were stored.
       if (this.settings.pin) this.#watch.see(stored.tools);
       this.#publish(['tools', 'prompts', 'resources']);
+      this.#markListed();
     } else {
       await new Promise<void>((resolve) => {
         this.#attempted = resolve;
@@ -143,6 +156,7 @@ export class Upstream {
 
   async close(): Promise<void> {
     this.#phase = 'closed';
+    this.#markListed();
     this.#attempted();
     await this.#pool.close();
     await Promise.all([this.#cache?.close(), this.#watch.close()]);

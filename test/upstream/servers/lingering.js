@@ -1,6 +1,6 @@
 // A legacy stdio server whose work outlasts its calls, and which a test can hold up at any request.
 // While `hold-<name>` exists in its folder, a request waits, and leaves `held-<name>`. The name is that of the method, with dashes.
-import { appendFileSync, existsSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -59,6 +59,5 @@ createInterface({ input: process.stdin })
     while (existsSync(`hold-${name}`)) await sleep(10);
     if (id === undefined) return;
     send({ id, result: (await methods[method]?.(params)) ?? {} });
-    appendFileSync('answered', `${method}\n`);
   })
   .on('close', () => process.exit());

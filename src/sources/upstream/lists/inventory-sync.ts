@@ -5,7 +5,7 @@ import type { Logger } from '../../../core/logger.js';
 import type { ListKind } from '../../../core/relay.js';
 import type { ServerConnection } from '../../../mcp/client/connection.js';
 import { backoffMs, pause, pauseAfter, startTimeoutMs } from '../supervision/retry.js';
-import { LIST_NAMES, LISTS, type ListName, type ServerInventory } from './inventory.js';
+import { LISTS, type ListName, type ServerInventory } from './inventory.js';
 
 const RELIST_PAUSE_MS = 100;
 /** How long the first list of tools waits for the other lists. */
@@ -28,7 +28,7 @@ export class InventorySync {
   failure: Error | undefined;
   readonly #stale = new Set<ListName>();
   readonly #busy = new Set<ListName>();
-  readonly #awaited = new Set(LIST_NAMES);
+  readonly #awaited: Set<ListName>;
   readonly #ended = new AbortController();
 
   constructor(
@@ -36,14 +36,16 @@ export class InventorySync {
     private readonly settings: ServerSettings,
     private readonly log: Logger,
     private readonly events: InventoryEvents,
+    private readonly lists: readonly ListName[],
   ) {
+    this.#awaited = new Set(lists);
     void connection.closed.then(() => this.#ended.abort());
     events.listed({ ...connection.server });
-    for (const list of LIST_NAMES) void this.#follow(list);
+    for (const list of this.lists) void this.#follow(list);
   }
 
   changed(kind: ListKind): void {
-    for (const list of LIST_NAMES) if (LISTS[list].kind === kind) void this.#follow(list);
+    for (const list of this.lists) if (LISTS[list].kind === kind) void this.#follow(list);
   }
 
   /** One request at a time, so that a flood of notices costs little and an old list never replaces a newer one. */

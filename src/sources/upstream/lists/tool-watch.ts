@@ -23,6 +23,7 @@ export class ToolWatch {
   #accepted = new Set<string>();
   #problem: string | undefined;
   #hasSeen = false;
+  #hasConsulted = false;
   #timer: NodeJS.Timeout | undefined;
   #closed = false;
   /** Settles when what was last seen has been looked up and stored. */
@@ -56,6 +57,11 @@ export class ToolWatch {
     if (this.#pins) this.#consult((pins) => pins.review(definitions, withdrawn));
   }
 
+  /** Whether it is known yet which tools are withheld. */
+  get hasVerdict(): boolean {
+    return !this.#pins || this.#hasConsulted;
+  }
+
   whyWithheld(name: string): string | undefined {
     if (!this.#pins || this.#accepted.has(this.#digests.get(name) ?? '')) return undefined;
     const { name: server, configFile } = this.server;
@@ -74,14 +80,19 @@ export class ToolWatch {
   #consult(ask: (pins: Pins) => Promise<Set<string> | undefined>): void {
     const withheld = (): string => JSON.stringify([...this.#digests.keys()].map((name) => this.whyWithheld(name)));
     this.settled = this.settled.then(async () => {
-      const answer = await ask(this.#pins as Pins).catch(messageOf);
-      const before = withheld();
-      if (answer instanceof Set) [this.#accepted, this.#problem] = [answer, undefined];
+      const pins = this.#pins as Pins;
+      const answer = await ask(pins).catch(messageOf);
+      // A state folder that cannot be written may still say what is accepted.
+      const accepted = answer instanceof Set ? answer : await pins.accepted().catch(() => undefined);
+      const before = this.#hasConsulted ? withheld() : undefined;
+      this.#hasConsulted = true;
+      this.#accepted = accepted ?? this.#accepted;
+      if (answer instanceof Set) this.#problem = undefined;
       else this.#problem = `the pins of "${this.server.name}" cannot be read. ${answer ?? 'They are gone.'}`;
       if (withheld() !== before) this.onVerdict();
       clearTimeout(this.#timer);
       if (this.#closed || ![...this.#digests.keys()].some((name) => this.whyWithheld(name))) return;
-      const again = (pins: Pins) => (this.#problem ? pins.review(this.#definitions, new Set()) : pins.accepted());
+      const again = () => (this.#problem ? pins.review(this.#definitions, new Set()) : pins.accepted());
       this.#timer = setTimeout(() => this.#consult(again), POLL_MS).unref();
     });
   }

@@ -17,6 +17,7 @@ import {
   TOOLS_CHANGED,
 } from '../../../mcp/client/connection.js';
 import type { Services } from '../../../system/services.js';
+import { LIST_NAMES, LISTS } from '../lists/inventory.js';
 import { type InventoryEvents, InventorySync } from '../lists/inventory-sync.js';
 import { ResourceSubscriptions, type Subscription } from './subscriptions.js';
 import { Supervisor, serverUnavailable } from './supervisor.js';
@@ -34,7 +35,7 @@ export type InstanceEvents = InventoryEvents & Pick<ConnectOptions, 'onStderr'>;
 
 export interface InstanceOptions extends InstanceEvents {
   owner(): ClientSession | undefined;
-  /** It serves one client of several, so the resources that it gains are not for the common list. */
+  /** It serves one client of several, so its resources are not for the common list. */
   isPrivate: boolean;
   notBefore: Promise<unknown>;
 }
@@ -53,6 +54,7 @@ export class Instance {
     private readonly options: InstanceOptions,
   ) {
     this.#subscriptions = new ResourceSubscriptions(settings, services.log);
+    const lists = LIST_NAMES.filter((list) => !(options.isPrivate && LISTS[list].kind === 'resources'));
     this.#supervisor = new Supervisor(
       settings,
       services,
@@ -61,7 +63,7 @@ export class Instance {
         onStderr: options.onStderr,
         onNotification: (method, params) => this.#notified(method, params),
         prepare: (connection) => {
-          this.#sync = new InventorySync(connection, settings, services.log, options);
+          this.#sync = new InventorySync(connection, settings, services.log, options, lists);
           return waitAtMost(RESTORE_WAIT_MS, this.#subscriptions.restore(connection));
         },
         wentDown: options.attempted,
@@ -137,6 +139,6 @@ export class Instance {
   #notified(method: string, params: JsonObject): void {
     if (method === RESOURCE_UPDATED) this.#subscriptions.deliver(params);
     const kind = CHANGED_KIND.get(method);
-    if (kind && !(kind === 'resources' && this.options.isPrivate)) this.#sync?.changed(kind);
+    if (kind) this.#sync?.changed(kind);
   }
 }

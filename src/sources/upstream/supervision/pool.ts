@@ -30,6 +30,7 @@ export interface Lease {
 export class Pool {
   readonly #members = new Map<string, Member>();
   readonly #retiring = new Set<Promise<void>>();
+  #hasStartedCommon = false;
   #closed = false;
 
   constructor(
@@ -72,16 +73,23 @@ export class Pool {
   }
 
   #add(key: string, session: ClientSession | undefined): Member {
-    if (key !== COMMON) this.#checkRoom();
+    if (key === COMMON) this.#hasStartedCommon = true;
+    else this.#checkRoom();
+    const isPrivate = key !== COMMON && !this.host.soleClient();
     const { isolate, idleMs } = this.settings;
     const instance = new Instance(this.settings, this.services, {
       ...this.events,
+      listed: (part) => {
+        this.events.listed(part);
+        // A private instance lists no resources, so the stored ones of a lazy server would never be renewed.
+        if (isPrivate && part.capabilities?.resources && !this.#hasStartedCommon && !this.#closed) this.start();
+      },
       learnt: () => {
         this.events.learnt();
         if (!member.idleDeadline) this.#retireWhenIdle(key, member, isolate ? 0 : Math.min(idleMs, FIRST_CALL_WAIT_MS));
       },
       owner: () => session ?? this.host.soleClient(),
-      isPrivate: key !== COMMON && !this.host.soleClient(),
+      isPrivate,
       // So the cap holds for processes, and a lazy server never runs twice.
       notBefore: Promise.all(this.#retiring),
     });

@@ -87,11 +87,11 @@ export class Supervisor {
     for (let failures = 1; !this.#stopping.signal.aborted; failures++) {
       let cause: unknown;
       try {
-        const { closed } = await this.#connect();
+        const connection = await this.#connect();
         const since = performance.now();
-        cause = await closed;
+        cause = await connection.closed;
         if (performance.now() - since > STEADY_MS) failures = 1;
-        this.#goDown(cause, failures);
+        this.#goDown(cause, failures, connection.privateDetails);
       } catch (error) {
         cause = error;
         this.#goDown(cause, failures);
@@ -129,11 +129,12 @@ export class Supervisor {
     return connection;
   }
 
-  #goDown(cause: unknown, failures: number): void {
+  #goDown(cause: unknown, failures: number, privateDetails = ''): void {
     this.connection = undefined;
     if (!this.#stopping.signal.aborted) {
       this.failure = new Error(messageOf(cause), { cause });
-      if (failures === 1) this.services.log.warn(serverUnavailable(this.settings.name, this.failure.message).message);
+      const { message } = serverUnavailable(this.settings.name, this.failure.message + privateDetails);
+      if (failures === 1) this.services.log.warn(message);
     }
     this.hooks.wentDown();
   }

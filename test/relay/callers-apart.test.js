@@ -1,0 +1,93 @@
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect } from 'vitest';
+import { UrlVisits } from '../../src/mcp/client/url-visits.js';
+import { overHttp, serveHttp } from '../support/clients.js';
+import { test } from '../support/scratch.js';
+import { PATIENTLY, stdioServer } from '../upstream/support.js';
+import { answering } from './support.js';
+
+const tokenOf = (name) => name.repeat(12);
+
+/** A client of each of these callers, in front of one server. Each keeps the log messages that it hears in `heard`. */
+async function sharing(box, callers, entry) {
+  const clients = Object.fromEntries(callers.map((name) => [name, { token: tokenOf(name) }]));
+  const mcpServers = { up: { ...stdioServer('lingering'), ...entry } };
+  const { url, child } = await serveHttp(box, box.config({ startupWaitMs: 30_000, mcpServers, clients }));
+  async function connect(name) {
+    const heard = [];
+    const headers = { authorization: `Bearer ${tokenOf(name)}` };
+    const client = await overHttp(box, url, { headers, ...answering('legacy', name, heard) });
+    await client.setLoggingLevel('info');
+    return Object.assign(client, { heard });
+  }
+  return [...(await Promise.all(callers.map(connect))), child];
+}
+
+async function beginAndCancel(client, topic) {
+  const cancel = new AbortController();
+  const options = { signal: cancel.signal, onprogress: () => cancel.abort() };
+  await expect(client.callTool({ name: 'up_begin', arguments: { topic, hangs: true } }, options)).rejects.toThrow();
+}
+
+test.for([
+  ['has ended', (client) => client.ok('up_begin', { topic: 'salaries' })],
+  ['was cancelled', (client) => beginAndCancel(client, 'salaries')],
+])('what a server says late about a call that %s reaches no other caller', async ([, begin], { box }) => {
+  const [ada, bo] = await sharing(box, ['ada', 'bo']);
+  await begin(ada);
+  expect(await bo.ok('up_resume')).toMatch(/Several callers.*isolate/);
+  expect(bo.heard).toEqual([]);
+});
+
+test("what a server says late about a cancelled call reaches no other of that caller's clients", async ({ box }) => {
+  const [first, second] = await sharing(box, ['ada', 'ada']);
+  await beginAndCancel(first, 'salaries');
+  await sleep(2500);
+  expect(await second.ok('up_resume')).toMatch(/Several clients.*isolate/);
+  expect(second.heard).toEqual([]);
+});
+
+test('the only client of a server hears what it says late', async ({ box }) => {
+  const [ada] = await sharing(box, ['ada', 'bo']);
+  await beginAndCancel(ada, 'salaries');
+  expect(await ada.ok('up_resume')).toContain('ada on salaries');
+  expect(ada.heard).toEqual(['log salaries']);
+});
+
+test('with isolate, each caller hears its own instance', async ({ box }) => {
+  const [ada, bo] = await sharing(box, ['ada', 'bo'], { isolate: true });
+  await Promise.all([ada.ok('up_begin', { topic: 'salaries' }), bo.ok('up_begin', { topic: 'tea' })]);
+  expect(await bo.ok('up_resume')).toContain('bo on tea');
+  expect([ada.heard, bo.heard]).toEqual([[], ['log tea']]);
+});
+
+test('the stderr of a process that worked for several callers is only in the log', async ({ box }) => {
+  const [ada, bo, child] = await sharing(box, ['ada', 'bo']);
+  await ada.ok('up_begin', { topic: 'salaries' });
+  expect(await bo.fails('up_crash')).toBe('Server "up" is unavailable. Its process ended (exit code 3).');
+  await expect.poll(() => child.log).toContain('working on salaries');
+});
+
+test('the stderr of a process that worked for one caller is quoted to that caller', async ({ box }) => {
+  const [ada] = await sharing(box, ['ada', 'bo']);
+  await ada.ok('up_begin', { topic: 'salaries' });
+  expect(await ada.fails('up_crash')).toContain('working on salaries');
+});
+
+test("an isolated instance's resources are not listed to another caller", async ({ box }) => {
+  const [ada, bo] = await sharing(box, ['ada', 'bo'], { isolate: true });
+  await expect.poll(async () => (await bo.listResources()).resources, PATIENTLY).toHaveLength(1);
+  box.write('hold-resources-list', '');
+  await ada.ok('up_begin', { topic: 'salaries' });
+  await ada.ok('up_work');
+  expect(existsSync(box.path('held-resources-list'))).toBe(false);
+  expect((await bo.listResources()).resources.map(({ name }) => name)).toEqual(['fixed']);
+});
+
+test("a flood of URL elicitations costs only its own caller's oldest", () => {
+  const visits = new UrlVisits();
+  visits.add('first', 'client of ada', 'ada');
+  for (let id = 0; id < 1000; id++) visits.add(String(id), 'client of bo', 'bo');
+  expect(['first', '0', '1'].map((id) => visits.take(id))).toEqual(['client of ada', undefined, 'client of bo']);
+});
