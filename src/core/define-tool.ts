@@ -2,6 +2,7 @@ import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/sp
 import { invalidArguments, unknownArguments } from './arguments.js';
 import type { CallContext } from './call-context.js';
 import { isJsonObject, type JsonObject } from './json.js';
+import { withJsonTextParsed } from './json-text-arguments.js';
 import type { ToolOutput } from './result.js';
 import type { Effect, Tool, ToolTraits } from './tool.js';
 
@@ -15,7 +16,10 @@ export interface ToolOptions<Args> extends Omit<ToolTraits, 'effect'> {
   run(args: Args, context: CallContext): ToolOutput | Promise<ToolOutput>;
 }
 
-/** Makes a tool. An optional argument given as `null` counts as left out, and an unknown one is refused. */
+/**
+ * Makes a tool. An optional argument given as `null` counts as left out, and an unknown one is refused. An array or
+ * object that comes as a string of JSON is taken, where the schema allows no string.
+ */
 export function defineTool<Args = Record<string, never>>(definition: ToolOptions<Args>): Tool {
   const { input, run, effect = 'destructive', ...traits } = definition;
   const inputSchema = describe(input);
@@ -25,10 +29,15 @@ export function defineTool<Args = Record<string, never>>(definition: ToolOptions
     effect,
     inputSchema,
     async validate(args) {
-      const given = Object.fromEntries(
+      let given = Object.fromEntries(
         Object.entries(args).filter(([key, value]) => value !== null || required.has(key)),
       );
-      const checked = await input?.['~standard'].validate(given);
+      let checked = await input?.['~standard'].validate(given);
+      const parsed = checked?.issues ? withJsonTextParsed(given, inputSchema) : given;
+      if (parsed !== given) {
+        given = parsed;
+        checked = await input?.['~standard'].validate(given);
+      }
       const issues = [...unknownArguments(given, inputSchema), ...(checked?.issues ?? [])];
       if (issues.length > 0) throw invalidArguments(traits.name, inputSchema, given, issues);
       return checked && !checked.issues ? (checked.value as JsonObject) : {};
