@@ -1,7 +1,7 @@
 import { CLIENT_APPS, LEGACY_BACKUP_SUFFIX } from '../client-apps/client-apps.js';
 import type { Settings } from '../config/settings.js';
 import type { Logger } from '../core/logger.js';
-import { auditFiles } from '../gateway/audit/log.js';
+import { auditFiles } from '../gateway/audit/files.js';
 import { stateFolder } from '../system/paths/folders.js';
 import { ProtectedPaths } from '../system/paths/protected-paths.js';
 import { isWithin } from '../system/paths/real-path.js';

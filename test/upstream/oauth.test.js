@@ -109,3 +109,17 @@ test('login suggests the server that was meant', async ({ box }) => {
   const args = box.config({ mcpServers: { local: { command: 'x' } } });
   expect((await box.run(['login', 'locl', ...args])).stderr).toContain('Did you mean "local"?');
 });
+
+test('a token that cannot be stored is renewed once, and kept in memory', async ({ box }) => {
+  const server = await protectedServer(box);
+  const args = box.config({ mcpServers: { up: { url: server.url } } });
+  await logIn(box, args);
+  // A file in the place of the lock stops every write, even root's.
+  const folder = join(box.home, '.local/state/toolpier/oauth');
+  box.write(`../home/.local/state/toolpier/oauth/${readdirSync(folder)[0]}.lock`, '');
+  server.access.clear();
+  const client = await overStdio(box, args);
+  await client.ok('up_run');
+  await client.ok('up_run');
+  expect(server.grants).toEqual(['authorization_code', 'refresh_token']);
+});

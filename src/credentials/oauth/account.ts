@@ -64,7 +64,13 @@ export class Account {
 
   /** One at a time in all processes, since a refresh token may be good for one use only. */
   async update(change: (current: Credentials) => Credentials | Promise<Credentials>): Promise<Credentials> {
-    return this.#hide(await this.#store.update(this.#key, (current) => change(this.#hide(current))));
+    const options = { mayStayInMemory: true };
+    return this.#hide(await this.#store.update(this.#key, (current) => change(this.#hide(current)), options));
+  }
+
+  /** Fails if they cannot be stored, since a login is for other processes too. */
+  async save(credentials: Credentials): Promise<void> {
+    await this.#store.update(this.#key, () => this.#hide(credentials));
   }
 
   async forget(): Promise<void> {

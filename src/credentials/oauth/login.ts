@@ -44,7 +44,7 @@ export function logIn(server: ServerSettings, show: (page: URL) => void, service
     const listener = account.oauth.grant === 'authorization_code' ? await listen(account, finishWith) : undefined;
     try {
       const grant = await obtainGrant(account, known, listener && { redirectUrl: listener.url, state, obtain });
-      await account.update(() => ({ grant, challenge: known.challenge }));
+      await account.save({ grant, challenge: known.challenge });
     } finally {
       listener?.close();
     }

@@ -3,15 +3,25 @@ import type { AuditSettings } from '../../config/settings.js';
 import { codeOf } from '../../core/errors.js';
 import { type JsonObject, parseJsonObject } from '../../core/json.js';
 import { lineReader } from '../../system/line-reader.js';
-import { auditFiles } from './log.js';
+import { auditFiles } from './files.js';
 
 const CHUNK_BYTES = 1 << 18;
 const LONGEST_LINE = 1 << 20;
+/** Enough of the first line to hold its time. */
+const HEAD_BYTES = 40;
+const LINE_START = '{"v":1,"time":"';
+
+interface OpenFile {
+  handle: FileHandle;
+  size: number;
+  /** A rotation keeps the inode, but a new file may get that of a deleted one, so its start counts too. */
+  identity: string;
+}
 
 /** Reads the audit log on from where it last stopped, across rotations. */
 export class AuditReader {
-  /** The file that is being read, by its inode, which a rotation keeps. */
-  #place: { inode: number; offset: number } | undefined;
+  /** How far each file has been read. One that was just rotated may still get another process's lines. */
+  #places: Map<string, { offset: number }> | undefined;
 
   /** Begins `backBytes` before the end. */
   constructor(
@@ -21,26 +31,44 @@ export class AuditReader {
 
   /** The lines that have come since the last time, oldest first. One that is damaged is passed over. */
   async *read(): AsyncGenerator<JsonObject> {
-    const handles = await Promise.all(auditFiles(this.settings).map((file) => open(file).catch(absentAsUndefined)));
+    const files: OpenFile[] = [];
     try {
-      const files = await Promise.all(
-        handles.toReversed().flatMap((handle) => (handle ? handle.stat().then((stats) => ({ handle, stats })) : [])),
-      );
-      const known = files.findIndex(({ stats }) => stats.ino === this.#place?.inode);
-      let skip = this.#place ? 0 : Math.max(0, files.reduce((sum, { stats }) => sum + stats.size, 0) - this.backBytes);
-      for (const { handle, stats } of files.slice(Math.max(0, known))) {
-        const offset =
-          stats.ino === this.#place?.inode && this.#place.offset <= stats.size
-            ? this.#place.offset
-            : Math.min(skip, stats.size);
-        skip = Math.max(0, skip - stats.size);
-        this.#place = { inode: stats.ino, offset };
-        yield* linesFrom(handle, this.#place);
+      // Rotation moves a file to a later name, so in this order it may be met twice, but is not missed.
+      for (const path of auditFiles(this.settings)) {
+        const handle = await open(path).catch(absentAsUndefined);
+        if (handle) files.unshift(await described(handle));
       }
-      this.#place ??= { inode: -1, offset: 0 };
+      const places = this.#placesIn(files);
+      for (const { handle, size, identity } of files) {
+        const place = places.get(identity);
+        if (place && place.offset < size) yield* linesFrom(handle, place);
+      }
     } finally {
-      await Promise.all(handles.map((handle) => handle?.close()));
+      await Promise.all(files.map(({ handle }) => handle.close()));
     }
+  }
+
+  #placesIn(files: readonly OpenFile[]): Map<string, { offset: number }> {
+    const known = this.#places;
+    let skip = known ? 0 : Math.max(0, files.reduce((sum, { size }) => sum + size, 0) - this.backBytes);
+    this.#places = new Map();
+    for (const { identity, size } of files) {
+      if (this.#places.has(identity)) continue;
+      this.#places.set(identity, known?.get(identity) ?? { offset: Math.min(skip, size) });
+      skip = Math.max(0, skip - size);
+    }
+    return this.#places;
+  }
+}
+
+async function described(handle: FileHandle): Promise<OpenFile> {
+  try {
+    const { ino, size } = await handle.stat();
+    const { buffer } = await handle.read(Buffer.alloc(HEAD_BYTES), 0, HEAD_BYTES, 0);
+    return { handle, size, identity: `${ino} ${buffer.toString('latin1')}` };
+  } catch (error) {
+    await handle.close();
+    throw error;
   }
 }
 
@@ -49,7 +77,9 @@ async function* linesFrom(handle: FileHandle, place: { offset: number }): AsyncG
   const found: JsonObject[] = [];
   const take = lineReader(LONGEST_LINE, {
     line(bytes) {
-      const entry = parseJsonObject(String(bytes));
+      const line = String(bytes);
+      // A line may have been appended to one that was torn.
+      const entry = parseJsonObject(line) ?? parseJsonObject(line.slice(Math.max(0, line.lastIndexOf(LINE_START))));
       if (entry) found.push(entry);
     },
     overlong: () => {},
@@ -66,5 +96,5 @@ async function* linesFrom(handle: FileHandle, place: { offset: number }): AsyncG
 }
 
 function absentAsUndefined(error: unknown): Promise<undefined> | undefined {
-  return codeOf(error) === 'ENOENT' ? undefined : Promise.reject(error);
+  return codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR' ? undefined : Promise.reject(error);
 }

@@ -103,7 +103,7 @@ export class Recorder {
 
   async close(): Promise<void> {
     await this.#paused.close();
-    this.audit.flush();
+    this.audit.close();
     await Promise.allSettled(this.observers.map((observer) => observer.close?.()));
   }
 
