@@ -52,6 +52,7 @@ rmSync('dist/chunks', { recursive: true, force: true });
 const bundles = await build([
   // Node.js loads CommonJS in less time than modules.
   forNode({ toolpier: 'src/cli/main.ts' }, 'cjs', 'cjs'),
+  forNode({ sweeper: 'src/system/leftovers/sweeper.ts' }, 'cjs', 'cjs'),
   forNode({ index: 'src/index.ts' }, 'esm', 'js'),
   { input: 'console/main.tsx', tsconfig: 'console/tsconfig.json', output: { dir: 'dist/console', minify: true } },
 ]);

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readdirSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { expect } from 'vitest';
 import { overStdio } from '../test/support/clients.js';
 import { test } from '../test/support/scratch.js';
@@ -73,4 +73,43 @@ test('learn asks for help in the sandbox', async ({ box }) => {
   const { stdout, stderr } = await box.run(['learn', path]);
   expect([JSON.parse(stdout).tools.length, existsSync(box.path('ran'))]).toEqual([1, false]);
   expect(stderr).toContain('in the sandbox');
+});
+
+/** Starts a script that runs `then` once the file "go" exists, and waits until it is running. */
+async function startWaiting(box, sh, name, then = ':') {
+  const result = sh(`touch ${name}; until [ -e go-${name} ]; do sleep 0.05; done; ${then}`).catch(() => {});
+  await expect.poll(() => existsSync(box.path(name))).toBe(true);
+  return () => {
+    box.write(`go-${name}`, '');
+    return result;
+  };
+}
+
+const dotNamesIn = (box) => readdirSync(box.dir).filter((name) => name.startsWith('.'));
+
+test("a toolpier whose program ends leaves another's placeholders in force", async ({ box }) => {
+  const [first, second] = [await shellIn(box), await shellIn(box)];
+  const endFirst = await startWaiting(box, first, 'first');
+  const endSecond = await startWaiting(box, second, 'second', 'echo x >.mcp.json; mkdir -p .git/hooks');
+  await endFirst();
+  await endSecond();
+  expect(dotNamesIn(box)).toEqual([]);
+});
+
+test('placeholders go, and an uncovered path is refused, when toolpier is killed', async ({ box }) => {
+  const sh = await shellIn(box);
+  await startWaiting(box, sh, 'opencode.json');
+  expect(dotNamesIn(box)).toContain('.git');
+  process.kill(sh.client.transport.pid, 'SIGKILL');
+  await expect.poll(() => [...dotNamesIn(box), existsSync(box.path('opencode.json'))]).toEqual([false]);
+});
+
+test("an empty folder of the user's stays", async ({ box }) => {
+  mkdirSync(box.path('.cursor'));
+  await (await shellIn(box))(':');
+  expect([dotNamesIn(box), readdirSync(box.path('.cursor'))]).toEqual([['.cursor'], []]);
+});
+
+test('check passes where the sandbox works', async ({ box }) => {
+  expect((await box.run(['check', ...box.config({ commands: { sh: { sandbox: true } } })])).status).toBe(0);
 });

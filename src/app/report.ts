@@ -44,7 +44,7 @@ export async function reportOn({ gateway, services }: App, caller: Caller): Prom
   const { view } = gateway;
   const reachable = new Set(view.reachable(caller));
   const report: Report = {
-    sources: gateway.sources.map((source) => sourceReport(source, view.catalog, reachable)),
+    sources: await Promise.all(gateway.sources.map((source) => sourceReport(source, view.catalog, reachable))),
     listedTokens: tokensOf(view.listed({ ...caller, via: 'mcp' })),
     faults: [],
     notes: [],
@@ -63,8 +63,14 @@ export async function reportOn({ gateway, services }: App, caller: Caller): Prom
   return report;
 }
 
-function sourceReport(source: Source, catalog: Catalog, reachable: ReadonlySet<CatalogEntry>): SourceReport {
-  const { state = 'ready', problem, protocol, startMs } = source.status?.() ?? {};
+async function sourceReport(
+  source: Source,
+  catalog: Catalog,
+  reachable: ReadonlySet<CatalogEntry>,
+): Promise<SourceReport> {
+  const diagnosed = await source.diagnose?.();
+  const status: SourceStatus | undefined = diagnosed ? { state: 'down', problem: diagnosed } : source.status?.();
+  const { state = 'ready', problem, protocol, startMs } = status ?? {};
   const entries = catalog.entriesOf(source);
   const shown = entries.filter((entry) => reachable.has(entry));
   const faults = problem ? [problem] : [];

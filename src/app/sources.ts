@@ -4,6 +4,8 @@ import type { Tool } from '../core/tool.js';
 import type { ProgramLimiter } from '../sources/command/limiter.js';
 import type { Services } from '../system/services.js';
 
+const CALLERS_AT_FULL_USE = 8;
+
 /** Makes the sources of one instance. Across a reload it keeps each source whose settings have not changed. */
 export class SourceFactory {
   /** By the settings that made them. */
@@ -36,7 +38,8 @@ export class SourceFactory {
       const jobs = [...sources.values()].find((source) => source instanceof JobSource);
       this.#limiter ??= new ProgramLimiter();
       const runners = { jobs, limiter: this.#limiter };
-      const shared = { hasRoots, maxPrograms: settings.maxPrograms, configFile: settings.file };
+      const { maxPrograms, maxProgramsInAll = CALLERS_AT_FULL_USE * maxPrograms } = settings;
+      const shared = { hasRoots, maxPrograms, maxProgramsInAll, configFile: settings.file };
       for (const command of commands)
         await add({ command, shared }, () => commandSource(command, { ...shared, ...runners }));
     }

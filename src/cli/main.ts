@@ -1,12 +1,14 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { messageOf, UsageError } from '../core/errors.js';
+import { closeLostTerminal } from './hang-up.js';
 import { log } from './log.js';
 import { createProgram, withCommandFirst } from './program.js';
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on('error', () => {});
 process.stderr.on('error', () => {});
+process.on('exit', closeLostTerminal);
 
 function report(error: unknown): void {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;

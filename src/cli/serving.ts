@@ -5,6 +5,7 @@ import { readSettings } from '../config/load.js';
 import { emptySettings, type HttpSettings, type Settings } from '../config/settings.js';
 import type { Diagnostics } from '../system/services.js';
 import { announceHttp, announceStdio } from './announce.js';
+import { terminalClosed } from './hang-up.js';
 import { diagnostics, log } from './log.js';
 import type { ServingOptions } from './options.js';
 import { stopSignal } from './stop-signal.js';
@@ -17,10 +18,10 @@ export async function serve(
   options: ServingOptions,
   outputChars?: number,
 ): Promise<void> {
-  const signalled = stopSignal(['SIGTERM', 'SIGINT']);
+  const signalled = Promise.race([stopSignal(['SIGTERM', 'SIGINT']), terminalClosed()]);
   const { readOnly, profile, http } = options;
   const app = await App.start(diagnostics.read(read), diagnostics, { readOnly, profile, outputChars });
-  // Ctrl-C is a person who wants it to stop now.
+  // Ctrl-C or a closed terminal is a person who wants it to stop now.
   const drainMs = signalled.then((signal) => (signal === 'SIGTERM' ? app.settings.drainMs : 0));
   const reloader = new Reloader(app, () => read(diagnostics));
   process.on('SIGHUP', () => reloader.reload());

@@ -72,6 +72,7 @@ export function ownSettings(document: Document, base: string, { log, redactor }:
     logFormat: config.logFormat ?? defaults.logFormat,
     tracing: tracing && usable('tracing', () => tracingSettings(tracing)),
     maxPrograms: config.maxPrograms ?? defaults.maxPrograms,
+    maxProgramsInAll: config.maxProgramsInAll,
     startupWaitMs: config.startupWaitMs ?? defaults.startupWaitMs,
     unusable,
     ownFiles: context.ownFiles,

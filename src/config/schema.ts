@@ -209,7 +209,8 @@ export const configSchema = z.strictObject({
   search: searchSchema.optional().describe('Turns on web search.'),
   commands: mapOf(entryName, commandSchema).optional().describe('Command-line programs to serve as tools, by name.'),
   mcpServers: mapOf(entryName, serverSchema).optional().describe('Other MCP servers whose tools to serve, by name.'),
-  maxPrograms: count.optional().describe('How many programs of commands run at once. By default 32.'),
+  maxPrograms: count.optional().describe('How many programs of commands one caller runs at once. By default 32.'),
+  maxProgramsInAll: count.optional().describe('The same for all callers together. By default 8 times maxPrograms.'),
   startupWaitMs: delayMs
     .optional()
     .describe('How long a first list waits for servers that are starting. By default 3000.'),

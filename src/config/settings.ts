@@ -28,7 +28,9 @@ export interface Settings {
   search: SearchSettings | undefined;
   commands: CommandSettings[];
   /** How many of the commands' programs run at once, and how many jobs beside them. */
+  /** For each caller. */
   maxPrograms: number;
+  maxProgramsInAll?: number | undefined;
   servers: ServerSettings[];
   /** Entries that cannot be used, such as one with an unset variable. The others still serve. */
   unusable: { name: string; problem: string }[];

@@ -36,6 +36,8 @@ export interface Source {
   tools(): readonly Tool[];
   readonly relay?: Relay;
   status?(): SourceStatus;
+  /** Tries what a call would need and a start does not, for `toolpier check`. Returns the problem and its fix. */
+  diagnose?(): Promise<string | undefined>;
   /** Settles when the first attempt ends, well or not; never rejects. */
   start?(host: SourceHost): Promise<void>;
   /** The end of what its process wrote on stderr. */

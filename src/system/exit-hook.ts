@@ -11,5 +11,11 @@ export function onExit(hook: () => void): () => void {
 }
 
 function runHooks(): void {
-  for (const hook of hooks) hook();
+  for (const hook of hooks) {
+    try {
+      hook();
+    } catch {
+      // The process is ending, and the other hooks must still run.
+    }
+  }
 }

@@ -8,9 +8,10 @@ import type { Source } from '../../core/source.js';
 import type { Tool } from '../../core/tool.js';
 import type { Invocation } from './invocation.js';
 import { Job, type JobRequest } from './job.js';
-import { type Program, prepareLaunch, whyCannotRun } from './launch.js';
+import { diagnose, type Program, prepareLaunch } from './launch.js';
 
 const ENDED_JOBS_KEPT = 100;
+const ENDED_JOBS_KEPT_IN_ALL = 1000;
 const LONGEST_WAIT_MS = 600_000;
 
 const id = z.string().describe('From the call that started the job');
@@ -71,19 +72,16 @@ export class JobSource implements Source {
   }
 
   async startJob(request: JobRequest, program: Program, invocation: Invocation, context: CallContext): Promise<string> {
-    const problem = whyCannotRun(program);
+    // The call returns before the program starts, so it would not see the sandbox fail.
+    const problem = await diagnose(program);
     if (problem) throw new ToolError(problem, 'unavailable');
     const launch = await prepareLaunch(program, invocation, context);
-    const ended = [...this.#jobs.values()].filter((job) => job.outcome);
-    if (this.#closed || this.#jobs.size - ended.length >= program.maxPrograms) {
+    const refusal = this.#whyNoRoom(context.caller, program);
+    if (refusal) {
       launch.finish();
-      const cause = `No more jobs can run, because "maxPrograms" is ${program.maxPrograms}.`;
-      throw new ToolError(`${cause} End one with job_stop.`, 'unavailable');
+      throw new ToolError(refusal, 'unavailable');
     }
-    for (const old of ended.slice(0, -ENDED_JOBS_KEPT)) {
-      old.dispose();
-      this.#jobs.delete(old.id);
-    }
+    this.#forgetOldJobs();
     const job = new Job(request, context.caller.name, launch);
     this.#jobs.set(job.id, job);
     return `Started job ${job.id}. Follow it with job_output or job_wait, and end it with job_stop: {"id": "${job.id}"}`;
@@ -92,6 +90,30 @@ export class JobSource implements Source {
   async close(): Promise<void> {
     this.#closed = true;
     await Promise.all([...this.#jobs.values()].map((job) => job.stop().then(() => job.dispose())));
+  }
+
+  #whyNoRoom(caller: Caller, { maxPrograms, maxProgramsInAll }: Program): string | undefined {
+    if (this.#closed) return 'No more jobs can run, because toolpier is stopping.';
+    const running = [...this.#jobs.values()].filter((job) => !job.outcome);
+    if (running.filter((job) => job.owner === caller.name).length >= maxPrograms)
+      return `No more jobs can run, because "maxPrograms" is ${maxPrograms}. End one with job_stop.`;
+    if (running.length < maxProgramsInAll) return undefined;
+    const cause = `No more jobs can run, because all callers together have ${maxProgramsInAll} ("maxProgramsInAll").`;
+    return `${cause} End one of yours with job_stop, or try again later.`;
+  }
+
+  /** Past the limit for all callers, the one who has the most ended jobs loses the oldest. */
+  #forgetOldJobs(): void {
+    const ended = [...this.#jobs.values()].filter((job) => job.outcome);
+    const byOwner = new Map<string, Job[]>();
+    for (const job of ended) byOwner.set(job.owner, [...(byOwner.get(job.owner) ?? []), job]);
+    for (let count = ended.length; count > 0; count--) {
+      const most = [...byOwner.values()].reduce((a, b) => (b.length > a.length ? b : a));
+      const oldest = most.length > ENDED_JOBS_KEPT || count > ENDED_JOBS_KEPT_IN_ALL ? most.shift() : undefined;
+      if (!oldest) return;
+      oldest.dispose();
+      this.#jobs.delete(oldest.id);
+    }
   }
 
   /** To any other caller, a job does not exist. */

@@ -8,13 +8,15 @@ import { routeIfAny } from '../../system/paths/protected-paths.js';
 import { isWithin } from '../../system/paths/real-path.js';
 import { bubblewrapLine } from '../../system/sandbox/bubblewrap.js';
 import { guardProtected } from '../../system/sandbox/guard.js';
+import { BWRAP_MISSING, whySandboxFails } from '../../system/sandbox/trial.js';
 import type { Invocation } from './invocation.js';
+import type { ProgramLimits } from './limiter.js';
 
 /** A program's entry in the config, with the settings that all of the config's commands have in common. */
-export interface Program extends CommandSettings {
+export interface Program extends CommandSettings, ProgramLimits {
   hasRoots: boolean;
-  maxPrograms: number;
   configFile: string | undefined;
+  hasSandboxWorked?: boolean;
 }
 
 /** A command line that is ready to run. */
@@ -50,7 +52,7 @@ export async function prepareLaunch(
   const defaultFolder = isInRoots ? workingFolder : (folders[0]?.path ?? workingFolder);
   const guard = roots && guardProtected(roots);
   const searchPath = env.PATH ?? '';
-  const [bwrap = '', ...line] = bubblewrapLine({
+  const confinement = {
     program: findProgram(command, searchPath) ?? command,
     searchPath,
     cwd: cwd ?? defaultFolder,
@@ -58,18 +60,19 @@ export async function prepareLaunch(
     secrets: [...hidden, ...(program.configFile ? [routeIfAny(program.configFile).real] : [])],
     guards: guard?.mounts ?? [],
     grants: sandbox,
-  });
-  return {
-    ...plain,
-    command: bwrap,
-    args: [...line, ...args],
-    env: { ...env, TMPDIR: '/tmp' },
-    finish() {
-      const written = guard?.release() ?? [];
-      if (written.length === 0) return undefined;
-      return `The program wrote the protected ${written.join(', ')}, which was renamed to end in .refused-ID.`;
-    },
   };
+  const finish = (): string | undefined => {
+    const written = guard?.release() ?? [];
+    if (written.length === 0) return undefined;
+    return `The program wrote the protected ${written.join(', ')}, which was renamed to end in .refused-ID.`;
+  };
+  try {
+    const [bwrap = '', ...line] = bubblewrapLine(confinement);
+    return { ...plain, command: bwrap, args: [...line, ...args], env: { ...env, TMPDIR: '/tmp' }, finish };
+  } catch (error) {
+    finish();
+    throw error;
+  }
 }
 
 export function whyCannotRun(program: Program): string | undefined {
@@ -79,7 +82,17 @@ export function whyCannotRun(program: Program): string | undefined {
   const needed = sandbox?.wrapper?.[0] ?? command;
   if (!findProgram(needed, PATH)) return `The program ${needed} was not found. Install it, or give its full path.`;
   if (!sandbox || sandbox.wrapper || findProgram('bwrap')) return undefined;
-  return 'The sandbox needs bubblewrap, and bwrap is not on PATH. Install it, or set "sandbox.wrapper".';
+  return BWRAP_MISSING;
+}
+
+/** Like `whyCannotRun`, but also tries the sandbox, until it has worked once. */
+export async function diagnose(program: Program): Promise<string | undefined> {
+  const { sandbox } = program;
+  const problem = whyCannotRun(program);
+  if (problem || !sandbox || sandbox.wrapper || program.hasSandboxWorked) return problem;
+  const failure = await whySandboxFails(sandbox);
+  program.hasSandboxWorked = failure === undefined;
+  return failure;
 }
 
 function environmentOf({ inheritEnv, env }: Program): Environment {

@@ -4,6 +4,7 @@ import { messageOf } from '../../core/errors.js';
 import type { TextOutput } from '../../core/result.js';
 import { describeExit } from '../../system/launcher/process.js';
 import { runProcess } from '../../system/launcher/run-process.js';
+import { SANDBOX_FIX } from '../../system/sandbox/trial.js';
 import { Spool } from '../../system/spool.js';
 import type { Invocation } from './invocation.js';
 import { type Launch, type Program, prepareLaunch } from './launch.js';
@@ -59,7 +60,7 @@ export async function execute(
   onText(decodeStderr(), 'stderr');
   // When bubblewrap itself fails, the exit code is 1, which a tool may count as success.
   if (exit.code === 1 && basename(launch.command) === 'bwrap' && stderrStart.startsWith('bwrap: '))
-    warning = 'The sandbox could not be set up, so nothing was run.';
+    warning = `The sandbox could not be set up, so nothing was run. ${SANDBOX_FIX}`;
   const exitText = exit.code === 0 ? undefined : describeExit(exit);
   const ending = signal.aborted ? messageOf(signal.reason) : exitText;
   return {

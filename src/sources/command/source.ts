@@ -1,6 +1,6 @@
 import type { CommandSettings } from '../../config/settings.js';
 import type { Source } from '../../core/source.js';
-import { type Program, whyCannotRun } from './launch.js';
+import { diagnose, type Program, whyCannotRun } from './launch.js';
 import { ProgramLimiter } from './limiter.js';
 import { type Runners, rawTool, typedTool } from './tools.js';
 
@@ -18,6 +18,7 @@ export function commandSource(settings: CommandSettings, surroundings: Surroundi
     name: settings.name,
     ...(settings.prefix !== undefined && { prefix: { text: settings.prefix, explicit: true } }),
     tools: () => tools,
+    diagnose: () => diagnose(program),
     status() {
       const problem = whyCannotRun(program);
       return problem === undefined ? { state: 'ready' } : { state: 'down', problem };

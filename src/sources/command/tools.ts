@@ -46,7 +46,7 @@ export function typedTool(declared: CommandTool, program: Program & Runners): To
       const invocation = { ...invocationOf(declared, confined), cwd: folder.chosenIn(context) };
       if (jobs) return jobs.startJob({ tool: name, timeoutMs, successCodes }, program, invocation, context);
       const run = () => runCommand(program, invocation, context, successCodes);
-      return program.limiter.run(program.maxPrograms, context.signal, run);
+      return program.limiter.run(program, context, run);
     },
   });
 }
@@ -69,7 +69,7 @@ export function rawTool(program: Program & Runners): Tool {
     }),
     run({ args }, context) {
       const invocation = { args, cwd: folder.chosenIn(context) };
-      return program.limiter.run(program.maxPrograms, context.signal, () => runCommand(program, invocation, context));
+      return program.limiter.run(program, context, () => runCommand(program, invocation, context));
     },
   });
 }

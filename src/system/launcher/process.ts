@@ -3,8 +3,9 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import spawn from 'cross-spawn';
 import { codeOf, messageOf, ToolError } from '../../core/errors.js';
+import { clearAtEnd } from '../leftovers/watcher.js';
 import type { Environment } from './environment.js';
-import { trackTree } from './process-tree.js';
+import { endGroups, groupsIn } from './process-tree.js';
 
 export interface ProcessOptions {
   cwd?: string | undefined;
@@ -42,7 +43,8 @@ export async function startProcess(
   } catch (error) {
     throw new ToolError(whyNotStarted(command, cwd, error), 'unavailable');
   }
-  const endTree = trackTree(child.pid as number);
+  const pid = child.pid as number;
+  const forget = clearAtEnd({ tree: pid });
   // A program may end without reading its input.
   child.stdin.on('error', () => {});
   let stopping: Promise<void> | undefined;
@@ -50,7 +52,9 @@ export async function startProcess(
     child,
     exited: new Promise((resolve) => child.once('exit', (code, signal) => resolve({ code, signal }))),
     stop(graceMs = GRACE_MS) {
-      stopping ??= endTree(graceMs);
+      // Searching the session would cost more than a short program does, so one that ended by itself is spared that.
+      const hasEnded = child.exitCode !== null;
+      stopping ??= endGroups(hasEnded ? [pid] : [...new Set([pid, ...groupsIn([pid])])], graceMs).finally(forget);
       return stopping;
     },
   };

@@ -1,19 +1,19 @@
 // Keeps a sandboxed program off the protected paths inside its writable roots. A mount can only cover what exists, so
 // a missing one gets an empty folder in its place for as long as the program runs.
 
-import { randomBytes } from 'node:crypto';
-import { type Dirent, mkdirSync, readdirSync, readlinkSync, renameSync, rmdirSync } from 'node:fs';
+import { type Dirent, readdirSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
+import { messageOf, ToolError } from '../../core/errors.js';
 import type { Roots } from '../../core/roots.js';
+import { clearAtEnd } from '../leftovers/watcher.js';
 import { routeIfAny } from '../paths/protected-paths.js';
 import { entryAt, namesIn } from '../paths/real-path.js';
 import { innermostRoot } from '../paths/roots.js';
+import { holdPlace, isVacant, newHold, releasePlace } from './placeholder.js';
+import { refuseIfChanged, watchPath } from './watched-path.js';
 
 const SEARCH_DEPTH = 3;
 const MAX_FOLDERS_SEARCHED = 5000;
-
-/** Counts the running programs that rely on each placeholder folder. Removing one would undo its mounts. */
-const placeholders = new Map<string, number>();
 
 export interface Guard {
   mounts: string[];
@@ -29,7 +29,7 @@ export function guardProtected(roots: Roots): Guard {
   const nested = roots.protectedIn(holders).named.filter((path) => entryAt(path));
   const pinned = new Set<string>();
   const covered = new Set<string>();
-  const watched = new Map<string, string | undefined>();
+  const uncovered = new Set<string>();
   const writableRootOf = (path: string): string | undefined => {
     const root = innermostRoot(path, roots.folders);
     return root?.readOnly ? undefined : root?.path;
@@ -43,7 +43,7 @@ export function guardProtected(roots: Roots): Guard {
     for (const name of relative(step, path).split(sep)) {
       step = join(step, name);
       const stats = entryAt(step);
-      if (stats?.isDirectory() && step !== path && !placeholders.has(step)) {
+      if (stats?.isDirectory() && step !== path && !isVacant(step)) {
         // A mount point cannot be renamed to make room for a new folder.
         pinned.add(step);
         continue;
@@ -51,12 +51,14 @@ export function guardProtected(roots: Roots): Guard {
       // A link cannot be covered, and a placeholder without a dot would show in every listing.
       const isTopLevel = dirname(step) === writableRootOf(step);
       const wouldShow = !stats && !name.startsWith('.') && named.includes(step) && isTopLevel;
-      if (stats?.isSymbolicLink() || wouldShow) watched.set(step, identityOf(step));
+      if (stats?.isSymbolicLink() || wouldShow) uncovered.add(step);
       else covered.add(step);
       break;
     }
   }
-  const held = [...covered].filter(holdPlace);
+  const releasePlaces = holdPlaces([...covered].filter(isVacant));
+  const watched = [...uncovered].map(watchPath);
+  const forgetWatched = watched.map((one) => clearAtEnd({ watched: one }));
   for (const path of nested.map((one) => routeIfAny(one).real)) if (writableRootOf(path)) covered.add(path);
 
   return {
@@ -65,27 +67,30 @@ export function guardProtected(roots: Roots): Guard {
       ...[...covered].flatMap((path) => ['--ro-bind-try', path, path]),
     ],
     release() {
-      for (const path of held) releasePlace(path);
-      const made = [...watched.keys()].filter((path) => entryAt(path) && identityOf(path) !== watched.get(path));
-      for (const path of made) renameSync(path, `${path}.refused-${randomBytes(3).toString('hex')}`);
-      return made;
+      releasePlaces();
+      for (const forget of forgetWatched) forget();
+      return watched.filter(refuseIfChanged).map(({ path }) => path);
     },
   };
 }
 
-function holdPlace(path: string): boolean {
-  const users = placeholders.get(path) ?? 0;
-  if (users === 0 && (entryAt(path) || !succeeds(() => mkdirSync(path)))) return false;
-  placeholders.set(path, users + 1);
-  return true;
-}
-
-function releasePlace(path: string): void {
-  const users = (placeholders.get(path) ?? 1) - 1;
-  if (users > 0) return void placeholders.set(path, users);
-  placeholders.delete(path);
-  // This fails if the user has put something in the folder meanwhile.
-  succeeds(() => rmdirSync(path));
+/** Holds every place, or none. The returned function releases them. */
+function holdPlaces(places: readonly string[]): () => void {
+  const holds = places.map(newHold).map((hold) => ({ hold, forget: clearAtEnd({ hold }) }));
+  const release = (): void => {
+    for (const { hold, forget } of holds) {
+      succeeds(() => releasePlace(hold));
+      forget();
+    }
+  };
+  try {
+    for (const { hold } of holds) holdPlace(hold);
+  } catch (error) {
+    release();
+    const cause = `Nothing was run, because the sandbox cannot guard a protected path: ${messageOf(error)}.`;
+    throw new ToolError(`${cause} Make room on that disk, or make the root read-only.`, 'unavailable');
+  }
+  return release;
 }
 
 /** Returns the folders, up to a few levels below the roots, that hold an entry with a sought name. */
@@ -106,11 +111,6 @@ function foldersBelow(tops: readonly string[], isSought: (name: string) => boole
     }
   }
   return found;
-}
-
-function identityOf(path: string): string | undefined {
-  const stats = entryAt(path);
-  return stats && (stats.isSymbolicLink() ? `link ${readlinkSync(path)}` : 'entry');
 }
 
 function succeeds(task: () => void): boolean {

@@ -1,0 +1,20 @@
+import { endTreesSync } from '../launcher/process-tree.js';
+import { releasePlace } from '../sandbox/placeholder.js';
+import { refuseIfChanged, type WatchedPath } from '../sandbox/watched-path.js';
+
+/** Something that must not outlive toolpier. It is plain data, since another process may have to clear it. */
+export type Leftover = { tree: number } | { hold: string } | { watched: WatchedPath };
+
+/** Programs end first, so that none runs on without its guards. */
+export function clearLeftovers(leftovers: readonly Leftover[], graceMs: number): void {
+  const trees = leftovers.flatMap((leftover) => ('tree' in leftover ? leftover.tree : []));
+  endTreesSync(trees, graceMs);
+  for (const leftover of leftovers) {
+    try {
+      if ('hold' in leftover) releasePlace(leftover.hold);
+      if ('watched' in leftover) refuseIfChanged(leftover.watched);
+    } catch {
+      // Nobody is left to tell, and the others must still be cleared.
+    }
+  }
+}
