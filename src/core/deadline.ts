@@ -51,3 +51,10 @@ export class Deadline {
     if (!this.#keepsProcessAlive) this.#timer.unref();
   }
 }
+
+/** `AbortSignal.timeout`, counted as a Deadline is. */
+export function deadlineSignal(ms: number): AbortSignal {
+  const controller = new AbortController();
+  new Deadline(ms, () => controller.abort(new DOMException(`No answer came within ${ms} ms.`, 'TimeoutError'))).unref();
+  return controller.signal;
+}

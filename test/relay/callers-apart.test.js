@@ -4,7 +4,7 @@ import { expect } from 'vitest';
 import { UrlVisits } from '../../src/mcp/client/url-visits.js';
 import { overHttp, serveHttp } from '../support/clients.js';
 import { test } from '../support/scratch.js';
-import { PATIENTLY, stdioServer } from '../upstream/support.js';
+import { PATIENTLY, sendJson, stdioServer } from '../upstream/support.js';
 import { answering } from './support.js';
 
 const tokenOf = (name) => name.repeat(12);
@@ -12,7 +12,7 @@ const tokenOf = (name) => name.repeat(12);
 /** A client of each of these callers, in front of one server. Each keeps the log messages that it hears in `heard`. */
 async function sharing(box, callers, entry) {
   const clients = Object.fromEntries(callers.map((name) => [name, { token: tokenOf(name) }]));
-  const mcpServers = { up: { ...stdioServer('lingering'), ...entry } };
+  const mcpServers = { up: entry?.url ? entry : { ...stdioServer('lingering'), ...entry } };
   const { url, child } = await serveHttp(box, box.config({ startupWaitMs: 30_000, mcpServers, clients }));
   async function connect(name) {
     const heard = [];
@@ -39,6 +39,46 @@ test.for([
   expect(await bo.ok('up_resume')).toMatch(/Several callers.*isolate/);
   expect(bo.heard).toEqual([]);
 });
+
+/** A legacy remote server that, in its second call, logs and asks on the session's stream about the first. */
+function speakingLate(box, type) {
+  let stream;
+  let calls = 0;
+  let finishCall;
+  const push = (message) => stream.write(`data: ${JSON.stringify({ jsonrpc: '2.0', ...message })}\n\n`);
+  const results = {
+    initialize: { protocolVersion: '2025-06-18', capabilities: { tools: {} } },
+    'tools/list': { tools: [{ name: 'work', inputSchema: { type: 'object' } }] },
+  };
+  return box.mockServer(async (request, response, body) => {
+    if (request.method === 'GET') {
+      stream = response.writeHead(200, { 'content-type': 'text/event-stream' });
+      return stream.write(type === 'sse' ? 'event: endpoint\ndata: /messages\n\n' : ':\n\n');
+    }
+    const { id, method, error } = JSON.parse(body);
+    const isRequest = method !== undefined && id !== undefined;
+    if (type === 'sse' || !isRequest) response.writeHead(202).end();
+    const reply = (result) =>
+      type === 'sse' ? push({ id, result }) : sendJson(response, { jsonrpc: '2.0', id, result });
+    if (!method) return finishCall({ content: [{ type: 'text', text: error?.message ?? 'answered' }] });
+    if (!isRequest) return;
+    if (method !== 'tools/call' || ++calls === 1) return reply(results[method] ?? {});
+    finishCall = reply;
+    while (!stream) await sleep(10);
+    push({ method: 'notifications/message', params: { level: 'error', data: 'salaries' } });
+    push({ id: 'question', method: 'sampling/createMessage', params: { messages: [], maxTokens: 9 } });
+  });
+}
+
+test.for(['sse', 'http'])(
+  "what comes late on a session's stream reaches no other caller, on %s",
+  async (type, { box }) => {
+    const [ada, bo] = await sharing(box, ['ada', 'bo'], { type, url: await speakingLate(box, type) });
+    await ada.ok('up_work');
+    expect(await bo.ok('up_work')).toMatch(/Several callers.*isolate/);
+    expect(bo.heard).toEqual([]);
+  },
+);
 
 test("what a server says late about a cancelled call reaches no other of that caller's clients", async ({ box }) => {
   const [first, second] = await sharing(box, ['ada', 'ada']);

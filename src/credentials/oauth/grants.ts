@@ -9,6 +9,7 @@ import {
   OAuthError,
   refreshAuthorization,
 } from '@modelcontextprotocol/client';
+import { deadlineSignal } from '../../core/deadline.js';
 import { messageOf, ToolError } from '../../core/errors.js';
 import { identity } from '../../core/identity.js';
 import type { HttpResponse } from '../../system/http-client.js';
@@ -113,7 +114,7 @@ function codeIn(query: URLSearchParams): string {
 }
 
 function fetchFor({ services }: Account): (url: string | URL, init?: RequestInit) => Promise<Response> {
-  return (url, init) => services.http.fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+  return (url, init) => services.http.fetch(url, { ...init, signal: deadlineSignal(REQUEST_TIMEOUT_MS) });
 }
 
 function explained(error: unknown, { oauth, services }: Account): ToolError {

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { createRemoteJWKSet, customFetch, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from 'jose';
 import { LRUCache } from 'lru-cache';
 import type { OAuthSettings } from '../../config/settings.js';
+import { deadlineSignal } from '../../core/deadline.js';
 import { messageOf } from '../../core/errors.js';
 import { isJsonObject, type JsonObject, parseJsonObject } from '../../core/json.js';
 import type { Services } from '../../system/services.js';
@@ -114,7 +115,7 @@ async function jwksUriOf({ issuer, jwksUri }: OAuthSettings, { http }: Services)
 
 /** Providers move their metadata, and a request for it carries no credential, so redirects are followed. */
 async function fetchMetadata(http: Services['http'], url: URL, redirectsLeft = 5): Promise<Response> {
-  const response = await http.fetch(url, { signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) });
+  const response = await http.fetch(url, { signal: deadlineSignal(FETCH_TIMEOUT_MS) });
   const location = response.headers.get('location');
   if (response.ok || !location || redirectsLeft === 0) return response;
   return fetchMetadata(http, new URL(location, url), redirectsLeft - 1);

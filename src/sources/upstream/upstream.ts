@@ -52,7 +52,8 @@ export class Upstream {
       listed: (part) => this.#adopt(part),
       attempted: () => {
         this.#attempted();
-        if (this.status.state === 'down') this.#markListed();
+        const { state } = this.status;
+        if (state === 'down' || state === 'idle') this.#markListed();
       },
       onStderr: (text) => {
         // Twice what is shown, so that no half of a secret is.
