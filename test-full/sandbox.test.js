@@ -113,3 +113,12 @@ test("an empty folder of the user's stays", async ({ box }) => {
 test('check passes where the sandbox works', async ({ box }) => {
   expect((await box.run(['check', ...box.config({ commands: { sh: { sandbox: true } } })])).status).toBe(0);
 });
+
+test('a long run of programs neither ends an earlier one nor leaves it unwatched', async ({ box }) => {
+  const sh = await shellIn(box);
+  await startWaiting(box, sh, 'first');
+  for (let run = 0; run < 40; run++) await sh(':');
+  expect(dotNamesIn(box)).toContain('.git');
+  process.kill(sh.client.transport.pid, 'SIGKILL');
+  await expect.poll(() => dotNamesIn(box)).toEqual([]);
+});

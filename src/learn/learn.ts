@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { UsageError } from '../core/errors.js';
 import { findProgram } from '../system/launcher/find-program.js';
+import { clearAtEnd } from '../system/leftovers/watcher.js';
 import { type HelpPage, HelpReader } from './help-reader.js';
 import type { Help } from './parse/help.js';
 import { shorten, wordsOf } from './parse/lines.js';
@@ -37,6 +38,7 @@ export async function learn(words: readonly string[], options: LearnOptions): Pr
   if (words.slice(1).some((word) => /\s/.test(word)))
     throw new UsageError('A word after the program cannot contain a space. Give each word as its own argument.');
   const folder = await realpath(await mkdtemp(join(tmpdir(), 'toolpier-learn-')));
+  const forget = clearAtEnd({ temporary: folder });
   try {
     const reader = new HelpReader(program, folder, options.signal);
     const isSandboxed = await reader.trySandbox();
@@ -52,6 +54,7 @@ export async function learn(words: readonly string[], options: LearnOptions): Pr
     return { tools: withDistinctNames(tools), isSandboxed, skipped: walker.skipped };
   } finally {
     await rm(folder, { recursive: true, force: true });
+    forget();
   }
 }
 

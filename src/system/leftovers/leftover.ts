@@ -1,9 +1,10 @@
+import { rmSync } from 'node:fs';
 import { endTreesSync } from '../launcher/process-tree.js';
 import { releasePlace } from '../sandbox/placeholder.js';
 import { refuseIfChanged, type WatchedPath } from '../sandbox/watched-path.js';
 
 /** Something that must not outlive toolpier. It is plain data, since another process may have to clear it. */
-export type Leftover = { tree: number } | { hold: string } | { watched: WatchedPath };
+export type Leftover = { tree: number } | { hold: string } | { watched: WatchedPath } | { temporary: string };
 
 /** Programs end first, so that none runs on without its guards. */
 export function clearLeftovers(leftovers: readonly Leftover[], graceMs: number): void {
@@ -13,6 +14,7 @@ export function clearLeftovers(leftovers: readonly Leftover[], graceMs: number):
     try {
       if ('hold' in leftover) releasePlace(leftover.hold);
       if ('watched' in leftover) refuseIfChanged(leftover.watched);
+      if ('temporary' in leftover) rmSync(leftover.temporary, { recursive: true, force: true });
     } catch {
       // Nobody is left to tell, and the others must still be cleared.
     }

@@ -10,7 +10,7 @@ import { clearLeftovers, type Leftover } from './leftover.js';
 
 /** With more input than fits a command line, xargs would run the sweeper early. Every xargs takes more than this. */
 const MOST_BYTES = 16_000;
-/** A watcher stays for this long after its last leftover, so that a run of short programs shares one. */
+/** The newest watcher stays for this long after its last leftover, so that a run of short programs shares one. */
 const IDLE_MS = 10_000;
 const EXIT_GRACE_MS = 200;
 
@@ -20,8 +20,8 @@ let removeExitHook: (() => void) | undefined;
 
 /** Sees to it that `leftover` is cleared however toolpier ends. The returned function says that it is gone. */
 export function clearAtEnd(leftover: Leftover): () => void {
-  const watcher = [...watchers].find((one) => one.hasRoomFor(leftover)) ?? new Watcher();
-  return watcher.add(leftover);
+  const newest = [...watchers].at(-1);
+  return (newest?.hasRoomFor(leftover) ? newest : new Watcher()).add(leftover);
 }
 
 class Watcher {
@@ -51,7 +51,9 @@ class Watcher {
     return () => {
       if (!this.leftovers.delete(id)) return;
       this.#send(recordOf(id));
-      if (this.leftovers.size === 0) this.#idle = setTimeout(() => this.dismiss(), IDLE_MS).unref();
+      if (this.leftovers.size > 0) return;
+      if (this === [...watchers].at(-1)) this.#idle = setTimeout(() => this.dismiss(), IDLE_MS).unref();
+      else this.dismiss();
     };
   }
 

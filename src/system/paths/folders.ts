@@ -1,3 +1,5 @@
+// env-paths asks for the home folder as it loads.
+import './home.js';
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve, sep } from 'node:path';
