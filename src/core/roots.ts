@@ -23,6 +23,8 @@ export interface Roots {
   readonly hidden: readonly string[];
   /** The protected paths, whether they exist or not: the fixed ones, and the protected names in each of `folders`. */
   protectedIn(folders: readonly string[]): { fixed: string[]; named: string[] };
+  /** Maps each protected one of many paths to its entry, for a program that replaces them and follows no link. */
+  protectedAmong(paths: readonly string[]): Map<string, string>;
   /**
    * Returns the real path of `path`, which need not exist, or throws a `denied` ToolError.
    * A relative path starts at `base`, by default the first root.

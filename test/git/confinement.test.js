@@ -62,10 +62,11 @@ test('a worktree or submodule works when its main repository outside points back
   expect(await git.fails('git_log', { repo_path: box.path('copy') })).toMatch(OUTSIDE);
 });
 
-test('a root below the top of a repository is refused, and the error names the fix', async ({ box }) => {
+test('a root in which the repository above tracks nothing is refused, and the error names the fix', async ({ box }) => {
   makeRepository(box);
-  const git = await overStdio(box, ['git', '-r', box.path('sub')]);
-  expect(await git.fails('git_status')).toContain(`is at ${box.dir}. Add that folder as a root`);
+  box.write('loose/c.txt', 'three');
+  const git = await overStdio(box, ['git', '-r', box.path('loose')]);
+  expect(await git.fails('git_status')).toMatch(/Add that folder as a root.*git_init/);
 });
 
 test('a read leaves the index alone', async ({ box }) => {

@@ -23,7 +23,7 @@ export const listConflicts = (files: readonly string[]): string => listWithRest(
 
 /** Only one operation runs at a time, so that aborting a failed one can never undo another. */
 export async function requireNoOperation(repository: Repository): Promise<void> {
-  const { operation } = repository;
+  const operation = await repository.operation();
   if (operation) throw new ToolError(`Nothing was done: a ${operation} is in progress. ${nextStep(operation)}`);
   const files = await conflictedFiles(repository);
   if (files.length > 0)
@@ -32,17 +32,22 @@ export async function requireNoOperation(repository: Repository): Promise<void> 
     );
 }
 
-export function requireOperation({ operation }: Repository, wanted: Operation): void {
+export async function requireOperation(repository: Repository, wanted: Operation): Promise<void> {
+  const operation = await repository.operation();
   if (operation === wanted) return;
   const other = operation ? ` A ${operation} is in progress instead. ${nextStep(operation)}` : '';
   throw new ToolError(`No ${wanted} is in progress.${other}`);
 }
 
-/** Returns the error for a failed command, which says what state the repository is left in. */
+/** Returns the error for a command that stopped for the caller to decide something. */
 export async function stoppedError(repository: Repository, result: GitResult): Promise<ToolError> {
-  const { operation } = repository;
-  if (!operation) return repository.failure(result, 'Nothing was changed.');
+  const operation = await repository.operation();
   const files = await conflictedFiles(repository);
+  if (!operation) {
+    return new ToolError(
+      `There are conflicts in: ${listConflicts(files)}\nEdit those files, and stage them with git_add. To give up, take them from HEAD with git_restore.`,
+    );
+  }
   if (files.length === 0) return repository.failure(result, `The ${operation} has stopped. ${nextStep(operation)}`);
   const at = /^error: could not (?:apply|revert) (.*)/m.exec(result.stderr.replaceAll('\r', '\n'))?.[1];
   return new ToolError(
@@ -50,7 +55,7 @@ export async function stoppedError(repository: Repository, result: GitResult): P
   );
 }
 
-function nextStep(operation: Operation): string {
+export function nextStep(operation: Operation): string {
   if (operation === 'merge') return 'Finish it with git_commit, or abort it with git_merge {"action": "abort"}.';
   return `Continue with ${TOOL_OF[operation]} {"action": "continue"}, leave this commit out with "skip", or cancel with "abort".`;
 }

@@ -4,6 +4,7 @@ import { defineTool } from '../../core/define-tool.js';
 import { ToolError } from '../../core/errors.js';
 import type { ToolOutput } from '../../core/result.js';
 import type { Tool, ToolTraits } from '../../core/tool.js';
+import { interruptedChangeNote } from './change/interrupted.js';
 import type { Repositories } from './open/repositories.js';
 import type { Repository, Scope } from './repository.js';
 
@@ -17,6 +18,8 @@ export type GitTool = (repositories: Repositories) => Tool;
 interface GitToolDefinition<Shape extends z.ZodRawShape> extends Omit<ToolTraits, 'paths' | 'timeoutMs'> {
   /** The default is `workTree`. */
   scope?: Scope;
+  /** Set for a tool that cannot keep to a root that is only a part of the repository. */
+  needsWholeRepository?: boolean;
   /** The arguments besides `repo_path`. */
   input: Shape;
   run(args: z.output<z.ZodObject<Shape>>, repository: Repository, context: CallContext): Promise<ToolOutput>;
@@ -24,7 +27,7 @@ interface GitToolDefinition<Shape extends z.ZodRawShape> extends Omit<ToolTraits
 
 /** Defines a tool that runs in the repository at `repo_path`, after confinement and after any earlier write. */
 export function defineGitTool<Shape extends z.ZodRawShape>(definition: GitToolDefinition<Shape>): GitTool {
-  const { input, run, scope = 'workTree', ...traits } = definition;
+  const { input, run, scope = 'workTree', needsWholeRepository, ...traits } = definition;
   const access = traits.effect === 'read' ? 'read' : 'write';
   return (repositories) =>
     defineTool({
@@ -33,12 +36,22 @@ export function defineGitTool<Shape extends z.ZodRawShape>(definition: GitToolDe
       paths: { repo_path: { access, orRoot: true } },
       input: z.object({ repo_path: repoPath, ...input }),
       async run(args, context) {
-        const request = { roots: await context.roots(), signal: context.signal, access, scope } as const;
-        return repositories.use(context.path('repo_path'), request, (repository) =>
-          run(args as z.output<z.ZodObject<Shape>>, repository, context),
-        );
+        const roots = await context.roots();
+        const request = { roots, signal: context.signal, access, scope, acceptsPart: !needsWholeRepository } as const;
+        return repositories.use(context.path('repo_path'), request, async (repository) => {
+          const note = access === 'write' ? interruptedChangeNote(repository) : undefined;
+          return withNote(note, run(args as z.output<z.ZodObject<Shape>>, repository, context));
+        });
       },
     });
+}
+
+async function withNote(note: string | undefined, running: Promise<ToolOutput>): Promise<ToolOutput> {
+  if (note === undefined) return running;
+  const output = await running.catch((error: unknown) => {
+    throw error instanceof ToolError ? new ToolError(`${error.message}\n${note}`, error.kind) : error;
+  });
+  return typeof output === 'string' ? `${output}\n${note}` : output;
 }
 
 export const repoPath = z.string().optional().describe('Default: the root');

@@ -1,9 +1,10 @@
 import { join } from 'node:path';
-import { ToolError } from '../../core/errors.js';
+import { messageOf, ToolError } from '../../core/errors.js';
 import type { Roots } from '../../core/roots.js';
 import type { Environment } from '../../system/launcher/environment.js';
 import { isWithin } from '../../system/paths/real-path.js';
 import { hasEntry, readSmallFile } from './open/disk.js';
+import type { Location } from './open/locate.js';
 import type { RepositoryInfo } from './open/repository-info.js';
 import { gitEnvironment, type Setting } from './process/environment.js';
 import { GitOutput } from './process/git-output.js';
@@ -34,6 +35,8 @@ interface RepositoryParts {
   folder: string;
   roots: Roots;
   signal: AbortSignal;
+  /** The roots inside the work tree, if its top is outside them all. */
+  packages: readonly string[] | undefined;
   /** Whether a partial clone may fetch the objects that it lacks. */
   mayFetch: boolean;
   openOther(folder: string, access: 'read' | 'write', scope: Scope): Promise<Repository>;
@@ -44,10 +47,18 @@ export type Operation = 'merge' | 'rebase' | 'cherry-pick' | 'revert';
 const OPERATION_FILES: [file: string, Operation][] = [
   ['rebase-merge', 'rebase'],
   ['rebase-apply', 'rebase'],
+  // Git keeps this one in a file whatever stores its refs, since it may list several commits.
   ['MERGE_HEAD', 'merge'],
+];
+
+const OPERATION_REFS: [ref: string, Operation][] = [
   ['CHERRY_PICK_HEAD', 'cherry-pick'],
   ['REVERT_HEAD', 'revert'],
 ];
+
+// A cancelled call has five seconds to end, and needs some of them to undo what git had done.
+const FINISH_GRACE_MS = 2000;
+const AFTERMATH_TIMEOUT_MS = 120_000;
 
 export interface CommandOptions extends Pick<GitOptions, 'input' | 'onStdout' | 'onStderr'> {
   /** The default is the repository's top folder. */
@@ -67,7 +78,11 @@ export class Repository {
   readonly overrides: ConfigOverrides;
   /** Opens another repository under the same rules, but outside the queue of writes. */
   readonly openOther: RepositoryParts['openOther'];
+  readonly location: Location;
+  /** The roots inside the work tree, if its top is outside them all. Only they may be shown or changed. */
+  readonly packages: readonly string[] | undefined;
   readonly #parts: RepositoryParts;
+  #signal: AbortSignal;
 
   constructor(parts: RepositoryParts) {
     const { info, folder } = parts;
@@ -78,6 +93,43 @@ export class Repository {
     this.roots = parts.roots;
     this.overrides = parts.overrides;
     this.openOther = parts.openOther;
+    this.location = info.location;
+    this.packages = parts.packages;
+    this.#signal = parts.signal;
+  }
+
+  /**
+   * Runs the command that makes a change. If the call is cancelled, git gets a moment to finish before it is stopped,
+   * which counts as a failure. Later commands ignore the cancellation, so that they can undo or report the change.
+   */
+  async write(args: readonly string[], options?: CommandOptions): Promise<GitResult> {
+    this.#signal.throwIfAborted();
+    const { signal } = this.#parts;
+    const stopper = new AbortController();
+    let timer: NodeJS.Timeout | undefined;
+    const stopSoon = (): void => {
+      timer = setTimeout(() => stopper.abort(signal.reason), FINISH_GRACE_MS);
+    };
+    if (signal.aborted) stopSoon();
+    else signal.addEventListener('abort', stopSoon);
+    this.#signal = stopper.signal;
+    try {
+      return await this.attempt(args, options);
+    } catch (error) {
+      if (!stopper.signal.aborted) throw error;
+      return { ok: false, exit: { code: null, signal: 'SIGTERM' }, stdout: Buffer.alloc(0), stderr: messageOf(error) };
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', stopSoon);
+      this.#signal = AbortSignal.timeout(AFTERMATH_TIMEOUT_MS);
+    }
+  }
+
+  /** Works like `git`, for a change that git itself makes whole or not at all, such as that of one ref. */
+  async writeOrThrow(args: readonly string[], options?: CommandOptions): Promise<string> {
+    const result = await this.write(args, options);
+    if (!result.ok) throw this.failure(result);
+    return String(result.stdout).trim();
   }
 
   /** Runs a command and returns its output without the last line end, or throws git's error. */
@@ -111,11 +163,11 @@ export class Repository {
 
   /** Runs a command, and leaves it to the tool to say what a failure means. */
   attempt(args: readonly string[], { env, settings = [], ...options }: CommandOptions = {}): Promise<GitResult> {
-    const { info, overrides, signal, mayFetch } = this.#parts;
+    const { info, overrides, mayFetch } = this.#parts;
     return runGit(['--no-pager', ...info.folderOptions, ...args], {
       cwd: this.top,
       ...options,
-      signal,
+      signal: this.#signal,
       env: {
         ...gitEnvironment([...overrides.settings, ...settings]),
         ...(mayFetch ? { GIT_ALLOW_PROTOCOL: 'https:ssh' } : { GIT_NO_LAZY_FETCH: '1' }),
@@ -159,14 +211,21 @@ export class Repository {
     return this.git(['rev-parse', '--short', revision]);
   }
 
-  /** The operation that is in progress, if there is one. */
-  get operation(): Operation | undefined {
-    const { gitDir } = this.#parts.info.location;
+  /** Returns the operation that is in progress, if there is one. */
+  async operation(): Promise<Operation | undefined> {
+    const { gitDir } = this.location;
     const marked = OPERATION_FILES.find(([file]) => hasEntry(join(gitDir, file)))?.[1];
     if (marked) return marked;
+    for (const [ref, operation] of OPERATION_REFS) if (await this.hasRef(ref)) return operation;
     const todo = readSmallFile(join(gitDir, 'sequencer', 'todo'));
     if (!todo) return undefined;
     return todo.startsWith('revert') ? 'revert' : 'cherry-pick';
+  }
+
+  /** Tests for a ref with exactly this name, which a branch or tag of the same name does not satisfy. */
+  async hasRef(name: string): Promise<boolean> {
+    const verify = ['rev-parse', '--quiet', '--verify', '--symbolic-full-name', name];
+    return (await this.tryGit(['-c', 'core.warnAmbiguousRefs=false', ...verify])) === name;
   }
 
   /** Returns a note for hooks that run after an operation. Skipping those is no reason to refuse it. */

@@ -89,6 +89,36 @@ export class ProtectedPaths {
     };
   }
 
+  /** Decides as `check` does for `replace`, but looks at each folder only once, since a checkout has many paths. */
+  entriesAmong(paths: readonly string[], roots: readonly string[]): Map<string, string> {
+    const everywhere = routesOf(this.#placesIn([homedir(), ...roots]));
+    const guardsGit = this.#names.some(({ name }) => name === '.git');
+    const byFolder = new Map<string, PlaceRoute[]>();
+    const routesAbove = (path: string): PlaceRoute[] => {
+      const folder = dirname(path);
+      if (folder === path || !roots.some((root) => isWithin(folder, root))) return everywhere;
+      let routes = byFolder.get(folder);
+      if (routes === undefined) {
+        const named = this.#placesIn([folder]).filter((place) => !this.#places.includes(place));
+        if (guardsGit && isGitFolder(folder)) named.push({ name: '.git', paths: [folder] });
+        routes = [...routesAbove(folder), ...routesOf(named)];
+        byFolder.set(folder, routes);
+      }
+      return routes;
+    };
+    const entries = new Map<string, string>();
+    for (const path of paths) {
+      const target = foldPath(path);
+      const entry =
+        this.#names.find(({ parts }) => hasParts(path, parts, 'replace')) ??
+        routesAbove(path).find(
+          ({ real, steps }) => isWithin(target, real) || steps.some((step) => isWithin(step, target)),
+        );
+      if (entry) entries.set(path, entry.name);
+    }
+    return entries;
+  }
+
   secretPaths(): string[] {
     return this.#places.flatMap(({ secret, paths }) => (secret ? paths.map((path) => routeIfAny(path).real) : []));
   }
@@ -115,6 +145,21 @@ export class ProtectedPaths {
     const reached = reachedBy(use);
     return this.#placesIn([...folders]).find((place) => place.paths.some(reached))?.name;
   }
+}
+
+/** Where a protected path leads, and every link on the way there, as folded paths. */
+interface PlaceRoute {
+  readonly name: string;
+  readonly real: string;
+  readonly steps: readonly string[];
+}
+
+function routesOf(places: readonly ProtectedPlace[]): PlaceRoute[] {
+  return places.flatMap(({ name, paths }) =>
+    paths
+      .map(routeIfAny)
+      .map(({ real, links }) => ({ name, real: foldPath(real), steps: [...links, real].map(foldPath) })),
+  );
 }
 
 /** Tests whether a use reaches what a protected path leads to or, by replacing it, any step of the way there. */

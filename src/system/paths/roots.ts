@@ -17,6 +17,7 @@ export function createRoots(folders: readonly Root[], protection: ProtectedPaths
       return protection.secretPaths();
     },
     protectedIn: (holders) => protection.pathsIn(holders),
+    protectedAmong: (replaced) => protection.entriesAmong(replaced, paths),
     async confine(path, access, base = paths[0]) {
       checkSpelling(path);
       if (base === undefined) throw outside(path, paths);

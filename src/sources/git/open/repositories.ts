@@ -11,7 +11,9 @@ import { ConfigOverrides, overridesFor } from '../trust/config-overrides.js';
 import { confineRepository, outsideRootsError, readOnlyPart, rootOf } from './confine.js';
 import { hasEntry, realPathOf, statOf } from './disk.js';
 import { findTop, isRegisteredWorktree, locate } from './locate.js';
+import { packagesIn, requireTrackedPackage, wholeRepositoryError, withRoot } from './packages.js';
 import { RepositoryInfo } from './repository-info.js';
+import { inTurn } from './turns.js';
 
 const MAX_CACHED_REPOSITORIES = 2000;
 
@@ -20,6 +22,8 @@ interface OpenRequest {
   signal: AbortSignal;
   access: 'read' | 'write';
   scope: Scope;
+  /** Whether the task keeps to the roots by itself when they hold only a part of the work tree. */
+  acceptsPart?: boolean;
 }
 
 // This queue is process-wide on purpose. It guards repositories on disk, which every instance and reload shares.
@@ -34,9 +38,27 @@ export class Repositories {
 
   /** Runs `task` in the repository that holds `folder`, a real path inside the roots. */
   async use<T>(folder: string, request: OpenRequest, task: (repository: Repository) => Promise<T>): Promise<T> {
-    const top = topOf(folder, request.roots);
-    const run = async (): Promise<T> => task(await this.#open(top, folder, request));
-    return request.access === 'read' ? run() : writes.run(locate(top).commonDir, run);
+    const top = topOf(folder, request);
+    const open = (): Promise<Repository> => this.#open(top, folder, request);
+    if (request.access === 'read') return task(await open());
+    return writes.run(locate(top).commonDir, async () => {
+      // The lock is a write, so the repository is checked before it. It may change during the wait, and is checked again.
+      const { location } = await open();
+      return inTurn(location, request.signal, async () => task(await open()));
+    });
+  }
+
+  /** Tells whether `folder` is a root that a repository above the roots tracks files in. */
+  async isPackage(folder: string, roots: Roots, signal: AbortSignal): Promise<boolean> {
+    const top = findTop(folder);
+    if (top === undefined || rootOf(top, roots) || !roots.folders.some((root) => root.path === folder)) return false;
+    try {
+      await this.#open(top, folder, { roots, signal, access: 'read', scope: 'history', acceptsPart: true });
+      return true;
+    } catch (error) {
+      if (error instanceof ToolError && !signal.aborted) return false;
+      throw error;
+    }
   }
 
   /** Runs a task that makes a repository in `folder`, in turn with other writes to it. */
@@ -57,8 +79,11 @@ export class Repositories {
 
   async #open(top: string, folder: string, request: OpenRequest): Promise<Repository> {
     const { roots, signal, access, scope } = request;
-    const info = await this.#infoOf(top, request);
-    const readOnly = readOnlyPart(info, roots);
+    const packages = packagesIn(top, roots);
+    // The repository above a package is confined as if it were a root. The tools then keep to the package.
+    const reach = packages ? { ...request, roots: withRoot(roots, top) } : request;
+    const info = await this.#infoOf(top, reach);
+    const readOnly = packages && rootOf(folder, roots)?.readOnly ? folder : readOnlyPart(info, roots);
     if (access === 'write' && readOnly) {
       throw new ToolError(`Access denied - ${readOnly} is in a read-only root, so it cannot be changed.`, 'denied');
     }
@@ -67,19 +92,26 @@ export class Repositories {
         `${top} is a bare repository, and this tool needs a work tree. Use a clone or worktree of it.`,
       );
     }
-    const submodules = scope === 'history' ? [] : await this.#submodules(info, request);
+    const submodules = scope === 'history' ? [] : await this.#submodules(info, reach);
     const untrusted = [info, ...submodules].filter((each) => !this.#trusts(each, roots));
     const overrides = overridesFor(info, untrusted, roots);
-    return new Repository({
+    const repository = new Repository({
       info,
       overrides,
       folder,
       roots,
       signal,
+      packages,
       mayFetch: !readOnly && untrusted.length === 0,
-      openOther: async (other, access, scope) =>
-        this.#open(topOf(other, roots), other, { roots, signal, access, scope }),
+      openOther: async (other, access, scope) => {
+        // A copy of the history inside the roots would show the files that are outside them.
+        if (packages && access === 'write') throw wholeRepositoryError(top);
+        const otherRequest = { roots, signal, access, scope };
+        return this.#open(topOf(other, otherRequest), other, otherRequest);
+      },
     });
+    await requireTrackedPackage(repository);
+    return repository;
   }
 
   async #infoOf(top: string, { roots, signal }: OpenRequest): Promise<RepositoryInfo> {
@@ -123,7 +155,7 @@ export class Repositories {
   }
 }
 
-function topOf(folder: string, roots: Roots): string {
+function topOf(folder: string, { roots, acceptsPart }: OpenRequest): string {
   if (!statOf(folder)?.isDirectory()) {
     throw new ToolError(`${folder} is not a folder. Give a folder inside a git repository as repo_path.`);
   }
@@ -131,6 +163,6 @@ function topOf(folder: string, roots: Roots): string {
   if (top === undefined) {
     throw new ToolError(`${folder} is not in a git repository. Give another repo_path, or make one with git_init.`);
   }
-  if (!rootOf(top, roots)) throw outsideRootsError(folder, 'top', top);
+  if (!acceptsPart && !rootOf(top, roots)) throw wholeRepositoryError(top);
   return top;
 }

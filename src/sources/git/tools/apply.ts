@@ -1,5 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
+import { changeFiles, refreshIndex } from '../change/change-files.js';
+import { bytesOf, gitPathOf } from '../change/changed-paths.js';
 import { defineGitTool, flag, text } from '../define-git-tool.js';
 import { requireUtf8 } from '../open/disk.js';
 import { type GitResult, recordsOf } from '../process/run-git.js';
@@ -14,6 +16,8 @@ interface PatchOutcome {
   names: string[];
 }
 
+const ADVICE = 'Nothing was changed. Paths start at the top of the repository, and context lines must match.';
+
 export const apply = defineGitTool({
   name: 'git_apply',
   description: 'Apply a unified diff, all or nothing. To stage part of a file, apply those hunks to the index.',
@@ -21,23 +25,24 @@ export const apply = defineGitTool({
   input: { patch: text, to: z.enum(['work_tree', 'index', 'both']).default('work_tree'), reverse: flag },
   async run({ patch, to, reverse }, repository) {
     const input = patch.endsWith('\n') ? patch : `${patch}\n`;
-    const tryWith = async (options: string[]): Promise<PatchOutcome> => {
+    const check = async (options: string[]): Promise<PatchOutcome & { command: string[] }> => {
       const args = ['apply', ...TARGETS[to], '--whitespace=nowarn', ...options];
+      const command = reverse ? [...args, '--reverse'] : args;
       const listed = await filesIn(repository, args, input);
-      if (!listed.result.ok) return listed;
+      if (!listed.result.ok) return { ...listed, command };
       const { names } = listed;
+      // Even a check reads the files, so it comes after their confinement.
       for (const name of names) await repository.roots.confine(join(repository.top, name), 'replace');
-      if (to !== 'index')
-        await refuseSkippedFilters(repository, Buffer.from(names.map((name) => `${name}\0`).join('')));
-      if (reverse) args.push('--reverse');
-      return { names, result: await repository.attempt(args, { input }) };
+      if (to !== 'index') await refuseSkippedFilters(repository, bytesOf(names.map(gitPathOf)));
+      if (to === 'both') await refreshIndex(repository);
+      return { names, command, result: await repository.attempt([...command, '--check'], { input }) };
     };
     // Models miscount the lines of a hunk, and git would then silently ignore the extra lines.
-    const recounted = await tryWith(['--recount']);
-    const { result, names } = recounted.result.ok ? recounted : await tryWith([]);
-    if (result.ok) return `Applied the patch (${to.replace('_', ' ')}): ${listNames(names)}`;
-    const advice = 'Nothing was changed. Paths start at the top of the repository, and context lines must match.';
-    throw repository.failure(result, advice);
+    const recounted = await check(['--recount']);
+    const { result, names, command } = recounted.result.ok ? recounted : await check([]);
+    if (!result.ok) throw repository.failure(result, ADVICE);
+    await changeFiles(repository, { command, options: { input }, paths: to === 'index' ? [] : names.map(gitPathOf) });
+    return `Applied the patch (${to.replace('_', ' ')}): ${listNames(names)}`;
   },
 });
 

@@ -1,9 +1,11 @@
 import * as z from 'zod';
 import { ToolError } from '../../../core/errors.js';
+import { changeFiles } from '../change/change-files.js';
+import { pathsBetween } from '../change/changed-paths.js';
 import { defineGitTool, flag, requireArgument, revision } from '../define-git-tool.js';
+import { baseOf } from '../pathspecs.js';
 import type { Repository } from '../repository.js';
 import { joinLines, listNames } from '../wording.js';
-import { checkIncoming } from '../work-tree.js';
 
 const BRANCH_TYPES = { local: [], remote: ['--remotes'], all: ['--all'] };
 const LOCAL = 'refs/heads/';
@@ -35,7 +37,7 @@ export const createBranch = defineGitTool({
   input: { branch_name: revision, base_branch: revision.optional().describe('Default: HEAD') },
   async run({ branch_name, base_branch }, repository) {
     const commit = await repository.requireCommit(base_branch ?? 'HEAD');
-    await repository.git(['branch', '--end-of-options', branch_name, base_branch ?? commit]);
+    await repository.writeOrThrow(['branch', '--end-of-options', branch_name, base_branch ?? commit]);
     return `Created branch '${branch_name}' from '${base_branch ?? (await repository.currentBranch()) ?? commit}'`;
   },
 });
@@ -48,14 +50,12 @@ export const checkout = defineGitTool({
   async run({ branch_name }, repository) {
     const { commit, args } = await destinationOf(repository, branch_name);
     const abandoned = await commitsOnNoBranch(repository, commit);
-    await checkIncoming(repository, commit);
-    const result = await repository.attempt(['switch', '--quiet', '--no-overwrite-ignore', ...args]);
+    const paths = await pathsBetween(repository, await baseOf(repository), commit);
+    const command = ['switch', '--quiet', '--no-overwrite-ignore', ...args];
+    await changeFiles(repository, { command, paths, incoming: commit });
 
     const current = await repository.currentBranch();
     const short = current ? undefined : await repository.shortId();
-    // A post-checkout hook can fail after the switch, so say where HEAD is.
-    if (!result.ok) throw repository.failure(result, current ? `HEAD is on '${current}'.` : `HEAD is at ${short}.`);
-
     return joinLines(
       current ? `Switched to branch '${current}'` : `HEAD is now detached at ${short}`,
       abandoned.length > 0 && `Left behind on no branch: ${listNames(abandoned)}. Keep them with git_create_branch.`,
@@ -72,7 +72,7 @@ export const renameBranch = defineGitTool({
   input: { branch_name: revision.optional(), new_name: revision },
   async run({ branch_name, new_name }, repository) {
     const name = requireArgument(branch_name ?? (await repository.currentBranch()), 'branch_name');
-    await repository.git(['branch', '--move', '--end-of-options', name, new_name]);
+    await repository.writeOrThrow(['branch', '--move', '--end-of-options', name, new_name]);
     return `Renamed branch '${name}' to '${new_name}'`;
   },
 });
@@ -85,7 +85,7 @@ export const deleteBranch = defineGitTool({
   scope: 'history',
   input: { branch_name: revision, force: flag },
   async run({ branch_name, force }, repository) {
-    const result = await repository.attempt(['branch', force ? '-D' : '-d', '--end-of-options', branch_name]);
+    const result = await repository.write(['branch', force ? '-D' : '-d', '--end-of-options', branch_name]);
     if (result.ok) return String(result.stdout).trim();
     if (!result.stderr.includes('not fully merged')) throw repository.failure(result);
     throw new ToolError(

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { ToolError } from '../../../core/errors.js';
 import { defineGitTool, files, flag, revision } from '../define-git-tool.js';
-import { pathspecsOf } from '../pathspecs.js';
 import type { GitOutput } from '../process/git-output.js';
 import type { Repository } from '../repository.js';
+import { requireShownRevisions, shownPathspecs } from '../shown-paths.js';
 import { refuseSkippedFilters, skippedFiltersNote } from '../trust/filters.js';
 
 const MAX_CONTEXT_LINES = 1_000_000;
@@ -29,7 +29,8 @@ export const status = defineGitTool({
   effect: 'read',
   input: {},
   async run(_, repository) {
-    const output = await repository.capture(['status', '--long'], { cwd: repository.folder });
+    const pathspecs = await shownPathspecs(repository);
+    const output = await repository.capture(['status', '--long', '--', ...pathspecs], { cwd: repository.folder });
     return output.withHeading('Repository status:\n', skippedFiltersNote(repository));
   },
 });
@@ -64,6 +65,7 @@ export const diff = defineGitTool({
     const readsFiles = !RANGE.test(target) || target.includes(':');
     if (readsFiles && repository.bare)
       throw new ToolError('A bare repository has no work tree to compare. Give target as a..b.');
+    await requireShownRevisions(repository, target);
     return (await compare(repository, args, ['--end-of-options', target], readsFiles)).withHeading(
       `Diff with ${target}:\n`,
     );
@@ -73,7 +75,8 @@ export const diff = defineGitTool({
 async function compare(repository: Repository, view: View, sides: string[], readsFiles: boolean): Promise<GitOutput> {
   const options = { cwd: repository.folder };
   // With just two arguments after the options, git would compare them as files, wherever they are.
-  const pathspecs = view.paths ? [...(await pathspecsOf(repository, view.paths)), ...PADDING_PATHSPECS] : [':/'];
+  const shown = await shownPathspecs(repository, view.paths);
+  const pathspecs = shown.length > 0 ? [...shown, ...PADDING_PATHSPECS] : [':/'];
   const compared = [...sides, ...(TWO_BLOBS.test(sides[1] ?? '') ? [] : ['--', ...pathspecs])];
   if (readsFiles) await refuseSkippedFilters(repository, ['diff', '--name-only', '-z', ...compared], options);
   const shape = view.summary ? SUMMARY : [`--unified=${view.context_lines}`];

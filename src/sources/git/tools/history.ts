@@ -1,9 +1,11 @@
-import { relative } from 'node:path';
+import { relative, resolve } from 'node:path';
 import * as z from 'zod';
+import { ToolError } from '../../../core/errors.js';
 import { timefileStamp } from '../dates.js';
 import { defineGitTool, files, flag, revision, text } from '../define-git-tool.js';
 import { pathspecsOf } from '../pathspecs.js';
 import { GitError } from '../process/run-git.js';
+import { requireShownFile, requireShownRevisions, shownPathspecs } from '../shown-paths.js';
 import { refuseSkippedFilters } from '../trust/filters.js';
 import { SUMMARY } from './changes.js';
 
@@ -30,18 +32,22 @@ export const log = defineGitTool({
     end_timestamp: text.optional(),
     range: revision.optional().describe('A revision or a..b; default HEAD'),
     paths: files.optional(),
+    follow: flag.describe('Follow one file through renames'),
     author: text.optional(),
     text: text.optional().describe('In the message'),
     summary: flag.describe('One line a commit'),
   },
-  async run({ max_count, start_timestamp, end_timestamp, range, paths, author, text, summary }, repository) {
+  async run({ max_count, start_timestamp, end_timestamp, range, paths, follow, author, text, summary }, repository) {
+    if (follow && paths?.length !== 1)
+      throw new ToolError('To follow a file, give only that file in paths.', 'invalid');
     const args = ['log', ...(summary ? ONE_LINE : LOG_FORMAT), `--max-count=${max_count}`];
     if (author || text) args.push('--fixed-strings', '--regexp-ignore-case');
     if (author) args.push(`--author=${author}`);
     if (text) args.push(`--grep=${text}`);
     if (start_timestamp) args.push(`--since=${await timefileStamp(repository, start_timestamp, 'start')}`);
     if (end_timestamp) args.push(`--until=${await timefileStamp(repository, end_timestamp, 'end')}`);
-    args.push('--end-of-options', ...(range ? [range] : []), '--', ...(await pathspecsOf(repository, paths ?? [])));
+    if (follow) args.push('--follow');
+    args.push('--end-of-options', ...(range ? [range] : []), '--', ...(await pathspecsOf(repository, paths)));
     try {
       return (await repository.capture(args, { cwd: repository.folder, env: { TZ: 'UTC' } })).withHeading(
         'Commit history:\n',
@@ -64,7 +70,10 @@ export const show = defineGitTool({
   async run({ revision, paths, summary }, repository) {
     const args = ['show', '--pretty=medium', '--date=default', '--no-abbrev-commit', '--no-decorate', '--root'];
     if (summary) args.push(...SUMMARY);
-    const pathspecs = await pathspecsOf(repository, paths ?? []);
+    await requireShownRevisions(repository, revision);
+    const pathspecs = await shownPathspecs(repository, paths);
+    // Git would leave out a commit that changes none of the shown files.
+    if (!paths && pathspecs.length > 0) args.push('--full-history', '--sparse');
     args.push(...repository.patchOptions, '--end-of-options', revision, '--', ...pathspecs);
     return (await repository.capture(args, { cwd: repository.folder })).withHeading('');
   },
@@ -78,6 +87,7 @@ export const blame = defineGitTool({
   input: { path: text, revision: revision.optional(), start_line: lineNumber, end_line: lineNumber },
   async run({ path, revision, start_line, end_line }, repository) {
     const { top, folder, roots } = repository;
+    requireShownFile(repository, resolve(folder, path));
     const args = ['blame', '--date=short', '--root', ...(repository.overrides.trusted ? [] : ['--no-textconv'])];
     if (start_line || end_line) args.push(`-L${start_line ?? 1},${end_line ?? ''}`);
     if (revision || repository.bare) args.push(await repository.requireCommit(revision ?? 'HEAD'));

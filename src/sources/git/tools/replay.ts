@@ -2,11 +2,13 @@
 
 import * as z from 'zod';
 import { ToolError } from '../../../core/errors.js';
-import { requireNoOperation, requireOperation, stoppedError } from '../conflicts.js';
+import { changeFiles, UndoneError } from '../change/change-files.js';
+import { listPaths, NAME_ONLY, pathsBetween, pathsOfCommits, pathsOfResuming } from '../change/changed-paths.js';
+import { refuseStagedMarkers } from '../conflict-markers.js';
+import { requireNoOperation, requireOperation } from '../conflicts.js';
 import { defineGitTool, flag, type GitTool, requireArgument, revision } from '../define-git-tool.js';
 import type { Operation, Repository } from '../repository.js';
 import { joinLines } from '../wording.js';
-import { checkChanges, checkIncoming, NAME_ONLY } from '../work-tree.js';
 
 const REPLAY_HOOKS = ['prepare-commit-msg', 'post-commit'];
 /** The commit that concludes a conflict is an ordinary commit, so `continue` runs more hooks. */
@@ -37,10 +39,16 @@ export async function rebaseOn(
   const since = await repository.requireCommit(upstream);
   const base = onto ? await repository.requireCommit(onto) : since;
   const settings = repository.hookSettings(['pre-rebase', ...REPLAY_HOOKS], skip_hooks);
-  await checkIncoming(repository, base, true);
-  await checkChanges(repository, ['log', '--format=', ...NAME_ONLY, `${since}..HEAD`, '--'], { merges: true });
-  const result = await repository.attempt(['rebase', '--quiet', '--no-autostash', '--onto', base, since], { settings });
-  if (!result.ok) throw await stoppedError(repository, result);
+  const isOnBase = base === since && (await repository.tryGit(['merge-base', base, before])) === base;
+  const isLinear = (await repository.git(['rev-list', '--merges', '-1', `${since}..HEAD`, '--'])) === '';
+  // Git checks out the base first, and so also rewrites the files of the branch's own commits.
+  const replayed = ['log', '--format=', ...NAME_ONLY, `${since}..HEAD`, '--'];
+  const paths =
+    isOnBase && isLinear
+      ? []
+      : [...(await pathsBetween(repository, before, base)), ...(await listPaths(repository, replayed))];
+  const command = ['rebase', '--quiet', '--no-autostash', '--onto', base, since];
+  await changeFiles(repository, { command, options: { settings }, paths, incoming: base, merges: true, mayStop: true });
   if ((await repository.commitOf('HEAD')) === before) return `Already up to date: ${await describeHead(repository)}`;
   return joinLines(
     `Rebased onto '${label}': ${await describeHead(repository)}, and was at ${await repository.shortId(before)}`,
@@ -88,27 +96,28 @@ async function pick(
   const settings = repository.hookSettings(REPLAY_HOOKS, skipHooks);
   const named = ['--end-of-options', commits];
   const incoming = await repository.requireCommit(commits.split(/\.{2,3}/).at(-1) || 'HEAD');
-  await checkChanges(repository, ['show', '--format=', '-m', ...NAME_ONLY, ...named, '--'], { incoming, merges: true });
-  const options = ['--no-edit', ...(mainline ? [`--mainline=${mainline}`] : [])];
-  const result = await repository.attempt([operation, ...options, ...named], { settings });
-  if (result.ok) return;
-  if (result.stderr === '' && !repository.operation)
-    throw new ToolError(`'${commits}' changes nothing here. No commit was made.`);
-  throw await stoppedError(repository, result);
+  const paths = await pathsOfCommits(repository, [commits], mainline);
+  const command = [operation, '--no-edit', ...(mainline ? [`--mainline=${mainline}`] : []), ...named];
+  const change = { command, options: { settings }, paths, incoming, merges: true, mayStop: true };
+  await changeFiles(repository, change).catch((error: unknown) => {
+    const isEmpty = error instanceof UndoneError && error.result.exit.code === 1 && error.result.stderr === '';
+    throw isEmpty ? new ToolError(`'${commits}' changes nothing here. No commit was made.`) : error;
+  });
 }
 
 type Resumption = keyof typeof RESUME_HOOKS;
 
 async function resume(repository: Repository, operation: Operation, action: Resumption, skipHooks: boolean) {
-  requireOperation(repository, operation);
+  await requireOperation(repository, operation);
   const settings = repository.hookSettings(RESUME_HOOKS[action], skipHooks);
-  // The user may have started the rebase in a terminal, where every filter ran.
-  const began = operation === 'rebase' ? await repository.commitOf('ORIG_HEAD') : undefined;
-  if (began) await checkIncoming(repository, began, action !== 'abort');
-  await checkChanges(repository, ['diff', ...NAME_ONLY, 'HEAD', '--']);
-  const result = await repository.attempt([operation, `--${action}`], { settings });
-  if (!result.ok)
-    throw await stoppedError(repository, { ...result, stderr: result.stderr || String(result.stdout).trim() });
+  if (action === 'continue') await refuseStagedMarkers(repository);
+  await changeFiles(repository, {
+    command: [operation, `--${action}`],
+    options: { settings },
+    ...(await pathsOfResuming(repository, operation, action)),
+    merges: action !== 'abort',
+    mayStop: action !== 'abort',
+  });
 }
 
 async function describeHead(repository: Repository): Promise<string> {

@@ -1,49 +1,33 @@
 import * as z from 'zod';
 import { ToolError } from '../../../core/errors.js';
-import { defineGitTool, files, flag, requireArgument, revision, text } from '../define-git-tool.js';
-import { baseOf, pathspecsOf, withoutHidden } from '../pathspecs.js';
-import { refuseSkippedFilters } from '../trust/filters.js';
+import { changeFiles, refreshIndex } from '../change/change-files.js';
+import { listPaths, NAME_ONLY, pathsBetween } from '../change/changed-paths.js';
+import { refuseOutside } from '../change/permission.js';
+import { requireNoOperation } from '../conflicts.js';
+import { defineGitTool, files, flag, revision } from '../define-git-tool.js';
+import { baseOf, PATHSPECS_FROM_INPUT, pathspecsOf } from '../pathspecs.js';
+import type { Repository } from '../repository.js';
 import { joinLines, listNames } from '../wording.js';
-import { checkChanges, NAME_ONLY } from '../work-tree.js';
-
-const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit', 'reference-transaction'];
-
-export const add = defineGitTool({
-  name: 'git_add',
-  description: 'Stage files, folders or patterns, relative to repo_path.',
-  effect: 'write',
-  idempotent: true,
-  input: { files },
-  async run({ files }, repository) {
-    const cwd = repository.folder;
-    const pathspecs = [...(await pathspecsOf(repository, files)), ...withoutHidden(repository)];
-    const changed = ['ls-files', '-z', '--full-name', '--modified', '--others', '--exclude-standard'];
-    await refuseSkippedFilters(repository, [...changed, '--', ...pathspecs], { cwd });
-
-    const args = ['add', '--verbose', '--no-ignore-errors', '--pathspec-from-file=-', '--pathspec-file-nul'];
-    const result = await repository.attempt(args, { cwd, input: pathspecs.join('\0') });
-    const staged = result.stdout.length > 0;
-    // With status 1, git has skipped ignored or sparse paths and staged the rest.
-    const outcome = staged && result.exit.code === 1 ? 'The other files were staged.' : 'Nothing was staged.';
-    if (!result.ok) throw repository.failure(result, outcome);
-    if (!staged) return `No changes were staged: nothing new or changed in ${listNames(files)}`;
-    return joinLines('Files staged successfully', result.stderr);
-  },
-});
 
 export const reset = defineGitTool({
   name: 'git_reset',
-  description: 'Unstage everything. Files in the work tree stay as they are.',
+  description: 'Unstage everything, or move the branch to revision. Files in the work tree stay as they are.',
   // A staged version that differs from the file is lost.
   effect: 'destructive',
   idempotent: true,
-  input: {},
-  async run(_, repository) {
-    const { operation } = repository;
-    await repository.git(['reset', '--quiet']);
+  input: {
+    revision: revision.optional(),
+    mode: z.enum(['mixed', 'soft']).default('mixed').describe('soft keeps the index'),
+  },
+  async run({ revision, mode }, repository) {
+    if (revision) return resetTo(repository, revision, mode);
+    if (mode === 'soft')
+      throw new ToolError('A soft reset only moves the branch. Give a revision, such as HEAD~1.', 'invalid');
+    const operation = await repository.operation();
+    await repository.writeOrThrow(['reset', '--quiet', '--', ...(await pathspecsOf(repository))]);
     return joinLines(
-      'All staged changes reset',
-      operation && !repository.operation && `This also ended the ${operation} that was in progress.`,
+      repository.packages ? 'All staged changes inside the roots reset' : 'All staged changes reset',
+      operation && !(await repository.operation()) && `This also ended the ${operation} that was in progress.`,
     );
   },
 });
@@ -65,43 +49,49 @@ export const restore = defineGitTool({
     const pathspecs = await pathspecsOf(repository, files);
     let commit = source && (await repository.requireCommit(source));
     if (staged) commit ??= await baseOf(repository);
-    const listCommand = ['diff', ...NAME_ONLY, ...(commit ? [commit] : []), '--', ...pathspecs];
-    if (worktree) await checkChanges(repository, listCommand, { cwd, incoming: commit });
-    const args = ['restore', '--pathspec-from-file=-', '--pathspec-file-nul'];
-    if (staged) args.push('--staged');
-    if (worktree) args.push('--worktree');
-    if (commit) args.push(`--source=${commit}`);
-    await repository.git(args, { cwd, input: pathspecs.join('\0') });
+    const command = ['restore', ...PATHSPECS_FROM_INPUT];
+    if (staged) command.push('--staged');
+    if (worktree) command.push('--worktree');
+    if (commit) command.push(`--source=${commit}`);
+    const options = { cwd, input: pathspecs.join('\0') };
+    if (worktree) {
+      await refreshIndex(repository);
+      const list = ['diff', ...NAME_ONLY, ...(commit ? [commit] : []), '--', ...pathspecs];
+      await changeFiles(repository, {
+        command,
+        options,
+        paths: await listPaths(repository, list, { cwd }),
+        incoming: commit,
+      });
+    } else await repository.writeOrThrow(command, options);
     const where = [worktree && 'the work tree', staged && 'the index'].filter(Boolean).join(' and ');
     return `Restored ${listNames(files)} in ${where}, from ${source ?? (staged ? 'HEAD' : 'the index')}`;
   },
 });
 
-export const commit = defineGitTool({
-  name: 'git_commit',
-  description: 'Commit the staged changes, or with amend replace the last commit.',
-  // The commit that is amended stays in the reflog.
-  effect: 'write',
-  input: { message: text.optional().describe('Required, unless amending'), amend: flag, skip_hooks: flag },
-  async run({ message, amend, skip_hooks }, repository) {
-    if (!amend) requireArgument(message, 'message');
-    const replaced = amend ? await repository.requireCommit('HEAD') : undefined;
-    const diffArgs = ['diff', '--cached', '--quiet', '--ignore-submodules=none', ...repository.patchOptions];
-    const unchanged = await repository.attempt(diffArgs);
-    if (unchanged.ok && !amend && repository.operation !== 'merge') {
-      throw new ToolError('Nothing is staged, so there is nothing to commit. Stage changes with git_add first.');
+async function resetTo(repository: Repository, revision: string, mode: 'mixed' | 'soft'): Promise<string> {
+  await requireNoOperation(repository);
+  const before = await repository.requireCommit('HEAD');
+  const target = await repository.requireCommit(revision);
+  if (repository.packages) refuseOutside(repository, await pathsBetween(repository, before, target));
+  // The branch moves first, since that can be taken back without losing what was staged.
+  await repository.writeOrThrow(['reset', '--quiet', '--soft', target, '--']);
+  if (mode === 'mixed') {
+    const result = await repository.write([
+      'reset',
+      '--quiet',
+      'HEAD',
+      '--',
+      ...(repository.packages ? await pathspecsOf(repository) : [':/']),
+    ]);
+    if (!result.ok) {
+      const isUndone = (await repository.attempt(['update-ref', 'HEAD', before, target])).ok;
+      throw repository.failure(
+        result,
+        isUndone ? 'Nothing was changed.' : `HEAD has moved from ${before} to ${target}, but nothing was unstaged.`,
+      );
     }
-    const settings = repository.hookSettings(COMMIT_HOOKS, skip_hooks);
-    const args = ['commit', '--quiet', '--cleanup=whitespace', message ? '--file=-' : '--no-edit'];
-    if (amend) args.push('--amend');
-    const result = await repository.attempt(args, { input: message, settings });
-    if (!result.ok) throw repository.failure(result, joinLines(result.stdout.toString().trim(), 'No commit was made.'));
-
-    const [id, branch] = await Promise.all([repository.git(['rev-parse', 'HEAD']), repository.currentBranch()]);
-    return joinLines(
-      `Changes committed successfully with hash ${id}`,
-      replaced && `It replaces ${replaced}.`,
-      branch === undefined && !repository.operation && 'HEAD is detached, so this commit is on no branch.',
-    );
-  },
-});
+  }
+  const branch = await repository.currentBranch();
+  return `${branch ? `'${branch}'` : 'HEAD'} is now at ${await repository.shortId()}, and was at ${await repository.shortId(before)}. The files are unchanged, and the differences are ${mode === 'soft' ? 'staged' : 'not staged'}.`;
+}

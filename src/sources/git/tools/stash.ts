@@ -1,11 +1,13 @@
 import * as z from 'zod';
 import { ToolError } from '../../../core/errors.js';
+import { changeFiles, refreshIndex } from '../change/change-files.js';
+import { type GitPath, listPaths, NAME_ONLY, nameOf, pathsBetween } from '../change/changed-paths.js';
+import { refuseOutside, unchangeable } from '../change/permission.js';
 import { conflictedFiles, listConflicts, requireNoOperation } from '../conflicts.js';
 import { defineGitTool, files, flag, text } from '../define-git-tool.js';
-import { pathspecsOf, withoutHidden } from '../pathspecs.js';
 import type { Repository } from '../repository.js';
-import { joinLines } from '../wording.js';
-import { checkChanges, NAME_ONLY } from '../work-tree.js';
+import { shownPathspecs } from '../shown-paths.js';
+import { joinLines, listNames } from '../wording.js';
 
 const PAST_TENSE = { pop: 'Applied and dropped', apply: 'Applied', drop: 'Dropped' };
 
@@ -25,8 +27,13 @@ export const stash = defineGitTool({
     const name = `stash@{${index}}`;
     const id = await repository.commitOf(name);
     if (!id) throw new ToolError(`There is no ${name}. List the stashes with git_stash_list.`);
-    if (action !== 'drop') await applyStash(repository, name, id);
-    if (action !== 'apply') await repository.git(['stash', 'drop', '--quiet', name]);
+    if (action === 'drop') refuseOutside(repository, await pathsOfStash(repository, id));
+    else await applyStash(repository, name, id);
+    if (action !== 'apply') {
+      const result = await repository.write(['stash', 'drop', '--quiet', name]);
+      if (!result.ok)
+        throw repository.failure(result, action === 'pop' ? `${name} was applied, but is kept.` : undefined);
+    }
     return `${PAST_TENSE[action]} ${name} (${id})`;
   },
 });
@@ -46,30 +53,59 @@ async function pushStash(
   await requireNoOperation(repository);
   await repository.requireCommit('HEAD');
   const cwd = repository.folder;
-  const pathspecs = [...(await pathspecsOf(repository, paths ?? [])), ...withoutHidden(repository)];
-  await checkChanges(repository, ['diff', ...NAME_ONLY, 'HEAD', '--', ...pathspecs], { cwd });
-  const listUntracked = ['ls-files', '-z', '--full-name', '--others', '--exclude-standard', '--'];
-  if (include_untracked) await checkChanges(repository, [...listUntracked, ...(paths ? pathspecs : [':/'])], { cwd });
+  const pathspecs = await shownPathspecs(repository, paths);
+  const selected = ['--', ...(pathspecs.length > 0 ? pathspecs : [':/'])];
+  const listUntracked = ['ls-files', '-z', '--full-name', '--others', '--exclude-standard'];
+  await refreshIndex(repository);
+  const changed = new Set([
+    ...(await listPaths(repository, ['diff', ...NAME_ONLY, ...selected], { cwd })),
+    ...(await listPaths(repository, ['diff', '--cached', ...NAME_ONLY, ...selected], { cwd })),
+    ...(include_untracked ? await listPaths(repository, [...listUntracked, ...selected], { cwd }) : []),
+  ]);
+  // A client's own settings often lie untracked in a project, and must not stand in the way of every stash.
+  const left = unchangeable(repository, [...changed]);
+  for (const path of left) changed.delete(path);
+  if (left.length > 0 && pathspecs.length === 0) pathspecs.push(':/');
+  pathspecs.push(...left.map((path) => `:(top,literal,exclude)${nameOf(path)}`));
+
+  const before = await repository.commitOf('refs/stash');
   const options = [...(include_untracked ? ['--include-untracked'] : []), ...(message ? [`--message=${message}`] : [])];
-  const output = await repository.git(['stash', 'push', ...options, '--', ...pathspecs], { cwd });
-  if (!output.startsWith('No local changes'))
-    return `Stashed as ${await repository.git(['stash', 'list', '-1', '--format=%gd: %gs'])}`;
+  const command = ['stash', 'push', ...options, '--', ...pathspecs];
+  // Without changes, git still tells a misspelled path from an unchanged one.
+  if (changed.size > 0 || (paths && left.length === 0))
+    await changeFiles(repository, { command, options: { cwd }, paths: [...changed] });
+  const leftNote = left.length > 0 && `Left as they are, being protected or read-only: ${listNames(left.map(nameOf))}.`;
+  if ((await repository.commitOf('refs/stash')) !== before)
+    return joinLines(`Stashed as ${await repository.git(['stash', 'list', '-1', '--format=%gd: %gs'])}`, leftNote);
   return joinLines(
-    'Nothing was stashed: there are no changes.',
+    `Nothing was stashed: there are no ${leftNote ? 'other ' : ''}changes.`,
+    leftNote,
     !include_untracked && 'New files need include_untracked: true.',
   );
 }
 
 async function applyStash(repository: Repository, name: string, id: string): Promise<void> {
   await requireNoOperation(repository);
-  await checkChanges(repository, ['diff-tree', '-r', ...NAME_ONLY, `${id}^`, id], { incoming: id, merges: true });
-  if (await repository.commitOf(`${id}^3`))
-    await checkChanges(repository, ['ls-tree', '-r', '--name-only', '-z', `${id}^3`]);
-  const result = await repository.attempt(['stash', 'apply', '--quiet', id]);
-  if (result.ok) return;
-  const conflicts = await conflictedFiles(repository);
-  if (conflicts.length === 0) throw repository.failure(result, `${name} is kept.`);
-  throw new ToolError(
-    `Applying ${name} caused conflicts in: ${listConflicts(conflicts)}\nEdit those files, and stage them with git_add. The stash is kept until you drop it.`,
-  );
+  await changeFiles(repository, {
+    command: ['stash', 'apply', '--quiet', id],
+    paths: await pathsOfStash(repository, id),
+    incoming: id,
+    merges: true,
+    mayStop: true,
+    advice: `${name} is kept.`,
+    async explainStop() {
+      const conflicts = listConflicts(await conflictedFiles(repository));
+      return new ToolError(
+        `Applying ${name} caused conflicts in: ${conflicts}\nEdit those files, and stage them with git_add. The stash is kept until you drop it.`,
+      );
+    },
+  });
+}
+
+/** A stash of some paths also records whatever else was staged. What is still staged so, it would not change. */
+async function pathsOfStash(repository: Repository, id: string): Promise<GitPath[]> {
+  const differing = new Set(await listPaths(repository, ['diff', '--cached', ...NAME_ONLY, id, '--']));
+  const tracked = (await pathsBetween(repository, `${id}^`, id)).filter((path) => differing.has(path));
+  if (!(await repository.commitOf(`${id}^3`))) return tracked;
+  return [...tracked, ...(await listPaths(repository, ['ls-tree', '-r', '--name-only', '-z', `${id}^3`]))];
 }
