@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { rmSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { BIN } from '../test/support/box.js';
 import { atMost, medians, start } from './measure.mjs';
@@ -23,4 +24,16 @@ export async function* git(box) {
     const row = atMost(`${tool}, against git run from Node.js`, 1.5, [ours, bare]);
     yield { ...row, target: `${row.target}, or 3 ms more`, met: row.met || ours - bare <= 3 };
   }
+  const namesOf = (count) => Array.from({ length: count }, (_, at) => `many${count}/${at % 50}/file${at}.ts`);
+  const repositories = [10_000, 1000].map((count) => {
+    const repo_path = `repository${count}`;
+    box.git('init', '-q', repo_path);
+    for (const name of namesOf(count)) box.write(`${repo_path}/${name}`, name);
+    return { repo_path, files: namesOf(count) };
+  });
+  const addAfresh = (args) => () => {
+    rmSync(box.path(`${args.repo_path}/.git/index`), { force: true });
+    return call('git_add', args);
+  };
+  yield atMost('git_add of 10,000 files, against 1,000', 12, await medians(5, repositories.map(addAfresh)));
 }

@@ -39,6 +39,14 @@ export async function requireOperation(repository: Repository, wanted: Operation
   throw new ToolError(`No ${wanted} is in progress.${other}`);
 }
 
+export async function requireResolved(repository: Repository, operation: Operation): Promise<void> {
+  const files = await conflictedFiles(repository);
+  if (files.length === 0) return;
+  throw new ToolError(
+    `Nothing was done: there are still conflicts in: ${listConflicts(files)}\nEdit those files, and stage them with git_add. ${nextStep(operation)}`,
+  );
+}
+
 /** Returns the error for a command that stopped for the caller to decide something. */
 export async function stoppedError(repository: Repository, result: GitResult): Promise<ToolError> {
   const operation = await repository.operation();

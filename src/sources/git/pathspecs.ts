@@ -34,6 +34,15 @@ export async function pathspecsOf(repository: Repository, names: readonly string
   return [...(selected.length > 0 ? selected : everything), ...names.filter(isExclusion)];
 }
 
+/**
+ * Returns pathspecs that leave out a file or folder, given from the top. They are patterns from their first character,
+ * because `git add` fails on a literal pathspec inside an ignored folder, even one that excludes.
+ */
+export function exclusionsOf(path: string): string[] {
+  const pattern = `:(top,exclude)${path.replace(/^.|[*?[\\]/gsu, '\\$&')}`;
+  return [pattern, `${pattern}/*`];
+}
+
 /** Tests a path in the work tree. */
 export function isInRoots({ packages }: Repository, path: string): boolean {
   return packages?.some((root) => isWithin(path, root)) ?? true;

@@ -3,7 +3,7 @@
 import { relative, resolve } from 'node:path';
 import { ToolError } from '../../core/errors.js';
 import { isWithin } from '../../system/paths/real-path.js';
-import { isInRoots, outsidePackageError, pathspecsOf } from './pathspecs.js';
+import { exclusionsOf, isInRoots, outsidePackageError, pathspecsOf } from './pathspecs.js';
 import type { Repository } from './repository.js';
 
 const PARENTS_SUFFIX = /\^([!@]|-\d*)$/;
@@ -14,7 +14,7 @@ const INDEX_STAGE = /^[0-3]:/;
 /** Returns pathspecs for those of `names`, or of all files, that may be shown. None are needed if all may be. */
 export async function shownPathspecs(repository: Repository, names?: readonly string[]): Promise<string[]> {
   const selected = await pathspecsOf(repository, names);
-  const exclusions = hiddenIn(repository).map((path) => `:(top,literal,exclude)${relative(repository.top, path)}`);
+  const exclusions = hiddenIn(repository).flatMap((path) => exclusionsOf(relative(repository.top, path)));
   return [...(selected.length === 0 && exclusions.length > 0 ? [':/'] : selected), ...exclusions];
 }
 
@@ -56,7 +56,9 @@ export async function requireShownRevisions(repository: Repository, revisions: s
   }
 }
 
-const hiddenIn = ({ top, roots }: Repository): string[] => roots.hidden.filter((path) => isWithin(path, top));
+function hiddenIn(repository: Repository): string[] {
+  return repository.roots.hidden.filter((path) => isWithin(path, repository.top) && isInRoots(repository, path));
+}
 
 /** As git does, this takes the text for a range only if both of its sides name something. */
 async function sidesOf(repository: Repository, revisions: string): Promise<string[]> {

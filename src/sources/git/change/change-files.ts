@@ -28,7 +28,7 @@ export interface Change {
   mayStop?: boolean;
   explainStop?(): Promise<ToolError>;
   /** This is added to the error when the command fails. */
-  advice?: string;
+  advice?: string | undefined;
 }
 
 /** A command failed, and everything is as it was before. */
@@ -73,17 +73,16 @@ async function settle(repository: Repository, change: Change, result: GitResult,
   if (result.exit.signal && result.exit.signal !== 'SIGTERM') rmSync(indexLockOf(repository.location), { force: true });
   const conflicts = result.ok ? [] : await conflictedFiles(repository);
   const ending = await endingOf(repository, change, result, undo, conflicts);
+  const reason = { ...result, stderr: result.stderr || String(result.stdout).trim() };
   if (ending === 'failed') {
-    const { isWhole, report } = await undo.run();
+    const { isWhole, report } = await undo.run(result);
     const operation = await repository.operation();
     const state = operation && `The ${operation} is still in progress. ${nextStep(operation)}`;
-    const reason = { ...result, stderr: result.stderr || String(result.stdout).trim() };
     const { message } = repository.failure(reason, joinLines(report, change.advice, state));
     throw isWhole ? new UndoneError(message, result, conflicts) : new ToolError(message);
   }
-  if (change.merges) await undoIfForbidden(repository, change, undo);
+  if (change.merges) await undoIfForbidden(repository, change, result, undo);
   if (ending === 'stopped') {
-    const reason = { ...result, stderr: result.stderr || String(result.stdout).trim() };
     throw await (change.explainStop?.() ?? stoppedError(repository, reason));
   }
   if (result.ok) return;
@@ -124,13 +123,18 @@ async function isHalfWritten(repository: Repository, undo: Undo): Promise<boolea
 }
 
 /** Only the merge itself finds out where renames lead. */
-async function undoIfForbidden(repository: Repository, { paths }: Change, undo: Undo): Promise<void> {
+async function undoIfForbidden(
+  repository: Repository,
+  { paths }: Change,
+  result: GitResult,
+  undo: Undo,
+): Promise<void> {
   const foreseen = new Set(paths);
   const others = [...undo.changedFiles(), ...(await undo.changedInIndex())].filter((path) => !foreseen.has(path));
   try {
     refuseForbidden(repository, others);
   } catch (error) {
-    const { isWhole, report } = await undo.run();
+    const { isWhole, report } = await undo.run(result);
     throw isWhole ? error : new ToolError(`A rename led this to files that it may not change.\n${report}`, 'denied');
   }
 }

@@ -1,6 +1,7 @@
 import { mkdirSync, statfsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { messageOf } from '../../../core/errors.js';
+import type { GitResult } from '../process/run-git.js';
 import type { Repository } from '../repository.js';
 import { joinLines, listNames } from '../wording.js';
 import { bytesOf, type GitPath, listPaths, nameOf, onDisk } from './changed-paths.js';
@@ -9,6 +10,8 @@ import { duplicate, entriesAt, SavedFiles } from './saved-files.js';
 import { SavedState } from './saved-state.js';
 
 const NEARLY_FULL_BYTES = 1 << 20;
+/** Git has no exit code of its own for a file that it could not finish. */
+const WRITE_FAILURE = /\b(write|writing|closing)\b/;
 
 /** All that is needed to take back one git command. */
 export class Undo {
@@ -41,7 +44,7 @@ export class Undo {
   }
 
   /** Takes the command back. Returns what to tell the caller, and whether everything is as it was. */
-  async run(): Promise<{ isWhole: boolean; report: string }> {
+  async run(result: GitResult): Promise<{ isWhole: boolean; report: string }> {
     const { repository, state } = this;
     const problems: string[] = [];
     const step = async (what: string, task: () => unknown): Promise<void> => {
@@ -51,14 +54,16 @@ export class Undo {
         problems.push(`${what} could not be put back (${messageOf(error)}).`);
       }
     };
+    const inIndex = await this.changedInIndex().catch(() => []);
+    const unknown = await this.#withUnknownContent().catch(() => []);
+    // Git refused before it wrote anything if the only new content is some other program's.
+    const hasRefused = result.exit.signal === null && !WRITE_FAILURE.test(result.stderr) && inIndex.length === 0;
+    const hasWritten = this.files.changes().size > (hasRefused ? unknown.length : 0) || (await state.hasHeadMoved());
+    const unforeseen = hasWritten ? inIndex.filter((path) => !this.paths.has(path)) : [];
     let displaced: string | undefined;
-    // Without a sign that the command began to write, a new index is some other program's.
-    const hasWritten = this.files.changes().size > 0 || (await state.hasHeadMoved());
-    const unforeseen = hasWritten
-      ? (await this.changedInIndex().catch(() => [])).filter((path) => !this.paths.has(path))
-      : [];
-    await step('The files', async () => {
-      displaced = await this.#keepUnknownContent();
+    await step('The files', () => {
+      if (!hasWritten) return;
+      displaced = this.#keep(unknown);
       const failed = this.files.restore();
       if (failed.length === 0) return;
       const kept = keepForUser(repository, 'files');
@@ -87,14 +92,14 @@ export class Undo {
     state.restoreIndex();
   }
 
-  /** Another program may have saved a file meanwhile, so content that git does not have is kept before it is replaced. */
-  async #keepUnknownContent(): Promise<string | undefined> {
+  /** Returns the changed files whose content git does not have. Another program may have saved them meanwhile. */
+  async #withUnknownContent(): Promise<GitPath[]> {
     const { repository } = this;
     const { bavail, bsize } = statfsSync(repository.top);
     // On a full disk these are files that git could not finish, and their room is needed.
-    if (bavail * bsize < NEARLY_FULL_BYTES) return undefined;
+    if (bavail * bsize < NEARLY_FULL_BYTES) return [];
     const written = [...this.files.changes()].filter(([, now]) => now?.isFile() && now.size > 0).map(([path]) => path);
-    if (written.length === 0) return undefined;
+    if (written.length === 0) return [];
     const input = Buffer.from(
       written.map((path) => `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"\n`).join(''),
       'latin1',
@@ -102,7 +107,11 @@ export class Undo {
     const ids = await repository.attempt(['hash-object', '--stdin-paths'], { input });
     const found = await repository.attempt(['cat-file', '--batch-check=%(objecttype)'], { input: ids.stdout });
     const types = String(found.stdout).split('\n');
-    const unknown = written.filter((_, at) => types[at] !== 'blob');
+    return written.filter((_, at) => types[at] !== 'blob');
+  }
+
+  #keep(unknown: readonly GitPath[]): string | undefined {
+    const { repository } = this;
     if (unknown.length === 0) return undefined;
     const store = join(undoFolderOf(repository), 'displaced');
     for (const [path, stats] of entriesAt(repository.top, unknown)) {

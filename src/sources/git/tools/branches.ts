@@ -52,7 +52,13 @@ export const checkout = defineGitTool({
     const abandoned = await commitsOnNoBranch(repository, commit);
     const paths = await pathsBetween(repository, await baseOf(repository), commit);
     const command = ['switch', '--quiet', '--no-overwrite-ignore', ...args];
-    await changeFiles(repository, { command, paths, incoming: commit });
+    const previous = await repository.currentBranch();
+    await changeFiles(repository, {
+      command,
+      paths,
+      incoming: commit,
+      advice: previous && `HEAD is on '${previous}'.`,
+    });
 
     const current = await repository.currentBranch();
     const short = current ? undefined : await repository.shortId();

@@ -5,7 +5,7 @@ import { ToolError } from '../../../core/errors.js';
 import { changeFiles, UndoneError } from '../change/change-files.js';
 import { listPaths, NAME_ONLY, pathsBetween, pathsOfCommits, pathsOfResuming } from '../change/changed-paths.js';
 import { refuseStagedMarkers } from '../conflict-markers.js';
-import { requireNoOperation, requireOperation } from '../conflicts.js';
+import { requireNoOperation, requireOperation, requireResolved } from '../conflicts.js';
 import { defineGitTool, flag, type GitTool, requireArgument, revision } from '../define-git-tool.js';
 import type { Operation, Repository } from '../repository.js';
 import { joinLines } from '../wording.js';
@@ -110,7 +110,10 @@ type Resumption = keyof typeof RESUME_HOOKS;
 async function resume(repository: Repository, operation: Operation, action: Resumption, skipHooks: boolean) {
   await requireOperation(repository, operation);
   const settings = repository.hookSettings(RESUME_HOOKS[action], skipHooks);
-  if (action === 'continue') await refuseStagedMarkers(repository);
+  if (action === 'continue') {
+    await requireResolved(repository, operation);
+    await refuseStagedMarkers(repository);
+  }
   await changeFiles(repository, {
     command: [operation, `--${action}`],
     options: { settings },

@@ -5,6 +5,7 @@ import { type GitPath, listPaths, NAME_ONLY, nameOf, pathsBetween } from '../cha
 import { refuseOutside, unchangeable } from '../change/permission.js';
 import { conflictedFiles, listConflicts, requireNoOperation } from '../conflicts.js';
 import { defineGitTool, files, flag, text } from '../define-git-tool.js';
+import { exclusionsOf } from '../pathspecs.js';
 import type { Repository } from '../repository.js';
 import { shownPathspecs } from '../shown-paths.js';
 import { joinLines, listNames } from '../wording.js';
@@ -66,7 +67,7 @@ async function pushStash(
   const left = unchangeable(repository, [...changed]);
   for (const path of left) changed.delete(path);
   if (left.length > 0 && pathspecs.length === 0) pathspecs.push(':/');
-  pathspecs.push(...left.map((path) => `:(top,literal,exclude)${nameOf(path)}`));
+  pathspecs.push(...left.map(nameOf).flatMap(exclusionsOf));
 
   const before = await repository.commitOf('refs/stash');
   const options = [...(include_untracked ? ['--include-untracked'] : []), ...(message ? [`--message=${message}`] : [])];

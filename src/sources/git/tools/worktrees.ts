@@ -13,6 +13,7 @@ export const worktree = defineGitTool({
   description: 'Add a worktree at path, on a branch that is made if need be, or remove one that has no changes.',
   effect: 'destructive',
   scope: 'either',
+  needsWholeRepository: true,
   input: {
     action: z.enum(['add', 'remove']).default('add'),
     path: text,
