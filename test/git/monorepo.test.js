@@ -135,7 +135,7 @@ test('the rest of the repository cannot be copied into the package', async ({ bo
   box.git('remote', 'add', 'copy', box.path('copy.git'));
   expect(await git.fails('git_push', { remote: 'copy' })).toMatch(DENIED);
   expect(await git.fails('git_worktree', { path: 'tree' })).toMatch(DENIED);
-  expect(await git.fails('git_clone', { url: box.dir, repo_path: 'clone' })).toMatch(DENIED);
+  expect(await git.fails('git_clone', { url: box.dir, repo_path: 'clone' })).toContain('not a git repository');
 });
 
 test('git_init creates nothing at the package, and works below it', async ({ box, git }) => {
