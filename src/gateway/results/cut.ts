@@ -4,8 +4,8 @@ import { Spool } from '../../system/spool.js';
 import { overflowNotice, pageOf } from './page.js';
 
 type Part = string | LongText;
-/** Stores a text and returns its id. */
-type Keep = (text: LongText) => string;
+/** Stores a text and returns its id, or undefined if there is no room for it. */
+type Keep = (text: LongText) => string | undefined;
 
 /** Makes a result whose text fits `limit`, apart from the notices. What is cut off goes to `keep`. */
 export function cutOutput(output: TextOutput | ToolResult, limit: number, keep: Keep): ToolResult {
@@ -55,7 +55,10 @@ function cutParts(parts: readonly Part[], limit: number, keep: Keep): string[] {
   return parts.map((part) => {
     if (part.length <= share) return wholeOf(part);
     const text = typeof part === 'string' ? spooled(part) : part;
-    return pageOf(text, keep(text), 0, share);
+    const id = keep(text);
+    const page = pageOf(text, id, 0, share);
+    if (id === undefined) text.dispose();
+    return page;
   });
 }
 

@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../core/json.js';
+import type { Room } from '../../core/owned-cache.js';
 import type { LongText } from '../../core/result.js';
 import type { Spool } from '../spool.js';
 import type { StateKind, StateStore } from './file-store.js';
@@ -15,12 +16,21 @@ export interface SharedState {
   readonly cluster?: Cluster;
 }
 
+export interface TextLimits {
+  ttlMs: number;
+  ofOneCaller: Room;
+  inAll: Room;
+}
+
 /** What only replicas need. */
 export interface Cluster {
   publish(message: JsonObject): void;
   /** Gets the other replicas' messages, until the returned function is called. */
   subscribe(listener: (message: JsonObject) => void): () => void;
-  keepText(key: string, owner: string, text: LongText, ttlMs: number): Promise<void>;
+  /** Pushes out the owner's least recently read texts as needed. Keeps nothing if the other owners' leave no room. */
+  keepText(key: string, owner: string, text: LongText, limits: TextLimits): Promise<void>;
+  /** Notes that the owner has read the text. */
+  renewText(key: string, owner: string, text: LongText, ttlMs: number): Promise<void>;
   /** Copies a text that some replica kept for this owner into `sink`. False if there is none. */
   fetchText(key: string, owner: string, sink: Spool): Promise<boolean>;
   /** Adds a ticket under `key`. All tickets of that key expire `ttlMs` after the last was added. */

@@ -9,13 +9,13 @@ import { documentOf, parseStored, StateError, type StateKind, type StateStore } 
 import type { Cluster, SharedState } from './interfaces.js';
 import { redisLimiter } from './rate-limiter.js';
 import { connectToRedis } from './redis-connection.js';
+import { redisTexts } from './redis-texts.js';
 
 const PREFIX = 'toolpier:';
 const CHANNEL = `${PREFIX}changes`;
 const LOCK_MS = 10_000;
 const LOCK_POLL_MS = 20;
 const LONGEST_LOCK_WAIT_MS = 120_000;
-const TEXT_PART_CHARS = 1 << 19;
 
 const PUSH_WITH_EXPIRY = "redis.call('rpush', KEYS[1], ARGV[1]) return redis.call('pexpire', KEYS[1], ARGV[2])";
 // Each acts only for the holder of the lock in KEYS[1].
@@ -94,27 +94,7 @@ function cluster(redis: Redis, connectAgain: () => Promise<Redis>, log: Logger):
       listeners.add(listener);
       return () => listeners.delete(listener);
     },
-    async keepText(key, owner, text, ttlMs) {
-      const name = `${PREFIX}output:${key}`;
-      for (let at = 0; at < text.length; at += TEXT_PART_CHARS) {
-        // UTF-16, since a part may end inside a character.
-        const part = Buffer.from(text.read(at, TEXT_PART_CHARS), 'utf16le');
-        await redis.multi().hset(name, String(at), part).pexpire(name, ttlMs).exec();
-      }
-      await redis.hset(name, 'about', JSON.stringify({ owner, length: text.length, overflowed: text.overflowed }));
-    },
-    async fetchText(key, owner, sink) {
-      const name = `${PREFIX}output:${key}`;
-      const about = parseJsonObject((await redis.hget(name, 'about').catch(unreachable)) ?? '');
-      if (about?.owner !== owner) return false;
-      for (let at = 0; at < Number(about.length); at += TEXT_PART_CHARS) {
-        const part = await redis.hgetBuffer(name, String(at)).catch(unreachable);
-        if (!part) return false;
-        sink.write(part.toString('utf16le'));
-      }
-      sink.overflowed ||= about.overflowed === true;
-      return true;
-    },
+    ...redisTexts(redis, PREFIX, unreachable),
     async putTicket(key, value, ttlMs) {
       await redis
         .eval(PUSH_WITH_EXPIRY, 1, `${PREFIX}tickets:${key}`, JSON.stringify(value), Math.ceil(ttlMs))
