@@ -29,6 +29,8 @@ export interface OpenCall extends CallContext {
   /** Why the caller gave the call up, if it has. A time-out aborts the signal too, but leaves this unset. */
   readonly cancellation: { reason: unknown } | undefined;
   cancel(reason: unknown): void;
+  /** Throws if the caller's profile has come to deny the call. Undefined until the call has first been authorized. */
+  readonly reauthorize: (() => void) | undefined;
   /**
    * Runs the call through the pipeline. A tool's result may have `isError`. Throws an RpcError, the reason of a
    * cancellation, or a ToolError, which MCP shows as a result with `isError`.

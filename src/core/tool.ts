@@ -24,6 +24,8 @@ export interface ToolTraits {
   readonly openWorld?: boolean;
   /** The arguments that are paths. The gateway confines them before the tool runs. */
   readonly paths?: Readonly<Record<string, PathArgument>>;
+  /** It makes a reply of many megabytes in memory, so one caller's calls of such tools take turns. */
+  readonly hasLargeReply?: boolean;
   /** After this long the call's signal aborts. */
   readonly timeoutMs?: number;
   /** It is left out when another tool wants its name. Every built-in tool added after the first release has this. */

@@ -24,6 +24,7 @@ export class Call implements OpenCall {
   canReturnInputRequired: boolean;
   inputRound: InputRound | undefined;
   cancellation: { reason: unknown } | undefined;
+  reauthorize: (() => void) | undefined;
   /** The real paths of the path arguments, by argument. */
   confinedPaths: ReadonlyMap<string, readonly string[]> | undefined;
   /** For the pipeline alone, since a listener on the signal would be a large part of a call's cost. */

@@ -38,6 +38,11 @@ export class CatalogView {
     return profileOf(this.config(), principal);
   }
 
+  /** False once a reload has removed the principal's profile. */
+  hasProfile({ profile }: Principal): boolean {
+    return profile === undefined || this.config().profiles.has(profile);
+  }
+
   decide(profile: Profile, kind: 'prompts' | 'resources', name: string, source: Source): Decision {
     return profile.decideRelayed(kind, name, this.catalog.entriesOf(source));
   }
@@ -107,8 +112,9 @@ export class CatalogView {
     const profile = this.profileOf(caller);
     const sections: string[] = [];
     for (const source of this.sources.all) {
-      const text = source.relay?.inventory().instructions;
-      if (!text || !profile.reaches(this.catalog.entriesOf(source))) continue;
+      const whole = source.relay?.inventory().instructions;
+      if (!whole || !profile.reaches(this.catalog.entriesOf(source))) continue;
+      const text = withoutNames(whole, this.#deniedNames(source, profile));
       const prefix = source.prefix?.text;
       sections.push(
         prefix ? `# ${source.name} (the names of its tools and prompts start with ${prefix})\n\n${text}` : text,
@@ -117,9 +123,50 @@ export class CatalogView {
     return sections.join('\n\n') || undefined;
   }
 
+  /** Returns a test of whether the caller may learn of a source, or of a tool or a method that was called there. */
+  disclosureTo(caller: Caller): (sourceName: string, tool?: string) => boolean {
+    const profile = this.profileOf(caller);
+    if (profile.deniesNoTool) return () => true;
+    const isReached = (source: Source): boolean => {
+      const entries = this.catalog.entriesOf(source);
+      // A server that is down has no tools to judge it by.
+      if (entries.length === 0) return profile.permitsName(source.prefix?.text ?? '');
+      return source.isGatewaysOwn || profile.reaches(entries);
+    };
+    const reached = new Set(this.sources.all.filter(isReached).map(({ name }) => name));
+    return (sourceName, tool) => {
+      if (!reached.has(sourceName)) return false;
+      if (tool === undefined || tool === 'prompts/get' || tool === 'resources/read') return true;
+      const entry = this.catalog.get(tool);
+      return entry !== undefined && profile.permits(entry);
+    };
+  }
+
+  /** The server's own names, and the public ones, of its tools and prompts that the profile denies. */
+  #deniedNames(source: Source, profile: Profile): Set<string> {
+    const denied = new Set<string>();
+    for (const entry of profile.deniesNoTool ? [] : this.catalog.entriesOf(source)) {
+      if (!profile.permits(entry)) denied.add(entry.name).add(entry.tool.name);
+    }
+    for (const [name, prompt] of profile.settings.prompts ? this.sources.prompts.entries : []) {
+      const isDenied = prompt.source === source && this.decide(profile, 'prompts', name, source).verdict === 'deny';
+      if (isDenied) denied.add(name).add(prompt.ownName);
+    }
+    return denied;
+  }
+
   #reachTest(caller: Caller): (entry: CatalogEntry) => boolean {
     const profile = this.profileOf(caller);
     const where = caller.via === 'rest' ? 'rest' : 'mcp';
     return (entry) => (entry.tool.listed ?? where) === where && !entry.source.isGatewaysOwn && profile.permits(entry);
   }
+}
+
+/** A name that is also a plain word, such as "search", counts only in quotes. */
+function withoutNames(text: string, names: ReadonlySet<string>): string {
+  if (names.size === 0) return text;
+  return text.replace(/[\w-]+(?:\.[\w-]+)*/g, (word, at: number) => {
+    const isProse = /^[A-Za-z][a-z]*$/.test(word) && !/[`"']/.test(text.charAt(at - 1));
+    return names.has(word) && !isProse ? '[not available]' : word;
+  });
 }

@@ -15,8 +15,9 @@ import { CatalogView } from './catalog-view.js';
 import { type GatewayConfig, profileOf } from './config.js';
 import { Pipeline } from './pipeline.js';
 import { Resolver } from './resolver.js';
+import { ResourceAccess } from './resources/access.js';
 import { ResourceMap } from './resources/resource-map.js';
-import { subscribeToResource } from './resources/subscribe.js';
+import { Subscriptions } from './resources/subscribe.js';
 import { readOutputTool } from './results/read-output.js';
 import { OutputStore } from './results/store.js';
 import { RunningCalls } from './running-calls.js';
@@ -31,6 +32,7 @@ export class Gateway implements Endpoint {
   #config: GatewayConfig;
   readonly #sources: SourceManager;
   readonly #resolver: Resolver;
+  readonly #subscriptions: Subscriptions;
   readonly #recorder: Recorder;
   readonly #pipeline: Pipeline;
   readonly #running = new RunningCalls();
@@ -50,7 +52,9 @@ export class Gateway implements Endpoint {
     this.#recorder = new Recorder(config);
     this.#sources = new SourceManager(this.log, (event, details) => this.#recorder.audit.event(event, details));
     this.view = new CatalogView(this.#sources, resources, config);
-    this.#resolver = new Resolver(this.#sources, this.view, resources);
+    const access = new ResourceAccess(this.#sources, this.view, resources);
+    this.#resolver = new Resolver(this.#sources, this.view, access);
+    this.#subscriptions = new Subscriptions(this.#sources, access, this.view, this.log);
     const parts = {
       resolver: this.#resolver,
       recorder: this.#recorder,
@@ -101,8 +105,7 @@ export class Gateway implements Endpoint {
   }
 
   subscribe(uri: string, context: CallContext, listener: (update: JsonObject) => void): Promise<() => void> {
-    const parts = { sources: this.#sources, resolver: this.#resolver, view: this.view, log: this.log };
-    return subscribeToResource(uri, context, listener, parts);
+    return this.#subscriptions.add(uri, context, listener);
   }
 
   onListChanged(listener: (kind: ListKind) => void): () => void {

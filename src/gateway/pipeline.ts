@@ -12,6 +12,7 @@ import { confineArguments } from './confine.js';
 import { approve } from './policy/approve.js';
 import { RateLimits } from './policy/rate-limits.js';
 import { authorize, type Resolver, type Target } from './resolver.js';
+import { LargeReplies } from './results/large-replies.js';
 import { READ_OUTPUT } from './results/read-output.js';
 import { shapeOutput } from './results/shape.js';
 import type { OutputStore } from './results/store.js';
@@ -28,6 +29,7 @@ export interface PipelineParts {
 /** Every call of a tool, a prompt or a resource, from every interface, goes through `run`. */
 export class Pipeline implements CallRunner {
   readonly #rateLimits = new RateLimits();
+  readonly #largeReplies = new LargeReplies();
 
   constructor(private readonly parts: PipelineParts) {}
 
@@ -38,12 +40,13 @@ export class Pipeline implements CallRunner {
     const record = recorder.begin(method, params, call);
     try {
       if (call.inputRound) await recorder.resume(record, params);
-      const config = this.parts.config();
-      const profile = profileOf(config, caller);
-
       const target = await resolver.resolve(method, params, caller, record);
       const { source, operation, entry } = target;
+      // Only now, since the config may be reloaded while a server starts.
+      const config = this.parts.config();
+      const profile = profileOf(config, caller);
       const decision = authorize(target, profile);
+      call.reauthorize = () => authorize(target, profileOf(this.parts.config(), caller));
       if (profile.settings.rateLimit && record.isCounted)
         await running.waitBeforeRun(source, this.#rateLimits.take(profile, caller, config.services));
       const args = await operation.validate(target.arguments);
@@ -51,7 +54,8 @@ export class Pipeline implements CallRunner {
       if (decision.verdict === 'ask')
         record.approval = await running.waitBeforeRun(source, this.#approve(target, decision.rule, args, call));
 
-      const start = async () => operation.run(args, call);
+      const operate = async () => operation.run(args, call);
+      const start = entry?.tool.hasLargeReply ? () => this.#largeReplies.make(call, operate) : operate;
       const mayVisitUrls = call.client?.isStateless && method !== 'completion/complete';
       const task = mayVisitUrls ? () => withUrlElicitations(start, call) : start;
       const output = await running.run(source, call, task, operation.timeoutMs);
@@ -62,7 +66,7 @@ export class Pipeline implements CallRunner {
       if (call.cancellation) throw call.cancellation.reason;
       if (result.resultType === 'input_required') await recorder.pause(record, params, result.requestState);
       else recorder.end(record, result);
-      return resolver.resources.withPublicUris(source, result);
+      return resolver.resources.handOut(source, result, caller, profile);
     } catch (thrown) {
       const error = recorder.fail(record, thrown);
       // Only a tool call can fail with a result.

@@ -7,15 +7,14 @@ import type { RelayedMethod } from '../core/relay.js';
 import type { ToolResult } from '../core/result.js';
 import type { Source } from '../core/source.js';
 import type { Tool } from '../core/tool.js';
-import { RESOURCE_NOT_FOUND } from '../mcp/wire/protocol.js';
 import { toolCallOf } from '../mcp/wire/tool-call.js';
 import type { CallRecord } from './audit/recorder.js';
 import type { CatalogEntry } from './catalog.js';
 import type { CatalogView } from './catalog-view.js';
 import { couldBelongTo } from './names.js';
 import type { Decision, Profile } from './policy/profile.js';
-import type { Located, ResourceMap } from './resources/resource-map.js';
-import { isMountedBare, publicUri } from './resources/uris.js';
+import type { ResourceAccess } from './resources/access.js';
+import type { Located } from './resources/resource-map.js';
 import { CALL_TOOL, callTool, SEARCH_TOOLS } from './search/tools.js';
 import type { SourceManager } from './source-manager.js';
 
@@ -23,7 +22,7 @@ const NAME_SHOWN_CHARS = 200;
 
 /** The tool, prompt or resource that a request names. */
 export interface Target {
-  /** The public name or URI. */
+  /** The public name, or the URI as the caller gave it, since the public one would show which server has it. */
   readonly name: string;
   readonly source: Source;
   /** Only a tool has one. */
@@ -45,7 +44,7 @@ export class Resolver {
   constructor(
     private readonly sources: SourceManager,
     private readonly view: CatalogView,
-    readonly resources: ResourceMap,
+    readonly resources: ResourceAccess,
   ) {}
 
   /** Notes in `record` what it learns, since a request that fails here is audited too. */
@@ -56,23 +55,6 @@ export class Resolver {
     if (target.entry) record.tool = target.name;
     record.source = target.source.name;
     return target;
-  }
-
-  async locateResource(uri: string): Promise<Located & Pick<Target, 'name' | 'decide'>> {
-    const { all } = this.sources;
-    const locate = (): Located | undefined => this.resources.locate(all, uri);
-    // Any URI may be that of a server with no prefix, which is waited for however long it takes to start.
-    const located =
-      locate() ??
-      (await this.sources.awaitStartup().then(locate)) ??
-      (await this.sources.start(all.filter(isMountedBare)).then(locate));
-    if (located) await this.sources.start([located.source]);
-    // A reload may have replaced the source meanwhile.
-    if (this.sources.all !== all) return this.locateResource(uri);
-    if (!located) throw new RpcError(RESOURCE_NOT_FOUND, 'Resource not found: no server has that URI.', { uri });
-    // Rules see the public URI, however the caller spelt it.
-    const name = publicUri(located.source, located.ownUri);
-    return { ...located, name, decide: (profile) => this.view.decide(profile, 'resources', name, located.source) };
   }
 
   async #tool(params: JsonObject, caller: Caller, record: CallRecord): Promise<Target> {
@@ -122,15 +104,23 @@ export class Resolver {
     const given = reference[field];
     if (typeof given !== 'string') throw new RpcError(INVALID_PARAMS, `${method} needs a "${field}" that is a string.`);
 
-    const found = isPrompt ? await this.#prompt(given, caller) : await this.locateResource(given);
+    const found = isPrompt ? await this.#prompt(given, caller) : await this.#resource(given, caller);
     const { name, source, decide } = found;
     const own = { ...reference, [field]: 'ownName' in found ? found.ownName : found.ownUri };
     const operation: Target['operation'] = {
       name: method,
       validate: (args) => args,
-      run: async (args, context) => ((await source.relay?.request(method, args, context)) ?? {}) as ToolResult,
+      run: async (args, context) => {
+        const result = (await source.relay?.request(method, args, context)) ?? {};
+        return ('ownUri' in found ? this.resources.withoutDenied(result, found, params, caller) : result) as ToolResult;
+      },
     };
     return { name, source, decide, operation, arguments: isCompletion ? { ...params, ref: own } : own };
+  }
+
+  async #resource(uri: string, caller: Caller): Promise<Located & Pick<Target, 'name' | 'decide'>> {
+    const located = await this.resources.locate(uri, caller);
+    return { ...located, name: uri, decide: (profile) => this.resources.decide(located, profile) };
   }
 
   async #prompt(

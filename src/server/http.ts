@@ -11,6 +11,7 @@ import { InFlight } from '../core/in-flight.js';
 import type { Logger } from '../core/logger.js';
 import { SuspendedCalls } from '../mcp/server/suspended-calls.js';
 import { Identifier, METADATA_PATH } from './auth/identify.js';
+import { watchWithdrawals } from './auth/withdrawals.js';
 import { consoleAt } from './console/access.js';
 import { Backlog } from './http/backlog.js';
 import { Drain } from './http/drain.js';
@@ -18,6 +19,7 @@ import { Exchange, HttpError, type Routes } from './http/exchange.js';
 import { Guard } from './http/guard.js';
 import { mcpRoutes } from './http/mcp.js';
 import { metricsOf } from './http/metrics.js';
+import { OpenRequests } from './http/open-requests.js';
 import { restRoutes } from './http/rest.js';
 import { Sessions } from './http/sessions.js';
 import { sseRoutes } from './http/sse.js';
@@ -40,6 +42,7 @@ interface Router {
   guard: Guard;
   identifier: Identifier;
   drain: Drain;
+  requests: OpenRequests;
   /** Those that need a caller. */
   routes: Routes;
   /** Those that need no credential, or have one of their own. */
@@ -57,13 +60,13 @@ export async function serveHttp(app: App, settings: HttpSettings): Promise<HttpS
   server.on('error', (error) => log.warn(`A connection was not accepted: ${error.message}`));
   const suspended = new SuspendedCalls();
   const sessions = new Sessions(gateway, suspended);
-  const drain = new Drain();
+  const drain = new Drain(suspended);
   const backlog = new Backlog();
   const metrics = metricsOf(gateway, () => sessions.size);
   const page = settings.console && consoleAt(url, settings.console.token, app);
   const routes: Routes = new Map([
-    ['/metrics', { GET: async (exchange) => exchange.text(200, (await metrics()).trimEnd()) }],
-    ...mcpRoutes(gateway, suspended, sessions),
+    ['/metrics', { GET: async (exchange) => exchange.text(200, (await metrics(exchange.caller('rest'))).trimEnd()) }],
+    ...mcpRoutes(gateway, suspended, sessions, drain),
     ...sseRoutes(sessions),
     ...restRoutes(gateway),
   ]);
@@ -80,8 +83,9 @@ export async function serveHttp(app: App, settings: HttpSettings): Promise<HttpS
     [METADATA_PATH, metadata],
     [`${METADATA_PATH}/mcp`, metadata],
   ]);
-  const router = { guard, identifier, drain, routes, openRoutes };
+  const router = { guard, identifier, drain, requests: new OpenRequests(), routes, openRoutes };
   const open = new InFlight<Exchange>();
+  const stopWatching = watchWithdrawals(app, identifier, { open, sessions, suspended });
 
   server.on('request', (request, response) => {
     const exchange = new Exchange(request, response, backlog, app);
@@ -97,6 +101,7 @@ export async function serveHttp(app: App, settings: HttpSettings): Promise<HttpS
   async function close(): Promise<void> {
     const ended = open.all().map(({ response }) => once(response, 'close'));
     const closed = new Promise((resolve) => server.close(resolve));
+    stopWatching();
     sessions.close();
     suspended.close();
     for (const exchange of open.all()) exchange.interrupt(stopping());
@@ -127,7 +132,8 @@ async function listen(server: Server, { host, port }: HttpSettings): Promise<num
   return (server.address() as AddressInfo).port;
 }
 
-async function dispatch(exchange: Exchange, { guard, identifier, drain, routes, openRoutes }: Router): Promise<void> {
+async function dispatch(exchange: Exchange, router: Router): Promise<void> {
+  const { guard, identifier, drain, requests, routes, openRoutes } = router;
   const { method = '', url = '' } = exchange.request;
   guard.admit(exchange);
   const [path = ''] = url.split('?', 1);
@@ -138,6 +144,9 @@ async function dispatch(exchange: Exchange, { guard, identifier, drain, routes, 
     drain.admit(exchange, name);
     const principal = identifier.identify(exchange);
     exchange.principal = principal instanceof Promise ? await principal : principal;
+    if (exchange.principal.profile !== undefined) requests.admit(exchange, exchange.principal.name);
+    // A proxy must not serve one caller's list to another.
+    if (method === 'GET') exchange.response.setHeader('cache-control', 'no-store');
   }
   if (!route) throw new HttpError(404, `There is no such route. There are: ${[...routes.keys()].join(', ')}.`);
   const handle = route[method];

@@ -1,4 +1,7 @@
 import { existsSync } from 'node:fs';
+import { inProject } from '../support/box.js';
+
+export const PRIVATE_SERVER = { command: process.execPath, args: [inProject('test/policy/private-server.js')] };
 
 export const TOKENS = { ada: 'a-long-token-for-the-client-ada', bo: 'a-long-token-for-the-client-bo' };
 export const as = (name, options) => ({ headers: { authorization: `Bearer ${TOKENS[name]}` }, ...options });

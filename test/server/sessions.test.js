@@ -1,11 +1,23 @@
-// A day of idleness and ten thousand sessions are out of an end-to-end test's reach.
+// A day of idleness and thousands of sessions are out of an end-to-end test's reach.
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { legacy } from '../../src/mcp/revisions/legacy.js';
-import { MAX_SESSIONS, MAX_SESSIONS_OF_ONE_CALLER, SESSION_IDLE_MS, Sessions } from '../../src/server/http/sessions.js';
+import {
+  CROWDED_IDLE_MS,
+  MAX_SESSIONS,
+  MAX_SESSIONS_OF_ONE_CALLER,
+  SESSION_IDLE_MS,
+  Sessions,
+} from '../../src/server/http/sessions.js';
 import { hello } from './wire.js';
 
 const caller = { name: 'local', via: 'mcp' };
-const stream = () => ({ openEvents() {}, onInterrupt() {}, event: vi.fn(() => true), response: { end() {}, on() {} } });
+const stream = () => ({
+  openEvents() {},
+  onInterrupt() {},
+  event: vi.fn(() => true),
+  endEvents() {},
+  response: { on() {} },
+});
 let sessions;
 let toolsChanged;
 
@@ -35,10 +47,8 @@ test('an idle session expires, and one with an open stream does not', () => {
   expect(() => sessions.find(listening.id, { ...caller, name: 'other' })).toThrow(/Session not found/);
 });
 
-test('at the cap the longest idle session makes room, and none in use does', () => {
-  const [used, oldest, ...others] = Array.from({ length: MAX_SESSIONS }, (_, at) =>
-    sessions.open(at < 2 ? caller : { ...caller, name: `other ${at % 3}` }),
-  );
+test("at a caller's cap its longest idle session makes room, and none in use does", () => {
+  const [used, oldest, ...others] = Array.from({ length: MAX_SESSIONS_OF_ONE_CALLER }, () => sessions.open(caller));
   sessions.find(used.id, caller);
   const newest = sessions.open(caller);
   expect(() => sessions.find(oldest.id, caller)).toThrow(/Session not found/);
@@ -46,6 +56,14 @@ test('at the cap the longest idle session makes room, and none in use does', () 
   const open = stream();
   for (const session of [used, newest, ...others]) session.listen(open);
   expect(() => sessions.open(caller)).toThrow(/sessions are in use/);
+});
+
+test("at the overall cap a new session ends no other caller's, and the abandoned expire sooner", () => {
+  for (let at = 0; at < MAX_SESSIONS; at++) sessions.open({ ...caller, name: `other ${at % 20}` });
+  expect(() => sessions.open(caller)).toThrow(/sessions are in use/);
+  vi.advanceTimersByTime(CROWDED_IDLE_MS);
+  sessions.open(caller);
+  expect(sessions.size).toBe(1);
 });
 
 test('a change is told once when the stream opens late', async () => {
@@ -62,6 +80,6 @@ test('a change is told once when the stream opens late', async () => {
 test("a flood of sessions ends only its caller's own", () => {
   const quiet = { ...caller, name: 'quiet' };
   const kept = sessions.open(quiet);
-  for (let count = 0; count < 2 * MAX_SESSIONS; count++) sessions.open(caller);
+  for (let count = 0; count < 2 * MAX_SESSIONS_OF_ONE_CALLER; count++) sessions.open(caller);
   expect([sessions.find(kept.id, quiet), sessions.size]).toEqual([kept, MAX_SESSIONS_OF_ONE_CALLER + 1]);
 });

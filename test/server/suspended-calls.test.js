@@ -3,7 +3,12 @@ import { afterEach, expect, test, vi } from 'vitest';
 import { Call } from '../../src/gateway/call.js';
 import { modern } from '../../src/mcp/revisions/modern.js';
 import { ClientConnection } from '../../src/mcp/server/connection.js';
-import { MAX_SUSPENDED_CALLS, SUSPENDED_MS, SuspendedCalls } from '../../src/mcp/server/suspended-calls.js';
+import {
+  MAX_SUSPENDED_CALLS,
+  MAX_SUSPENDED_OF_ONE_CALLER,
+  SUSPENDED_MS,
+  SuspendedCalls,
+} from '../../src/mcp/server/suspended-calls.js';
 import { CLIENT_CAPABILITIES_META_KEY } from '../../src/mcp/wire/protocol.js';
 
 const eliciting = { run: (_method, _params, { client }) => client.requestInput('elicitation/create', {}) };
@@ -47,12 +52,19 @@ test('a request state serves once', async () => {
   expect((await send(retry)).message).toMatch(/used already/);
 });
 
-test('suspended calls are capped until they expire', async () => {
+test("a caller's suspended calls are capped until they expire, at no cost to another", async () => {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
   const send = server();
-  const [{ requestState }] = await Promise.all(Array.from({ length: MAX_SUSPENDED_CALLS }, () => send()));
-  expect((await send()).content[0].text).toMatch(/already wait/);
+  const [{ requestState }] = await Promise.all(Array.from({ length: MAX_SUSPENDED_OF_ONE_CALLER }, () => send()));
+  expect((await send()).content[0].text).toMatch(/of your calls already wait/);
+  expect((await send({}, 'bo')).resultType).toBe('input_required');
   vi.advanceTimersByTime(SUSPENDED_MS);
   expect((await send({ requestState })).message).toMatch(/expired/);
   expect((await send()).resultType).toBe('input_required');
+});
+
+test('the suspended calls of all callers are capped', async () => {
+  const send = server();
+  await Promise.all(Array.from({ length: MAX_SUSPENDED_CALLS }, (_, at) => send({}, `caller ${at % 10}`)));
+  expect((await send()).content[0].text).toMatch(/^5000 calls already wait/);
 });

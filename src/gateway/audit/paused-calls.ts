@@ -2,8 +2,9 @@ import type { Cluster } from '../../system/state/shared-state.js';
 import type { AuditEntry } from './entry.js';
 
 const PAUSED_MS = 10 * 60_000;
-/** Past this, the caller's oldest paused call counts as cancelled. */
+/** Past either, the caller's own oldest paused call counts as cancelled. */
 const MAX_OF_ONE_CALLER = 1000;
+const MAX_IN_ALL = 20_000;
 /** A call is counted anew after this many pauses, so that input requests are no way round a rate limit. */
 const PAUSES_FOR_ONE_COUNT = 32;
 
@@ -25,6 +26,7 @@ export class PausedCalls {
   /** By the caller's name, the oldest first. */
   readonly #byCaller = new Map<string, Set<Paused>>();
   readonly #byKey = new Map<string, Paused[]>();
+  #count = 0;
 
   constructor(
     private readonly cluster: () => Cluster | undefined,
@@ -38,7 +40,9 @@ export class PausedCalls {
     this.#byCaller.set(entry.caller, own.add(paused));
     this.#byKey.set(key, [...(this.#byKey.get(key) ?? []), paused]);
     const [oldest] = own;
-    if (oldest && own.size > MAX_OF_ONE_CALLER) void this.#abandon(oldest);
+    this.#count++;
+    if (oldest && (own.size > MAX_OF_ONE_CALLER || this.#count > MAX_IN_ALL)) void this.#abandon(oldest);
+    if (!own.has(paused)) return;
     const cluster = this.cluster();
     try {
       await cluster?.putTicket(key, ticket, 2 * PAUSED_MS);
@@ -74,7 +78,7 @@ export class PausedCalls {
     const { key, entry, ticket, sharedWith } = paused;
     clearTimeout(paused.expiry);
     const own = this.#byCaller.get(entry.caller);
-    own?.delete(paused);
+    if (own?.delete(paused)) this.#count--;
     if (own?.size === 0) this.#byCaller.delete(entry.caller);
     const others = this.#byKey.get(key)?.filter((other) => other !== paused) ?? [];
     if (others.length > 0) this.#byKey.set(key, others);

@@ -35,6 +35,11 @@ export class Profile {
     return this.settings.discovery === 'search';
   }
 
+  get deniesNoTool(): boolean {
+    const { allow, deny, readOnly } = this.settings;
+    return !allow && !deny?.length && !readOnly;
+  }
+
   decide(entry: CatalogEntry): Decision {
     const decision = this.#decisions.get(entry) ?? this.#decide(entry);
     this.#decisions.set(entry, decision);
@@ -70,6 +75,14 @@ export class Profile {
     return this.reaches(entries)
       ? ALLOW
       : deny(`${this.#title} allows no tool of that server, and has no "${kind}.allow".`);
+  }
+
+  /** Whether a `resources.deny` rule matches a URI that a server brought up. */
+  hidesUri(uri: string): boolean {
+    if (!this.settings.resources?.deny?.length) return false;
+    return (
+      uri.length > LONGEST_JUDGED_URI || this.#relayedGlobs.resources.deny([uri, percentDecode(uri)]) !== undefined
+    );
   }
 
   /** Whether a source with these tools is open to the caller at all. */

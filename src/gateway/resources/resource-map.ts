@@ -1,5 +1,5 @@
-import { LRUCache } from 'lru-cache';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { OwnedCache } from '../../core/owned-cache.js';
 import { EMPTY_INVENTORY, type Inventory } from '../../core/relay.js';
 import type { Source } from '../../core/source.js';
 import { fitsTemplate, isListed, isMountedBare, publicUri, untagged } from './uris.js';
@@ -9,17 +9,14 @@ export interface Located {
   readonly ownUri: string;
 }
 
-const MOST_LINKS = 10_000;
-const MOST_LINK_CHARS = 4 << 20;
+const LINK_LIMITS = { ofOneCaller: { entries: 10_000, size: 4 << 20 }, inAll: { entries: 200_000, size: 64 << 20 } };
+/** While there is no room, links expire, since callers that have left must not hold it for good. */
+const CROWDED_IDLE_MS = 60 * 60_000;
 
 /** Maps URIs between their sources and the public. */
 export class ResourceMap {
-  /** The source, by name, of each link that was handed out with no tag. */
-  readonly #linkers = new LRUCache<string, string>({
-    max: MOST_LINKS,
-    maxSize: MOST_LINK_CHARS,
-    sizeCalculation: (_, uri) => uri.length + 1,
-  });
+  /** The source, by name, of each link that a caller was handed with no tag. */
+  readonly #linkers = new OwnedCache<string>(LINK_LIMITS);
 
   list(
     sources: readonly Source[],
@@ -38,7 +35,7 @@ export class ResourceMap {
   }
 
   /** A URI with no tag, such as one that a tool mentioned in its text, goes to the first source that claims it. */
-  locate(sources: readonly Source[], uri: string): Located | undefined {
+  locate(sources: readonly Source[], uri: string, caller: string): Located | undefined {
     for (const source of sources) {
       const ownUri = source.relay && untagged(source, uri);
       if (ownUri !== undefined) return { source, ownUri };
@@ -47,18 +44,18 @@ export class ResourceMap {
     const bareFirst = [...serving.filter(isMountedBare), ...serving];
     const source =
       bareFirst.find((candidate) => isListed(inventoryOf(candidate), uri)) ??
-      serving.find((candidate) => candidate.name === this.#linkers.get(uri)) ??
+      serving.find((candidate) => candidate.name === this.#linkers.get(caller, uri)) ??
       bareFirst.find((candidate) => fitsTemplate(inventoryOf(candidate), uri)) ??
       serving.find(isMountedBare);
     return source && { source, ownUri: uri };
   }
 
   /** Rewrites the URIs in a result of `tools/call`, `prompts/get` or `resources/read`. */
-  withPublicUris<Result extends JsonObject>(source: Source, result: Result): Result {
+  withPublicUris<Result extends JsonObject>(source: Source, result: Result, caller: string): Result {
     if (!hasResources(source)) return result;
     const withUri = (holder: unknown): unknown =>
       isJsonObject(holder) && typeof holder.uri === 'string'
-        ? { ...holder, uri: this.#handOut(source, holder.uri) }
+        ? { ...holder, uri: this.#handOut(source, holder.uri, caller) }
         : holder;
     const inBlock = (block: unknown): unknown => {
       if (!isJsonObject(block)) return block;
@@ -76,9 +73,12 @@ export class ResourceMap {
     };
   }
 
-  #handOut(source: Source, ownUri: string): string {
+  #handOut(source: Source, ownUri: string, caller: string): string {
     const uri = publicUri(source, ownUri);
-    if (uri === ownUri) this.#linkers.set(uri, source.name);
+    const remember = (): boolean => this.#linkers.set(caller, uri, source.name, uri.length);
+    if (uri !== ownUri || uri.length > LINK_LIMITS.ofOneCaller.size || remember()) return uri;
+    this.#linkers.dropUnusedFor(CROWDED_IDLE_MS);
+    remember();
     return uri;
   }
 }

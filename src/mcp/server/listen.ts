@@ -56,6 +56,6 @@ function filterOf({ notifications }: JsonObject): { lists: string[]; uris: strin
   if (!Array.isArray(uris) || !uris.every((uri) => typeof uri === 'string')) {
     throw new RpcError(INVALID_PARAMS, '"resourceSubscriptions" must be an array of URIs.');
   }
-  assertWithinLimits(uris.length);
+  for (const uri of uris) assertWithinLimits(uris.length, uri);
   return { lists: LIST_FILTERS.filter((filter) => notifications[filter] === true), uris: [...new Set(uris)] };
 }

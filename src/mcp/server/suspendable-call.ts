@@ -54,6 +54,7 @@ export class SuspendableCall implements RequestChannel {
 
   /** Starts or resumes the call for one request of the client. An input request that it leaves open is sent again. */
   async takeTurn(channel: OpenRequestChannel, responses: unknown): Promise<Turn> {
+    if (this.#outcome) await this.#cancelIfDenied(this.#outcome);
     this.channel = channel;
     channel.signal = this.context.signal;
     try {
@@ -106,6 +107,17 @@ export class SuspendableCall implements RequestChannel {
       this.#inputRequests.set(key, { request: { method, params }, respond });
       this.#suspendSoon();
     });
+  }
+
+  /** The rules may have changed while the client was away. */
+  async #cancelIfDenied(outcome: Promise<Turn>): Promise<void> {
+    try {
+      this.context.reauthorize?.();
+    } catch (refusal) {
+      this.context.cancel(refusal);
+      await outcome;
+      throw refusal;
+    }
   }
 
   /** Waits out this turn of the event loop, so that input requests that are made side by side go out together. */

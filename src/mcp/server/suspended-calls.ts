@@ -1,14 +1,18 @@
 import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { InputRound } from '../../core/call-context.js';
+import type { Caller } from '../../core/caller.js';
 import { stopping } from '../../core/cancellation.js';
 import { INVALID_PARAMS, RpcError, ToolError } from '../../core/errors.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { Tally } from '../../core/tally.js';
 import { assertDeclared } from './capabilities.js';
 import type { OpenRequestChannel } from './request-channel.js';
 import type { SuspendableCall } from './suspendable-call.js';
 
-export const MAX_SUSPENDED_CALLS = 1000;
+/** Half of the calls that may be in flight, as which they count too. */
+export const MAX_SUSPENDED_CALLS = 5000;
+export const MAX_SUSPENDED_OF_ONE_CALLER = 1000;
 export const SUSPENDED_MS = 10 * 60 * 1000;
 
 /** Begins each state of ours. The rest is random, and names a call in memory, so there is nothing to forge. */
@@ -20,6 +24,15 @@ const UPSTREAM_STATE = `${OWN_STATE}upstream.`;
 export class SuspendedCalls {
   /** A `subject` is what a request must repeat to resume the call. */
   readonly #byState = new Map<string, { call: SuspendableCall; subject: unknown; expiry: NodeJS.Timeout }>();
+  readonly #counts = new Tally();
+
+  get size(): number {
+    return this.#byState.size;
+  }
+
+  has(state: unknown): boolean {
+    return typeof state === 'string' && this.#byState.has(state);
+  }
 
   /** The call that a state of ours names. A state serves once, and a request that does not fit it leaves it good. */
   claim(state: unknown, subject: unknown): SuspendableCall | undefined {
@@ -39,8 +52,11 @@ export class SuspendedCalls {
   ): Promise<JsonObject> {
     const turn = await call.takeTurn(channel, responses);
     if ('result' in turn) return withUpstreamState(turn.result, channel);
-    if (this.#byState.size >= MAX_SUSPENDED_CALLS) {
-      const problem = `${MAX_SUSPENDED_CALLS} calls already wait for input from clients. Try again when some have ended.`;
+    const { name } = call.context.caller;
+    const own = this.#counts.of(name);
+    if (own >= MAX_SUSPENDED_OF_ONE_CALLER || this.size >= MAX_SUSPENDED_CALLS) {
+      const waiting = own >= MAX_SUSPENDED_OF_ONE_CALLER ? `${own} of your calls` : `${this.size} calls`;
+      const problem = `${waiting} already wait for input from clients. Try again when some have ended.`;
       const refusal = new ToolError(problem, 'unavailable');
       call.context.cancel(refusal);
       throw refusal;
@@ -51,17 +67,25 @@ export class SuspendedCalls {
       call.context.cancel(new ToolError(`The client did not answer in ${SUSPENDED_MS / 60_000} minutes.`));
     };
     this.#byState.set(requestState, { call, subject, expiry: setTimeout(expire, SUSPENDED_MS).unref() });
+    this.#counts.add(name, 1);
     return { resultType: 'input_required', inputRequests: turn.inputRequests, requestState };
   }
 
+  cancelOf(isMeant: (caller: Caller) => boolean, reason: Error): void {
+    for (const [state, { call }] of this.#byState) {
+      if (isMeant(call.context.caller)) this.#remove(state)?.context.cancel(reason);
+    }
+  }
+
   close(): void {
-    for (const state of this.#byState.keys()) this.#remove(state)?.context.cancel(stopping());
+    this.cancelOf(() => true, stopping());
   }
 
   #remove(state: string): SuspendableCall | undefined {
     const suspended = this.#byState.get(state);
     this.#byState.delete(state);
     clearTimeout(suspended?.expiry);
+    if (suspended) this.#counts.add(suspended.call.context.caller.name, -1);
     return suspended?.call;
   }
 }

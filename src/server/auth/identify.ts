@@ -6,9 +6,9 @@ import type { ClientSettings, OAuthSettings, Settings } from '../../config/setti
 import { isHttpUrl } from '../../config/values.js';
 import { LOCAL_CALLER, type Principal } from '../../core/caller.js';
 import type { JsonObject } from '../../core/json.js';
-import { type Exchange, HttpError } from '../http/exchange.js';
+import { type Bearer, type Exchange, HttpError } from '../http/exchange.js';
 import { tokenDigest } from './token-digest.js';
-import type { TokenVerifier } from './token-verifier.js';
+import type { TokenRefusal, TokenVerifier } from './token-verifier.js';
 
 export const METADATA_PATH = '/.well-known/oauth-protected-resource';
 
@@ -27,7 +27,7 @@ export class Identifier {
   ) {}
 
   /** Throws an HttpError. */
-  identify(exchange: Exchange): Principal | Promise<Principal> {
+  identify(exchange: Exchange): Bearer | Promise<Bearer> {
     const settings = this.app.settings;
     if (!wantsToken(settings) && !this.isExposed) return LOCAL;
     const token = bearerOf(exchange);
@@ -37,6 +37,13 @@ export class Identifier {
     if (client) return { name: client.name, profile: client.profile };
     if (!settings.oauth) throw this.#refusal(exchange, 401, 'The token is not that of any client.', 'invalid_token');
     return this.#verified(exchange, token, settings.oauth);
+  }
+
+  /** Whether the OAuth token of an open request would still be given the same profile. */
+  async keepsProfile(exchange: Exchange): Promise<boolean> {
+    const { oauth } = this.app.settings;
+    const verdict = oauth && (await this.#judge(bearerOf(exchange) ?? '', oauth));
+    return verdict !== undefined && 'name' in verdict && verdict.profile === exchange.principal?.profile;
   }
 
   /** RFC 9728. */
@@ -61,14 +68,21 @@ export class Identifier {
     })[0];
   }
 
-  async #verified(exchange: Exchange, token: string, oauth: OAuthSettings): Promise<Principal> {
+  async #verified(exchange: Exchange, token: string, oauth: OAuthSettings): Promise<Bearer> {
+    const { settings } = this.app;
+    const verdict = await this.#judge(token, oauth);
+    // A reload meanwhile could not judge this request, whose caller was not known yet.
+    if (this.app.settings !== settings) return this.identify(exchange);
+    if ('name' in verdict) return verdict;
+    throw this.#refusal(exchange, verdict.status, verdict.message, verdict.code);
+  }
+
+  async #judge(token: string, oauth: OAuthSettings): Promise<Bearer | TokenRefusal> {
     const verifier =
       this.#verifiers.get(oauth) ??
       import('./token-verifier.js').then(({ TokenVerifier }) => new TokenVerifier(oauth, this.app.services));
     this.#verifiers.set(oauth, verifier);
-    const verdict = await (await verifier).judge(token, [...this.app.settings.profiles.keys()]);
-    if ('name' in verdict) return verdict;
-    throw this.#refusal(exchange, verdict.status, verdict.message, verdict.code);
+    return (await verifier).judge(token, [...this.app.settings.profiles.keys()]);
   }
 
   #refusal(exchange: Exchange, status: number, message: string, code?: string): HttpError {

@@ -6,6 +6,7 @@ import { deadlineSignal } from '../../core/deadline.js';
 import { messageOf } from '../../core/errors.js';
 import { isJsonObject, type JsonObject, parseJsonObject } from '../../core/json.js';
 import type { Services } from '../../system/services.js';
+import type { Bearer } from '../http/exchange.js';
 
 const CLOCK_TOLERANCE_S = 5;
 const FETCH_TIMEOUT_MS = 5000;
@@ -30,7 +31,7 @@ export class TokenVerifier {
     private readonly services: Services,
   ) {}
 
-  async judge(token: string, profiles: readonly string[]): Promise<{ name: string; profile: string } | TokenRefusal> {
+  async judge(token: string, profiles: readonly string[]): Promise<Bearer | TokenRefusal> {
     let claims: JWTPayload;
     try {
       claims = await this.#claimsOf(token);
@@ -54,7 +55,8 @@ export class TokenVerifier {
     const named = profileClaim === undefined ? ['default'] : [claimAt(claims, profileClaim)].flat();
     // Of several roles, the first in the config counts, and `default` last.
     const profile = [...profiles.slice(1), 'default'].find((name) => named.includes(name));
-    if (profile) return { name: `oauth:${subject}`, profile };
+    if (profile)
+      return { name: `oauth:${subject}`, profile, expiresAt: ((claims.exp ?? 0) + CLOCK_TOLERANCE_S) * 1000 };
     return {
       status: 403,
       message: `The token's claim "${profileClaim}" ${named[0] === undefined ? 'is missing' : 'names no profile of this server'}.`,

@@ -11,8 +11,7 @@ const ACTIONS = ['call', 'restart', 'login', 'approval', 'pin'];
 
 /** The console's routes. Each needs the console's own credential, which no caller's token is. */
 export function consoleAt(base: string, configured: string | undefined, app: App): { url: string; routes: Routes } {
-  const token = configured ?? randomBytes(24).toString('base64url');
-  const digest = tokenDigest(token);
+  const madeUp = randomBytes(24).toString('base64url');
   let loading: Promise<ConsoleApi> | undefined;
   const api = (): Promise<ConsoleApi> => {
     loading ??= import('./api.js').then(({ ConsoleApi }) => new ConsoleApi(app, base));
@@ -24,7 +23,9 @@ export function consoleAt(base: string, configured: string | undefined, app: App
       .setHeader('cache-control', 'no-store')
       .setHeader('referrer-policy', 'no-referrer')
       .setHeader('x-content-type-options', 'nosniff');
-    if (timingSafeEqual(tokenDigest(given ?? ''), digest)) return;
+    // It is read anew each time, so that a reload withdraws a token at once.
+    const { console: current } = app.settings.http;
+    if (current && timingSafeEqual(tokenDigest(given ?? ''), tokenDigest(current.token ?? madeUp))) return;
     throw new HttpError(
       401,
       'The console needs its own credential. Open the address that toolpier printed when it started. MCP is at /mcp.',
@@ -46,5 +47,5 @@ export function consoleAt(base: string, configured: string | undefined, app: App
   const routes: Routes = new Map([['', { GET: page }]]);
   for (const name of READS) routes.set(API_PATH + name, { GET: answering(name) });
   for (const name of ACTIONS) routes.set(API_PATH + name, { POST: answering(name) });
-  return { url: `${base}/?token=${configured ? 'YOUR_TOKEN' : token}`, routes };
+  return { url: `${base}/?token=${configured ? 'YOUR_TOKEN' : madeUp}`, routes };
 }

@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { SuspendedCalls } from '../../mcp/server/suspended-calls.js';
+import type { Batch } from '../../mcp/wire/messages.js';
 import { type Exchange, HttpError } from './exchange.js';
 
 const POLL_MS = 20;
@@ -10,6 +12,10 @@ const LONGEST_QUIET_WAIT_MS = 2000;
 export class Drain {
   #phase: 'serving' | 'leaving' | 'refusing' = 'serving';
   #lastRequest = 0;
+  /** The requests that are taken only if their body resumes a suspended call. */
+  readonly #undecided = new WeakSet<Exchange>();
+
+  constructor(private readonly suspended: SuspendedCalls) {}
 
   get hasBegun(): boolean {
     return this.#phase !== 'serving';
@@ -21,8 +27,14 @@ export class Drain {
     if (this.#phase === 'serving') return;
     exchange.response.setHeader('connection', 'close');
     if (this.#phase === 'leaving' || exchange.header('mcp-session-id') !== undefined || path === '/messages') return;
-    exchange.response.setHeader('retry-after', '1');
-    throw new HttpError(503, 'toolpier is stopping. Nothing was run: send the request again.');
+    if (path !== '/mcp' || this.suspended.size === 0) throw refusalOf(exchange);
+    this.#undecided.add(exchange);
+  }
+
+  /** Ends what `admit` began. A suspended call is in flight, and no other replica can take its answer. */
+  admitMessage(exchange: Exchange, batch: Batch): void {
+    if (!this.hasBegun || !this.#undecided.has(exchange)) return;
+    if (Array.isArray(batch) || !this.suspended.has(batch.params?.requestState)) throw refusalOf(exchange);
   }
 
   async run(delayMs: number, drainMs: number, isBusy: () => boolean): Promise<void> {
@@ -34,4 +46,9 @@ export class Drain {
       Date.now() - this.#lastRequest > QUIET_MS || Date.now() - began > LONGEST_QUIET_WAIT_MS;
     while (Date.now() - began < drainMs && (isBusy() || !isQuiet())) await sleep(POLL_MS);
   }
+}
+
+function refusalOf({ response }: Exchange): HttpError {
+  response.setHeader('retry-after', '1');
+  return new HttpError(503, 'toolpier is stopping. Nothing was run: send the request again.');
 }

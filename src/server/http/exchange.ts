@@ -1,26 +1,27 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { Readable } from 'node:stream';
 import type { App } from '../../app/app.js';
 import type { Caller, Principal } from '../../core/caller.js';
 import { Cancellation } from '../../core/cancellation.js';
 import { parseJson, TooLargeError } from '../../mcp/wire/json-input.js';
 import { MAX_UNREAD_BYTES } from '../../mcp/wire/messages.js';
 import { MAX_MESSAGE_BYTES } from '../../system/line-reader.js';
-import { type Backlog, MAX_HELD_BYTES } from './backlog.js';
+import type { Backlog } from './backlog.js';
+import { Outbox } from './outbox.js';
 
 /** Keeps proxies and clients from taking a quiet event stream for a dead one. */
 const HEARTBEAT_MS = 15_000;
 
-/** A client that takes nothing of a reply for this long is cut off. */
-const STALLED_MS = 60_000;
 /** The system's buffer takes a smaller message at once, so it is not counted. */
 const UNCOUNTED_BYTES = 16 << 10;
-/** A longer reply goes out in slices, as writing it whole would copy it twice. */
-const SLICE_CHARS = 1 << 16;
-const NO_ROOM = `Your requests and unread replies hold ${MAX_HELD_BYTES >> 20} MiB.`;
 
 /** From a path to its handlers, by HTTP method. */
 export type Routes = Map<string, Record<string, (exchange: Exchange) => void | Promise<void>>>;
+
+/** A principal that came over HTTP. */
+export interface Bearer extends Principal {
+  /** When its token is no longer accepted, on the clock of `Date.now()`. */
+  readonly expiresAt?: number;
+}
 
 export class HttpError extends Error {
   override name = 'HttpError';
@@ -36,10 +37,12 @@ export class HttpError extends Error {
 /** One HTTP request and its response, which is JSON, text or an event stream. */
 export class Exchange {
   /** Set before any route runs that is not open to all. */
-  principal: Principal | undefined;
+  principal: Bearer | undefined;
   /** It stays open until a side ends it, so a drain does not wait for it. */
   isEndless = false;
   #heldBytes = 0;
+  #outbox: Outbox | undefined;
+  #withdrawal: Error | undefined;
   #interruption: Error | undefined;
   #onInterrupt: ((reason: Error) => void) | undefined;
 
@@ -63,6 +66,14 @@ export class Exchange {
   interrupt(reason: Error): void {
     this.#interruption ??= reason;
     this.#onInterrupt?.(reason);
+  }
+
+  /** The credential that the request came with no longer counts. */
+  withdraw(reason: Error): void {
+    this.#withdrawal = reason;
+    this.interrupt(reason);
+    // Any other request ends with the reply to what was interrupted.
+    if (this.isEndless && this.request.method === 'GET') this.endEvents();
   }
 
   /** Call it when the response has closed. */
@@ -93,16 +104,17 @@ export class Exchange {
         isRefused = size > MAX_MESSAGE_BYTES || (size > UNCOUNTED_BYTES && !this.#hold(chunk.length));
         if (!isRefused) chunks.push(chunk);
         else {
-          chunks.length = 0;
-          this.release();
           reject(
             size > MAX_MESSAGE_BYTES
               ? new TooLargeError()
-              : new HttpError(429, `${NO_ROOM} Send this one when some have ended.`),
+              : new HttpError(429, `${this.#whyNoRoom(chunk.length)} Send this one when some have ended.`),
           );
+          chunks.length = 0;
+          this.release();
         }
       });
     });
+    if (this.#withdrawal) throw new HttpError(401, `${this.#withdrawal.message} Nothing was run.`);
     return parseJson(Buffer.concat(chunks.splice(0)));
   }
 
@@ -150,26 +162,46 @@ export class Exchange {
   event(data: string, isDispensable = false, type = 'message'): boolean {
     if (!this.acceptsEvents) return false;
     this.openEvents();
-    if (this.response.writableLength > MAX_UNREAD_BYTES && isDispensable) return true;
+    if (isDispensable && (this.#outbox?.unreadChars ?? 0) > MAX_UNREAD_BYTES) return true;
     return this.#write(`event: ${type}\ndata: ${data}\n\n`);
   }
 
+  endEvents(): void {
+    if (this.#outbox) this.#outbox.end();
+    else this.response.end();
+  }
+
   #write(text: string): boolean {
-    if (this.response.writableEnded || this.response.destroyed) return false;
-    const { length } = text;
-    if (this.#hold(length)) this.response.write(text, () => this.release(length));
+    if (this.#outbox?.isEnded || this.response.writableEnded || this.response.destroyed) return false;
+    const bytes = Buffer.byteLength(text);
+    this.#outbox ??= new Outbox(this.response);
+    if (bytes <= UNCOUNTED_BYTES && this.#outbox.unreadChars === 0) this.#outbox.write(text);
+    else if (this.#hold(bytes)) this.#outbox.write(text, () => this.release(bytes));
     else this.response.destroy();
     return !this.response.destroyed;
   }
 
   #end(status: number, type: string, body: string): void {
     const length = Buffer.byteLength(body);
-    if (length <= UNCOUNTED_BYTES || this.#hold(length)) {
-      this.response.writeHead(status, { 'content-type': type, 'content-length': length });
-      if (length > UNCOUNTED_BYTES) this.response.setTimeout(STALLED_MS);
-      if (length > SLICE_CHARS) Readable.from(slicesOf(body)).pipe(this.response);
-      else this.response.end(body);
-    } else this.text(507, `${NO_ROOM} This request has run, but its reply was dropped. Read the others first.`);
+    if (length > UNCOUNTED_BYTES && !this.#hold(length)) {
+      this.text(
+        507,
+        `${this.#whyNoRoom(length)} This request has run, but its reply was dropped. Read the others first.`,
+      );
+      return;
+    }
+    this.response.writeHead(status, { 'content-type': type, 'content-length': length });
+    if (length <= UNCOUNTED_BYTES) {
+      this.response.end(body);
+      return;
+    }
+    this.#outbox = new Outbox(this.response);
+    this.#outbox.write(body);
+    this.#outbox.end();
+  }
+
+  #whyNoRoom(bytes: number): string {
+    return this.backlog.whyNoRoom(this.principal?.name ?? '', bytes);
   }
 
   #hold(bytes: number): boolean {
@@ -177,15 +209,6 @@ export class Exchange {
     const hasRoom = this.backlog.hold(this.principal?.name ?? '', bytes);
     if (hasRoom) this.#heldBytes += bytes;
     return hasRoom;
-  }
-}
-
-function* slicesOf(text: string): Generator<string> {
-  for (let start = 0, end = 0; start < text.length; start = end) {
-    end = start + SLICE_CHARS;
-    // Not between the halves of a surrogate pair.
-    if ((text.codePointAt(end - 1) ?? 0) > 0xffff) end++;
-    yield text.slice(start, end);
   }
 }
 

@@ -20,11 +20,12 @@ import {
   withMeta,
 } from '../../mcp/wire/messages.js';
 import { METHOD_NOT_FOUND, MISSING_CLIENT_CAPABILITY, TRANSPORT_ERROR } from '../../mcp/wire/protocol.js';
+import type { Drain } from './drain.js';
 import { type Exchange, HttpError, type Routes } from './exchange.js';
 import { checkNameHeader, checkParamHeaders, requireStandardHeaders } from './mirrored-headers.js';
 import type { Session, Sessions } from './sessions.js';
 
-export function mcpRoutes(endpoint: Endpoint, suspended: SuspendedCalls, sessions: Sessions): Routes {
+export function mcpRoutes(endpoint: Endpoint, suspended: SuspendedCalls, sessions: Sessions, drain: Drain): Routes {
   async function post(exchange: Exchange): Promise<void> {
     const caller = exchange.caller('mcp');
     let body: unknown;
@@ -35,6 +36,7 @@ export function mcpRoutes(endpoint: Endpoint, suspended: SuspendedCalls, session
         mcpMethodHeader: exchange.header('mcp-method'),
       });
       let batch = body as Batch;
+      drain.admitMessage(exchange, batch);
       const trace = traceContextIn(exchange.request.headers);
       if (trace && !Array.isArray(batch)) batch = withMeta(batch, trace);
       const serve = revision.isStateless ? serveAlone : serveInSession;
@@ -135,7 +137,7 @@ function respond(exchange: Exchange, batch: Batch, revision: Revision, reply: Re
     // A cancelled request has no reply, which only a stream can express.
     exchange.openEvents();
     if (reply) exchange.event(reply.json);
-    exchange.response.end();
+    exchange.endEvents();
   }
 }
 

@@ -5,7 +5,6 @@ import type { Caller } from '../../core/caller.js';
 import { stopping } from '../../core/cancellation.js';
 import type { Endpoint } from '../../core/endpoint.js';
 import { ToolError } from '../../core/errors.js';
-import { Tally } from '../../core/tally.js';
 import type { Revision } from '../../mcp/revisions/revision.js';
 import { ClientConnection } from '../../mcp/server/connection.js';
 import type { Outlet } from '../../mcp/server/session.js';
@@ -13,19 +12,21 @@ import type { SuspendedCalls } from '../../mcp/server/suspended-calls.js';
 import type { Batch, Reply, Send } from '../../mcp/wire/messages.js';
 import { type Exchange, HttpError } from './exchange.js';
 
-export const MAX_SESSIONS = 10_000;
+export const MAX_SESSIONS = 50_000;
 /** Lower, so that a flood from one caller ends only its own. */
 export const MAX_SESSIONS_OF_ONE_CALLER = 5000;
 /** Long, because most clients do not start a new session by themselves. */
 export const SESSION_IDLE_MS = 24 * 60 * 60 * 1000;
+/** While all sessions are taken they expire sooner, since the abandoned must not lock out the new. */
+export const CROWDED_IDLE_MS = 60 * 60 * 1000;
 /** How many different changes wait for a session's stream to open. */
 export const MAX_UNHEARD_CHANGES = 2000;
 const SWEEP_MS = 60_000;
 
 export class Sessions {
-  /** The one used longest ago comes first. */
   readonly #byId = new Map<string, Session>();
-  readonly #counts = new Tally();
+  /** By the caller's name. The one used longest ago comes first. */
+  readonly #byCaller = new Map<string, Set<Session>>();
   readonly #sweeper = setInterval(() => this.#expire(), SWEEP_MS).unref();
 
   constructor(
@@ -38,11 +39,12 @@ export class Sessions {
   }
 
   open(caller: Caller): Session {
-    if (this.#counts.of(caller.name) === MAX_SESSIONS_OF_ONE_CALLER) this.#makeRoom(caller.name);
-    else if (this.#byId.size >= MAX_SESSIONS) this.#makeRoom();
-    this.#counts.add(caller.name, 1);
+    const count = this.#byCaller.get(caller.name)?.size ?? 0;
+    if (count >= MAX_SESSIONS_OF_ONE_CALLER) this.#makeRoom(caller, `${count} of your`);
+    else if (this.size >= MAX_SESSIONS) this.#makeRoom(caller, String(MAX_SESSIONS));
     const session = new Session(this.endpoint, this.suspended, caller);
     this.#byId.set(session.id, session);
+    this.#byCaller.set(caller.name, (this.#byCaller.get(caller.name) ?? new Set<Session>()).add(session));
     return session;
   }
 
@@ -53,35 +55,43 @@ export class Sessions {
     if (!session || owner?.name !== caller.name || owner.profile !== caller.profile) {
       throw new HttpError(404, 'Session not found: it ended, or toolpier restarted. Send "initialize" again.');
     }
-    this.#byId.delete(id);
-    this.#byId.set(id, session);
+    const own = this.#byCaller.get(caller.name);
+    own?.delete(session);
+    own?.add(session);
     return session;
   }
 
   end(session: Session, reason = new ToolError('The session ended before the call did.')): void {
-    if (this.#byId.delete(session.id)) this.#counts.add(session.connection.caller.name, -1);
+    const { name } = session.connection.caller;
+    const own = this.#byCaller.get(name);
+    own?.delete(session);
+    if (own?.size === 0) this.#byCaller.delete(name);
+    this.#byId.delete(session.id);
     session.close(reason);
+  }
+
+  endOf(isMeant: (caller: Caller) => boolean, reason: ToolError): void {
+    for (const session of this.#byId.values()) if (isMeant(session.connection.caller)) this.end(session, reason);
   }
 
   close(): void {
     clearInterval(this.#sweeper);
-    for (const session of this.#byId.values()) this.end(session, stopping());
+    this.endOf(() => true, stopping());
   }
 
-  /** Few clients end their sessions, so the abandoned must not lock out the new. */
-  #makeRoom(owner?: string): void {
-    for (const session of this.#byId.values()) {
-      const { name } = session.connection.caller;
-      if (name !== (owner ?? name) || session.idleMs === undefined) continue;
+  /** Few clients end their sessions, so a caller's new one takes the place of its own longest idle. */
+  #makeRoom({ name }: Caller, all: string): void {
+    for (const session of this.#byCaller.get(name) ?? []) {
+      if (session.idleMs === undefined) continue;
       this.end(session);
       return;
     }
-    const all = owner === undefined ? MAX_SESSIONS : `${MAX_SESSIONS_OF_ONE_CALLER} of your`;
     throw new HttpError(503, `All ${all} sessions are in use. Try again when a client has left.`);
   }
 
   #expire(): void {
-    for (const session of this.#byId.values()) if ((session.idleMs ?? 0) >= SESSION_IDLE_MS) this.end(session);
+    const longest = this.size >= MAX_SESSIONS ? CROWDED_IDLE_MS : SESSION_IDLE_MS;
+    for (const session of this.#byId.values()) if ((session.idleMs ?? 0) >= longest) this.end(session);
   }
 }
 
@@ -120,7 +130,9 @@ export class Session implements Outlet {
   }
 
   /** In 2024-11-05 the reply goes on the stream too. */
-  receiveForStream(batch: Batch, revision: Revision): void {
+  receiveForStream(batch: Batch, revision: Revision, { principal }: Exchange): void {
+    // This stream cannot be opened again, so it lasts as long as the client's newest token.
+    if (this.#stream) this.#stream.principal = principal;
     const replied = this.connection.receive(batch, revision, this.send).then((reply) => {
       if (reply) this.send(reply.json);
       this.#replying.delete(replied);
@@ -130,7 +142,7 @@ export class Session implements Outlet {
 
   /** A new stream replaces the old, which the client may have lost without our knowing. */
   listen(exchange: Exchange): void {
-    this.#stream?.response.end();
+    this.#stream?.endEvents();
     this.#stream = exchange;
     exchange.openEvents();
     exchange.response.on('close', () => {
@@ -148,6 +160,6 @@ export class Session implements Outlet {
 
   close(reason: Error): void {
     this.connection.close(reason);
-    void Promise.all(this.#replying).then(() => this.#stream?.response.end());
+    void Promise.all(this.#replying).then(() => this.#stream?.endEvents());
   }
 }

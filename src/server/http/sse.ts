@@ -23,7 +23,7 @@ export function sseRoutes(sessions: Sessions): Routes {
     let body: unknown;
     try {
       body = await exchange.readJson();
-      session.receiveForStream(body as Batch, classify(body));
+      session.receiveForStream(body as Batch, classify(body), exchange);
       exchange.empty(202);
     } catch (error) {
       if (!(error instanceof RpcError)) throw error;
