@@ -6,6 +6,7 @@ import type { Logger } from '../core/logger.js';
 import type { Root, Roots } from '../core/roots.js';
 import { holdsHome } from '../system/paths/folders.js';
 import type { ProtectedPaths } from '../system/paths/protected-paths.js';
+import { canReachNow, reachAny } from '../system/paths/reach.js';
 import { createRoots, innermostRoot } from '../system/paths/roots.js';
 
 interface RootsOptions {
@@ -37,6 +38,11 @@ export class RootsResolver {
     const key = opened.join('\0');
     const last = this.#last.get(profile);
     if (last?.key === key) return last.roots;
+    // Mounts are asked here first, so that a silent one holds up this call alone.
+    await reachAny([
+      ...opened,
+      ...(profile.roots ?? []).map(({ path }) => path).filter((path) => path !== WORKSPACE_FOLDER),
+    ]);
     const folders = this.foldersIn(opened);
     if (folders.length === 0) throw this.#noFolder(opened);
     const roots = createRoots(narrowed(folders, profile, opened), this.options.protection);
@@ -114,7 +120,7 @@ function existing(configured: readonly RootSettings[], log: Logger): RootSetting
 
 function realFolder(path: string): string | undefined {
   try {
-    return statSync(path).isDirectory() ? realpathSync.native(path) : undefined;
+    return canReachNow(path) && statSync(path).isDirectory() ? realpathSync.native(path) : undefined;
   } catch {
     return undefined;
   }

@@ -25,6 +25,8 @@ export interface TextOutput {
   parts: readonly (string | LongText)[];
   /** Goes in a block of its own, after text that a program may parse. */
   note?: string;
+  /** The same, but only if the text has to be cut. It says how to ask for less. */
+  noteIfCut?: string;
   /** The same answer as a value, for code that calls the tool. Clients never see it. */
   data?: unknown;
   isError?: boolean;

@@ -2,15 +2,15 @@
 // and a stale holder is removed by its own name, so two processes that recover a lock at once cannot both get it.
 // Released versions use this layout, so a library's lock would not exclude them.
 import { randomUUID } from 'node:crypto';
-import { readlinkSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { mkdir, readdir, readFile, rename, rm, rmdir, stat, utimes, writeFile } from 'node:fs/promises';
-import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../core/errors.js';
 import { parseJsonObject } from '../core/json.js';
 import { onExit } from './exit-hook.js';
 import { KeyedQueue } from './keyed-queue.js';
+import { hasEnded, pidScope } from './process-identity.js';
 
 const HEARTBEAT_MS = 1000;
 const STALE_MS = 10_000;
@@ -68,28 +68,14 @@ async function releaseIfStale(lock: string): Promise<void> {
     const holder = join(lock, name);
     const beat = await stat(holder).catch(ignore);
     const isSilent = beat !== undefined && Math.abs(Date.now() - beat.mtimeMs) > STALE_MS;
-    if (isSilent || (await hasEnded(holder))) await release(holder);
+    if (isSilent || (await holderHasEnded(holder))) await release(holder);
   }
 }
 
 /** A holder on another machine, in another container or of a released version is known only by its heartbeat. */
-async function hasEnded(holder: string): Promise<boolean> {
+async function holderHasEnded(holder: string): Promise<boolean> {
   const owner = parseJsonObject(await readFile(holder, 'utf8').catch(() => ''));
-  if (typeof owner?.pid !== 'number' || owner.pidScope !== pidScope()) return false;
-  try {
-    return !process.kill(owner.pid, 0);
-  } catch (error) {
-    return codeOf(error) === 'ESRCH';
-  }
-}
-
-/** Names the processes that share this one's process ids. Linux without /proc cannot tell, and matches no other. */
-function pidScope(): string {
-  try {
-    return process.platform === 'linux' ? `${hostname()} ${readlinkSync('/proc/self/ns/pid')}` : hostname();
-  } catch {
-    return randomUUID();
-  }
+  return typeof owner?.pid === 'number' && owner.pidScope === pidScope() && hasEnded(owner.pid);
 }
 
 async function release(holder: string): Promise<void> {

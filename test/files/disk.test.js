@@ -15,9 +15,9 @@ import { entriesOf, makeFolder } from '../../src/sources/files/disk/folder.ts';
 import { withFile } from '../../src/sources/files/disk/open-file.ts';
 import { atEntry } from '../../src/sources/files/disk/pin.ts';
 import { remove } from '../../src/sources/files/disk/remove.ts';
-import { replaceContent } from '../../src/sources/files/disk/replace.ts';
 import { appendText, writeContent } from '../../src/sources/files/disk/write.ts';
 import { readText } from '../../src/sources/files/text/read-text.ts';
+import { replaceContent } from '../../src/system/atomic-write.ts';
 import { Spool } from '../../src/system/spool.ts';
 import { test } from '../support/scratch.js';
 
@@ -37,7 +37,7 @@ test('a path that has become a link since its check leads nowhere', async ({ box
     ...usesOf(box.path('a')),
     ...usesOf(box.path('d/a')),
     ...usesOf(box.path('d/new')),
-    () => makeFolder(box.path('d/new/deep')),
+    () => makeFolder(box.path('d/new/deep'), signal),
     () => entriesOf(box.path('d')),
     () => remove(box.path('d/a'), true, signal),
   ];

@@ -10,8 +10,10 @@ type Keep = (text: LongText) => string | undefined;
 /** Makes a result whose text fits `limit`, apart from the notices. What is cut off goes to `keep`. */
 export function cutOutput(output: TextOutput | ToolResult, limit: number, keep: Keep): ToolResult {
   if (isTextOutput(output)) {
+    const isCut = output.parts.reduce((sum, part) => sum + part.length, 0) > limit;
     const result = textResult(cutParts(output.parts, limit, keep).join(''), output.isError);
     if (output.note) result.content.push({ type: 'text', text: output.note });
+    if (isCut && output.noteIfCut) result.content.push({ type: 'text', text: output.noteIfCut });
     return result;
   }
   if (limit === Infinity || !Array.isArray(output.content)) return output;

@@ -1,10 +1,6 @@
 import { getSystemErrorMap } from 'node:util';
 import { codeOf, ToolError } from '../../core/errors.js';
-
-/** Something is wrong with a path. The message continues a sentence that starts with the path as it was typed. */
-export class PathProblem extends Error {
-  override name = 'PathProblem';
-}
+import { PathProblem } from '../../system/paths/path-problem.js';
 
 const NO_PERMISSION =
   'is not accessible to the user that toolpier runs as. Check the owner and permissions of the path and its folders.';

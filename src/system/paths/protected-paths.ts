@@ -68,6 +68,14 @@ export class ProtectedPaths {
     );
   }
 
+  /** Returns the paths that `check` looks at, besides the one in use. */
+  consulted(access: PathAccess, roots: readonly string[]): string[] {
+    const places = this.#places.flatMap(({ secret, paths }) => (secret || access !== 'read' ? paths : []));
+    if (access === 'read') return places;
+    const names = this.#names.flatMap(({ name }) => spellingsOf(name));
+    return [...places, ...[homedir(), ...roots].flatMap((folder) => names.map((name) => join(folder, name)))];
+  }
+
   /** Returns the fixed places, which need not exist, and each name whose first part exists in one of `folders`. */
   #placesIn(folders: readonly string[]): ProtectedPlace[] {
     const named = this.#names.map(({ name }) => {

@@ -1,6 +1,7 @@
 import { lstatSync, readdirSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
 import { isAbsolute, join, parse, sep } from 'node:path';
 import { codeOf, ToolError } from '../../core/errors.js';
+import { remoteMountOf } from './mounts.js';
 
 export interface Route {
   /** Where the path leads. It need not exist, and no folder in it is a link. */
@@ -10,17 +11,23 @@ export interface Route {
 }
 
 const MAX_LINKS = 40;
-const NOT_REACHABLE = new Set<unknown>(['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'ENAMETOOLONG']);
+const NOT_REACHABLE = new Set<unknown>(['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'ENAMETOOLONG', 'ENOTCONN']);
 
 /**
  * Follows an absolute path name by name, as the system would, but also through dangling links and missing folders.
  * Synchronous, because a look-up costs far less than a turn in the thread pool, and calls then keep their order.
+ * A path that may lead to a remote mount goes through `reach` first. The route ends early where `stopsAt` says so.
  */
-export function routeOf(path: string, lastLink: 'follow' | 'keep' = 'follow'): Route {
+export function routeOf(
+  path: string,
+  lastLink: 'follow' | 'keep' = 'follow',
+  stopsAt?: (entry: string) => boolean,
+): Route {
   const links: string[] = [];
   const ahead = namesIn(path).reverse();
   let real = parse(path).root;
   for (let name = ahead.pop(); name !== undefined; name = ahead.pop()) {
+    if (stopsAt?.(join(real, name))) return { real: join(real, name), links };
     const { entry, stats } = lookUp(real, name);
     if (!stats?.isSymbolicLink() || (lastLink === 'keep' && ahead.length === 0)) {
       real = entry;
@@ -53,7 +60,7 @@ export function foldPath(path: string): string {
 
 /** Returns what is at `path` without following a link, or undefined if nothing there can be reached. */
 export function entryAt(path: string): Stats | undefined {
-  return ifReachable(() => lstatSync(path, { throwIfNoEntry: false }));
+  return ifReachable(path, () => lstatSync(path, { throwIfNoEntry: false }));
 }
 
 export function namesIn(path: string): string[] {
@@ -74,16 +81,21 @@ function lookUp(folder: string, name: string): { entry: string; stats: Stats | u
 
 function otherUnicodeForm(folder: string, name: string): string | undefined {
   const wanted = name.normalize();
-  const matches = ifReachable(() => readdirSync(folder))?.filter((other) => other.normalize() === wanted) ?? [];
+  const matches = ifReachable(folder, () => readdirSync(folder))?.filter((other) => other.normalize() === wanted) ?? [];
   if (matches.length <= 1) return matches[0];
   throw new ToolError(`"${name}" matches several names that differ only in Unicode form. Copy one from a listing.`);
 }
 
-function ifReachable<T>(look: () => T): T | undefined {
+export function isUnreachable(error: unknown): boolean {
+  return NOT_REACHABLE.has(codeOf(error));
+}
+
+function ifReachable<T>(path: string, look: () => T): T | undefined {
+  if (remoteMountOf(path)?.isSilent) return undefined;
   try {
     return look();
   } catch (error) {
-    if (NOT_REACHABLE.has(codeOf(error))) return undefined;
+    if (isUnreachable(error)) return undefined;
     throw error;
   }
 }

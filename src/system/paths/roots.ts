@@ -1,7 +1,9 @@
 import { ToolError } from '../../core/errors.js';
 import { type Root, type Roots, removes } from '../../core/roots.js';
 import { absolutePath } from './folders.js';
+import { hasRemoteMounts } from './mounts.js';
 import type { ProtectedPaths } from './protected-paths.js';
+import { reach, reachAny } from './reach.js';
 import { foldPath, isWithin, routeOf } from './real-path.js';
 
 const MAX_PATH_CHARS = 4096;
@@ -22,7 +24,10 @@ export function createRoots(folders: readonly Root[], protection: ProtectedPaths
       checkSpelling(path);
       if (base === undefined) throw outside(path, paths);
       const absolute = absolutePath(path, base);
-      const route = routeOf(absolute, removes(access) ? 'keep' : 'follow');
+      const lastLink = removes(access) ? 'keep' : 'follow';
+      if (hasRemoteMounts())
+        await Promise.all([reach(absolute, lastLink), reachAny(protection.consulted(access, paths))]);
+      const route = routeOf(absolute, lastLink);
       if (!paths.some((root) => isWithin(route.real, root))) throw outside(path, paths);
       if (access !== 'read') checkWritable(path, route.real, innermostFirst);
       if (access === 'replace') checkHoldsNoRoot(path, route.real, paths);

@@ -1,10 +1,13 @@
 import type { Dirent } from 'node:fs';
-import { mkdir, readdir } from 'node:fs/promises';
+import { mkdir, readdir, rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { codeOf } from '../../../core/errors.js';
-import { entryAt } from '../../../system/paths/real-path.js';
+import { remoteMountOf } from '../../../system/paths/mounts.js';
+import { statsOf } from './entry.js';
 import { atEntry, inFolder } from './pin.js';
+import { inTurn } from './queue.js';
+import { sweepBeside } from './remove.js';
 
 export interface SizedEntry {
   name: string;
@@ -23,7 +26,9 @@ export function sizedEntriesOf(folder: string, signal: AbortSignal): Promise<Siz
   return inFolder(folder, async (pinned) => {
     const sized: SizedEntry[] = [];
     for (const entry of await readdir(pinned, { withFileTypes: true })) {
-      const size = entryAt(join(pinned, entry.name))?.size ?? 0;
+      // Looking at a mount point would ask the mount, which may not answer.
+      const isOtherMount = remoteMountOf(join(folder, entry.name)) !== remoteMountOf(folder);
+      const size = isOtherMount ? 0 : ((await statsOf(join(pinned, entry.name)))?.size ?? 0);
       sized.push({ name: entry.name, isFolder: entry.isDirectory(), size });
       if (sized.length % LOOKUPS_PER_TURN === 0) await nextTurn(undefined, { signal });
     }
@@ -31,22 +36,42 @@ export function sizedEntriesOf(folder: string, signal: AbortSignal): Promise<Siz
   });
 }
 
-/** Makes a folder and its missing parents, each inside the pinned one above it. */
-export async function makeFolder(path: string): Promise<void> {
-  if (entryAt(path)?.isDirectory()) return;
-  await makeParents(path);
-  await atEntry(path, async (entry) => {
-    try {
-      await mkdir(entry);
-    } catch (error) {
-      // Another call may have made the folder meanwhile.
-      if (codeOf(error) !== 'EEXIST' || !entryAt(entry)?.isDirectory()) throw error;
-    }
+/** Makes a folder and its missing parents, all or none. */
+export function makeFolder(path: string, signal: AbortSignal): Promise<void> {
+  return inTurn([path], signal, () => withFolder(path, async () => {}));
+}
+
+/** Runs `task` with the pinned entry of a real path. Missing folders are made, and taken back if the task fails. */
+export function atNewEntry<T>(path: string, task: (entry: string) => Promise<T>): Promise<T> {
+  return withParent(path, async (entry) => {
+    await sweepBeside(path, entry);
+    return task(entry);
   });
 }
 
-export async function makeParents(path: string): Promise<void> {
-  if (!entryAt(dirname(path))) await makeFolder(dirname(path));
+async function withParent<T>(path: string, task: (entry: string) => Promise<T>): Promise<T> {
+  const pinned = (): Promise<T> => atEntry(path, task);
+  return (await statsOf(dirname(path))) ? pinned() : withFolder(dirname(path), pinned);
+}
+
+async function withFolder<T>(path: string, task: () => Promise<T>): Promise<T> {
+  if ((await statsOf(path))?.isDirectory()) return task();
+  return withParent(path, async (entry) => {
+    try {
+      await mkdir(entry);
+    } catch (error) {
+      // Another program may have made the folder meanwhile.
+      if (codeOf(error) === 'EEXIST' && (await statsOf(entry))?.isDirectory()) return task();
+      throw error;
+    }
+    try {
+      return await task();
+    } catch (error) {
+      // This fails, as it should, if something has been put in the folder.
+      await rmdir(entry).catch(() => {});
+      throw error;
+    }
+  });
 }
 
 /** Quotes a name that has a line break, which a listing would otherwise show as two entries. */

@@ -1,7 +1,9 @@
-import { constants, fstatSync, lstatSync, type PathLike, readSync, type Stats } from 'node:fs';
+import { constants, fstatSync, type PathLike, readSync, type Stats } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
-import { PathProblem } from '../explain.js';
+import { PathProblem } from '../../../system/paths/path-problem.js';
+import { statsOf } from './entry.js';
 import { atEntry } from './pin.js';
+import { isAllLocal } from './remote.js';
 
 export interface OpenFile {
   readonly handle: FileHandle;
@@ -16,11 +18,11 @@ const SMALL_READ_BYTES = 32 * 1024;
 
 /** Runs `task` with the regular file at `entry`, a path from `atEntry`. Anything else is refused unopened. */
 export async function withFile<T>(entry: PathLike, flags: number, task: (file: OpenFile) => Promise<T>): Promise<T> {
-  const seen = lstatSync(entry, { throwIfNoEntry: false });
+  const seen = await statsOf(entry);
   if (seen) checkRegular(seen);
   const handle = await open(entry, flags | SAFE_OPEN_FLAGS);
   try {
-    const stats = fstatSync(handle.fd);
+    const stats = isAllLocal() ? fstatSync(handle.fd) : await handle.stat();
     checkRegular(stats);
     return await task({ handle, stats });
   } finally {
@@ -43,8 +45,8 @@ export async function* chunksOf(
   signal?: AbortSignal,
 ): AsyncGenerator<Buffer> {
   for (let position = start; position < end; ) {
-    signal?.throwIfAborted();
     const chunk = await bytesAt(handle, position, Math.min(CHUNK_BYTES, end - position));
+    signal?.throwIfAborted();
     if (chunk.length === 0) return;
     position += chunk.length;
     yield chunk;
@@ -59,7 +61,8 @@ export function readWhole({ handle, stats }: OpenFile, maxBytes: number, fix: st
 export async function bytesAt(handle: FileHandle, position: number, count: number): Promise<Buffer> {
   const buffer = Buffer.allocUnsafe(count);
   // A turn in the thread pool takes longer than reading a small file.
-  if (count <= SMALL_READ_BYTES) return buffer.subarray(0, readSync(handle.fd, buffer, 0, count, position));
+  if (count <= SMALL_READ_BYTES && isAllLocal())
+    return buffer.subarray(0, readSync(handle.fd, buffer, 0, count, position));
   return buffer.subarray(0, (await handle.read(buffer, 0, count, position)).bytesRead);
 }
 

@@ -1,7 +1,10 @@
 // A confined path was free of links when it was checked. Pinning its folder, by holding that open, keeps it so.
-import { closeSync, constants, existsSync, openSync, readlinkSync, realpathSync } from 'node:fs';
+import { closeSync, constants, existsSync, open, openSync, type PathLike, readlinkSync } from 'node:fs';
+import { realpath } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { PathProblem } from '../explain.js';
+import { promisify } from 'node:util';
+import { PathProblem } from '../../../system/paths/path-problem.js';
+import { isAllLocal } from './remote.js';
 
 // Linux can name a folder by its descriptor. O_PATH, which Node.js does not export, needs no right to list it.
 const DESCRIPTORS = '/proc/self/fd';
@@ -14,10 +17,10 @@ const O_PATH = 0o10000000;
  */
 export async function inFolder<T>(folder: string, task: (pinned: string) => Promise<T>): Promise<T> {
   if (!CAN_PIN) {
-    checkUnmoved(realpathSync.native(folder), folder);
+    checkUnmoved(await realpath(folder), folder);
     return task(folder);
   }
-  const descriptor = openSync(folder, O_PATH | constants.O_DIRECTORY);
+  const descriptor = await openFolder(folder, O_PATH | constants.O_DIRECTORY);
   try {
     const pinned = `${DESCRIPTORS}/${descriptor}`;
     checkUnmoved(readlinkSync(pinned), folder);
@@ -34,12 +37,16 @@ export function atEntry<T>(path: string, task: (entry: string) => Promise<T>): P
 
 /** Pins a folder that was found inside a pinned one. Paths are bytes here, since a name need not be valid UTF-8. */
 export async function inSubfolder(entry: Buffer, task: (pinned: Buffer) => Promise<void>): Promise<void> {
-  const descriptor = openSync(entry, (CAN_PIN ? O_PATH : 0) | constants.O_DIRECTORY | constants.O_NOFOLLOW);
+  const descriptor = await openFolder(entry, (CAN_PIN ? O_PATH : 0) | constants.O_DIRECTORY | constants.O_NOFOLLOW);
   try {
     await task(CAN_PIN ? Buffer.from(`${DESCRIPTORS}/${descriptor}`) : entry);
   } finally {
     closeSync(descriptor);
   }
+}
+
+function openFolder(path: PathLike, flags: number): number | Promise<number> {
+  return isAllLocal() ? openSync(path, flags) : promisify(open)(path, flags);
 }
 
 function checkUnmoved(found: string, expected: string): void {

@@ -1,17 +1,32 @@
+import { dirname } from 'node:path';
 import { KeyedQueue } from '../../../system/keyed-queue.js';
-import { entryAt } from '../../../system/paths/real-path.js';
+import { withPathsLocked } from '../../../system/path-lock.js';
+import { statsOf } from './entry.js';
 
 // The queue guards files on disk, which all toolpier instances share, so it is deliberately process-wide.
 const changes = new KeyedQueue();
 
-/** Runs a change to the file at a real path after the earlier changes to it, through any of its hard links. */
-export function inTurn<T>(path: string, signal: AbortSignal, change: () => Promise<T>): Promise<T> {
-  const start = (): Promise<T> => {
+/**
+ * Runs a change to real paths after this process's earlier changes to them. Meanwhile no toolpier changes them, through
+ * any hard link, nor what is in them or the folders above.
+ */
+export function inTurn<T>(paths: readonly string[], signal: AbortSignal, change: () => Promise<T>): Promise<T> {
+  // The paths are queued in sorted order, so that two transfers in opposite directions cannot deadlock.
+  return queued([...new Set(paths)].sort(), async () => {
     signal.throwIfAborted();
-    return change();
-  };
-  return changes.run(path, () => {
-    const stats = entryAt(path);
-    return stats?.isFile() && stats.nlink > 1 ? changes.run(`inode ${stats.dev} ${stats.ino}`, start) : start();
+    const locks = await Promise.all(paths.map(locksFor));
+    return withPathsLocked(locks.flat(), signal, change);
   });
+}
+
+function queued<T>([path, ...others]: readonly string[], task: () => Promise<T>): Promise<T> {
+  return path === undefined ? task() : changes.run(path, () => queued(others, task));
+}
+
+async function locksFor(path: string): Promise<string[]> {
+  const stats = await statsOf(path);
+  if (stats) return stats.isFile() && stats.nlink > 1 ? [path, `/\0inode ${stats.dev} ${stats.ino}`] : [path];
+  // A failed change takes back the folders that it made, so nobody may rely on those until it has ended.
+  const parent = dirname(path);
+  return parent === path || (await statsOf(parent)) ? [path] : locksFor(parent);
 }

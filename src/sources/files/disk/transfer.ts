@@ -1,16 +1,15 @@
-// Moves and copies between real paths. Neither overwrites, and neither follows a link inside a folder.
-import { constants } from 'node:fs';
+// Moves and copies between real paths. Neither overwrites. Each returns what the new place could not keep.
 import * as fs from 'node:fs/promises';
-import { dirname, join, sep } from 'node:path';
-import { codeOf } from '../../../core/errors.js';
-import { spareName } from '../../../system/atomic-write.js';
-import { entryAt } from '../../../system/paths/real-path.js';
-import { PathProblem } from '../explain.js';
-import { makeParents } from './folder.js';
-import { chunksOf, withFile } from './open-file.js';
-import { atEntry, inSubfolder } from './pin.js';
+import { dirname, join } from 'node:path';
+import { codeOf, ToolError } from '../../../core/errors.js';
+import { spareName } from '../../../system/drafts.js';
+import { PathProblem } from '../../../system/paths/path-problem.js';
+import { Copy } from './copy.js';
+import { statsOf } from './entry.js';
+import { atNewEntry } from './folder.js';
+import { atEntry } from './pin.js';
 import { inTurn } from './queue.js';
-import { removeEntry } from './remove.js';
+import { checkRemovable, discard, PartlyDeleted, removeWhole, sweepBeside } from './remove.js';
 
 export interface Transfer {
   source: string;
@@ -18,44 +17,59 @@ export interface Transfer {
   signal: AbortSignal;
 }
 
-export function move(transfer: Transfer): Promise<void> {
+export function move(transfer: Transfer): Promise<string[]> {
   return withBothPinned(transfer, async (from, to) => {
     try {
       await renameToNew(from, to);
+      return [];
     } catch (error) {
       if (codeOf(error) !== 'EXDEV') throw error;
-      await copyToNew(from, to, transfer.signal);
-      await removeEntry(from, true);
+      return moveToOtherDisk(transfer, from, to);
     }
   });
 }
 
-export function copy(transfer: Transfer): Promise<void> {
-  return withBothPinned(transfer, (from, to) => copyToNew(from, to, transfer.signal));
+export function copy(transfer: Transfer): Promise<string[]> {
+  return withBothPinned(transfer, (from, to) => copyToNew(from, to, new Copy(false, transfer.signal)));
 }
 
-function withBothPinned(transfer: Transfer, task: (from: string, to: string) => Promise<void>): Promise<void> {
+function withBothPinned<T>(transfer: Transfer, task: (from: string, to: string) => Promise<T>): Promise<T> {
   const { source, destination, signal } = transfer;
-  // The paths are queued in sorted order, so that two transfers in opposite directions cannot deadlock.
-  const [first = '', second = ''] = [source, destination].sort();
-  return inTurn(first, signal, () =>
-    inTurn(second, signal, () =>
-      atEntry(source, async (from) => {
-        await makeParents(destination);
-        await atEntry(destination, (to) => task(from, to));
-      }),
-    ),
+  return inTurn([source, destination], signal, () =>
+    atEntry(source, (from) => atNewEntry(destination, (to) => task(from, to))),
   );
+}
+
+async function moveToOtherDisk({ source, destination, signal }: Transfer, from: string, to: string): Promise<string[]> {
+  await sweepBeside(source, from);
+  const version = await checkRemovable(source, from, signal);
+  const lost = await copyToNew(from, to, new Copy(true, signal), async () => {
+    if ((await checkRemovable(source, from, signal)) === version) return;
+    throw new PathProblem('was changed by another program meanwhile. Try again when that has finished.');
+  });
+  try {
+    await removeWhole(from);
+  } catch (error) {
+    if (error instanceof PartlyDeleted) {
+      throw new ToolError(`All of ${source} is now at ${destination}, but the original ${error.message}`);
+    }
+    // The copy is taken back only while the original is known to be there.
+    if (await statsOf(from)) await discard(to);
+    else return lost;
+    throw error;
+  }
+  return lost;
 }
 
 /** A rename would replace a file that another program has just put there. A new link never does. */
 async function renameToNew(from: string, to: string): Promise<void> {
   const isLinked = (await fs.lstat(from)).isFile() && (await tryToLink(from, to));
   if (!isLinked) {
-    if (entryAt(to)) throw new PathProblem('is taken by another file. Try another name.');
+    if (await statsOf(to)) throw new PathProblem('is taken by another file. Try another name.');
     return fs.rename(from, to);
   }
   await fs.unlink(from).catch(async (error: unknown) => {
+    if (codeOf(error) === 'ENOENT') return;
     await fs.unlink(to);
     throw error;
   });
@@ -73,43 +87,15 @@ async function tryToLink(from: string, to: string): Promise<boolean> {
 }
 
 /** Copies under a temporary name first, so that half a copy is never taken for the whole. */
-async function copyToNew(from: string, to: string, signal: AbortSignal): Promise<void> {
+async function copyToNew(from: string, to: string, copy: Copy, lastCheck?: () => Promise<void>): Promise<string[]> {
   const draft = join(dirname(to), spareName(to, 'new'));
   try {
-    await copyEntry(Buffer.from(from), Buffer.from(draft), signal);
+    await copy.entry(Buffer.from(from), Buffer.from(draft));
+    await lastCheck?.();
     await renameToNew(draft, to);
+    return [...copy.lost];
   } catch (error) {
-    if (entryAt(draft)) await removeEntry(draft, true);
+    await discard(draft);
     throw error;
   }
-}
-
-async function copyEntry(from: Buffer, to: Buffer, signal: AbortSignal): Promise<void> {
-  signal.throwIfAborted();
-  const stats = await fs.lstat(from);
-  const mode = stats.mode & 0o777;
-  if (stats.isSymbolicLink()) return fs.symlink(await fs.readlink(from, 'buffer'), to);
-  if (!stats.isDirectory()) return copyBytes(from, to, mode, signal);
-  await fs.mkdir(to, 0o700);
-  await inSubfolder(from, (source) =>
-    inSubfolder(to, async (copied) => {
-      for (const name of await fs.readdir(source, 'buffer')) {
-        const within = (folder: Buffer): Buffer => Buffer.concat([folder, Buffer.from(sep), name]);
-        await copyEntry(within(source), within(copied), signal);
-      }
-      await fs.chmod(copied, mode);
-    }),
-  );
-}
-
-function copyBytes(from: Buffer, to: Buffer, mode: number, signal: AbortSignal): Promise<void> {
-  return withFile(from, constants.O_RDONLY, async ({ handle }) => {
-    const copied = await fs.open(to, 'wx', 0o600);
-    try {
-      await fs.writeFile(copied, chunksOf(handle, 0, Infinity, signal));
-      await copied.chmod(mode);
-    } finally {
-      await copied.close();
-    }
-  });
 }

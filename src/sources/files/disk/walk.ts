@@ -1,11 +1,15 @@
 import { readdirSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isJsonObject } from '../../../core/json.js';
 import { listWithRest } from '../../../core/wording.js';
+import { remoteMountOf } from '../../../system/paths/mounts.js';
 import type { GlobTest } from '../globs.js';
+import { IgnoreRules } from '../ignore-rules.js';
 import { printable } from './folder.js';
 import { inFolder, inSubfolder } from './pin.js';
+import { isAllLocal, REMOTE_CALL_MS, watchingMounts } from './remote.js';
 
 const TURN_MS = 5;
 const MAX_DEPTH = 256;
@@ -23,42 +27,77 @@ export interface Walk {
   hidden: readonly string[];
   /** A folder's path is tested both with and without a slash after it. */
   excluded: GlobTest | undefined;
+  skipIgnored: boolean;
   /** Receives one folder's entries, in order of name, and calls `enter` for each folder that it wants walked. */
   visit(entries: WalkEntry[], enter: (folder: WalkEntry) => Promise<void>, depth: number): Promise<void>;
 }
 
+interface Level {
+  prefix: string;
+  depth: number;
+  inherited: IgnoreRules | undefined;
+  signal: AbortSignal;
+}
+
 /**
  * Walks a real folder without following links. Returns a note on the folders that could not be read, if any.
- * Folders are read synchronously, which is several times faster, and other calls get a turn every few milliseconds.
+ * Local folders are read synchronously, which is several times faster, and other calls get a turn every few milliseconds.
  */
-export async function walk(top: string, { signal, hidden, excluded, visit }: Walk): Promise<string> {
+export async function walk(top: string, options: Walk): Promise<string> {
+  const { hidden, excluded, visit } = options;
+  const base = join(top, '/');
   const unreadable: string[] = [];
   let turnEnd = performance.now() + TURN_MS;
 
-  async function walkFolder(pinned: string, prefix: string, depth: number): Promise<void> {
+  async function walkFolder(pinned: string, { prefix, depth, inherited, signal }: Level): Promise<void> {
     if (performance.now() > turnEnd) {
-      await nextTurn(undefined, { signal });
+      await nextTurn();
       turnEnd = performance.now() + TURN_MS;
     }
-    const all = readdirSync(pinned, { withFileTypes: true }).map(
-      (entry): WalkEntry => ({ name: entry.name, path: prefix + entry.name, isFolder: entry.isDirectory() }),
-    );
+    const listed = isAllLocal()
+      ? readdirSync(pinned, { withFileTypes: true })
+      : await readdir(pinned, { withFileTypes: true });
+    const rules = inherited && (await inherited.inside(base + prefix, pinned));
+    signal.throwIfAborted();
+    const mount = remoteMountOf(base + prefix);
     const enter = async ({ name, path }: WalkEntry): Promise<void> => {
-      if (depth >= MAX_DEPTH || hidden.includes(join(top, path))) {
+      if (depth >= MAX_DEPTH || hidden.includes(base + path)) {
         unreadable.push(path);
         return;
       }
+      const descend = (signal: AbortSignal): Promise<void> =>
+        inSubfolder(Buffer.from(join(pinned, name)), (inner) =>
+          walkFolder(String(inner), { prefix: `${path}/`, depth: depth + 1, inherited: rules, signal }),
+        );
       try {
-        await inSubfolder(Buffer.from(join(pinned, name)), (inner) => walkFolder(String(inner), `${path}/`, depth + 1));
+        const innerMount = remoteMountOf(base + path);
+        if (!innerMount || innerMount === mount) await descend(signal);
+        else if (
+          await innerMount.ask().then(
+            () => true,
+            () => false,
+          )
+        )
+          await watchingMounts([base + path], signal, REMOTE_CALL_MS, descend);
+        else unreadable.push(`${path} (a mount that does not answer)`);
       } catch (error) {
         if (!(isJsonObject(error) && 'errno' in error)) throw error;
         unreadable.push(path);
       }
+      signal.throwIfAborted();
     };
-    await visit(excluded ? withoutExcluded(all, excluded) : all, enter, depth);
+    let entries = listed.map(
+      (entry): WalkEntry => ({ name: entry.name, path: prefix + entry.name, isFolder: entry.isDirectory() }),
+    );
+    if (rules) {
+      const ignored = rules.ignored(entries.map(({ path, isFolder }) => `${base}${path}${isFolder ? '/' : ''}`));
+      entries = entries.filter((_, at) => !ignored[at]);
+    }
+    await visit(excluded ? withoutExcluded(entries, excluded) : entries, enter, depth);
   }
 
-  await inFolder(top, (pinned) => walkFolder(pinned, '', 1));
+  const inherited = options.skipIgnored ? await IgnoreRules.above(top) : undefined;
+  await inFolder(top, (pinned) => walkFolder(pinned, { prefix: '', depth: 1, inherited, signal: options.signal }));
   if (unreadable.length === 0) return '';
   return `\n[These folders could not be read: ${listWithRest(unreadable.map(printable), UNREADABLE_NAMED)}]`;
 }

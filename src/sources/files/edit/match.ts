@@ -18,6 +18,8 @@ export interface Replacement {
 /** An edit does not apply. The message continues a sentence that starts with "oldText". */
 export class EditProblem extends Error {}
 
+export class NotFound extends EditProblem {}
+
 /** Looks for an exact match whatever the line ends, or else for whole lines whatever the white space around them. */
 export function replacementsFor(content: string, edit: Edit): Replacement[] {
   const { oldText, newText, replaceAll } = edit;
@@ -29,7 +31,7 @@ export function replacementsFor(content: string, edit: Edit): Replacement[] {
   if (found.length === 0) found = matchesIgnoringLineEnds(content, edit);
   if (found.length === 0) found = matchesIgnoringIndents(content, edit);
   if (found.length === 0)
-    throw new EditProblem(`was not found.${whereItBegins(content, oldText)} Read the file, and copy the text.`);
+    throw new NotFound(`was not found.${whereItBegins(content, oldText)} Read the file, and copy the text.`);
   if (found.length > MAX_REPLACEMENTS)
     throw new EditProblem(`matches over ${MAX_REPLACEMENTS} places. Make it longer.`);
   if (found.length === 1 || replaceAll) return found;

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { PathProblem } from '../explain.js';
+import { PathProblem } from '../../../system/paths/path-problem.js';
 import { encode, encodings } from '../text/encoding.js';
 
 /** Converts a file's bytes to a string of code units and back without loss, whether or not they are valid text. */

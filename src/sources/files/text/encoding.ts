@@ -1,6 +1,6 @@
-import { readSync } from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
 import { ToolError } from '../../../core/errors.js';
+import { bytesAt } from '../disk/open-file.js';
 
 const LONGEST_MARK = 3;
 
@@ -20,8 +20,7 @@ export async function encodingOf(handle: FileHandle, label = 'utf-8'): Promise<s
     const fix = 'Use a WHATWG label, such as utf-8, utf-16le, windows-1252, shift_jis or gbk.';
     throw new ToolError(`There is no encoding ${JSON.stringify(label)}. ${fix}`, 'invalid');
   }
-  const start = Buffer.alloc(LONGEST_MARK);
-  return getBOMEncoding(start.subarray(0, readSync(handle.fd, start, 0, start.length, 0))) ?? asked;
+  return getBOMEncoding(await bytesAt(handle, 0, LONGEST_MARK)) ?? asked;
 }
 
 /** Encodes `text` as UTF-16 if that is the encoding, else as UTF-8. */

@@ -24,6 +24,7 @@ export function readText(path: string, output: Spool, options: ReadOptions): Pro
     const encoding = await encodingOf(file.handle, options.encoding);
     const { start, end } = await bytesOfLines({ file, newline: encode('\n', encoding), signal }, options);
     const decoder = await createDecoder(encoding, start === 0);
+    signal.throwIfAborted();
     output.write(heading);
     let ending = '';
     for await (const chunk of chunksOf(file.handle, start, end, signal)) {

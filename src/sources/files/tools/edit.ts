@@ -2,11 +2,14 @@ import { constants } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import * as z from 'zod';
 import { ToolError } from '../../../core/errors.js';
+import { replaceContent } from '../../../system/atomic-write.js';
 import { readWhole, withFileAt } from '../disk/open-file.js';
 import { inTurn } from '../disk/queue.js';
-import { replaceContent } from '../disk/replace.js';
+import { sweepBeside } from '../disk/remove.js';
+import { checkUnchanged } from '../disk/write.js';
 import { hunksOf } from '../edit/hunks.js';
-import { type Edit, EditProblem, replacementsFor } from '../edit/match.js';
+import { type Edit, EditProblem, NotFound, replacementsFor } from '../edit/match.js';
+import { nearestMatch } from '../edit/nearest.js';
 import { growthOf, Revision } from '../edit/revision.js';
 import { type Units, unitsOf } from '../edit/units.js';
 import { encodingOf } from '../text/encoding.js';
@@ -39,7 +42,7 @@ export const editFile = definePathTool({
     encoding: z.string().optional(),
   }),
   run: (real, { path, edits, replaceAll, dryRun, encoding }, { signal }) =>
-    inTurn(real, signal, () =>
+    inTurn([real], signal, () =>
       withFileAt(real, dryRun ? constants.O_RDONLY : constants.O_RDWR, async (file, entry) => {
         const units = await unitsOf(await encodingOf(file.handle, encoding));
         const content = units.read(await readWhole(file, MAX_FILE_BYTES, 'Change it with a program such as sed.'));
@@ -53,7 +56,9 @@ export const editFile = definePathTool({
         }
         const bytes = units.write(mark + revision.text);
         const diff = fencedDiff(path, revision, units);
-        if (!dryRun && revision.text !== revision.original) await replaceContent(entry, file, bytes);
+        if (dryRun || revision.text === revision.original) return diff;
+        await sweepBeside(real, entry);
+        await replaceContent(entry, file, bytes, () => checkUnchanged(entry, file.stats, signal));
         return diff;
       }),
     ),
@@ -71,7 +76,8 @@ function applyEdit(revision: Revision, edit: Edit, units: Units, subject: string
     if (!(error instanceof EditProblem)) throw error;
     const mayBeEncoding = /\P{ASCII}/u.test(edit.oldText) && units.toText(revision.text).damaged;
     const hint = mayBeEncoding ? ' The file is not UTF-8: pass its encoding.' : '';
-    throw new ToolError(`Nothing was changed in ${subject} ${error.message}${hint}`);
+    const nearest = error instanceof NotFound ? nearestMatch(units.toText(revision.text).text, edit.oldText) : '';
+    throw new ToolError(`Nothing was changed in ${subject} ${error.message}${hint}${nearest}`);
   }
 }
 

@@ -11,8 +11,8 @@ export const createDirectory = definePathTool({
   idempotent: true,
   access: 'write',
   input: pathInput,
-  async run(real, { path }) {
-    await makeFolder(real);
+  async run(real, { path }, { signal }) {
+    await makeFolder(real, signal);
     return `Successfully created directory ${path}`;
   },
 });

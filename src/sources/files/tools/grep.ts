@@ -5,16 +5,21 @@ import { ToolError } from '../../../core/errors.js';
 import type { TextOutput } from '../../../core/result.js';
 import { minimalEnvironment } from '../../../system/launcher/environment.js';
 import { runProcess } from '../../../system/launcher/run-process.js';
-import { lineReader, MAX_MESSAGE_BYTES } from '../../../system/line-reader.js';
+import { lineReader } from '../../../system/line-reader.js';
+import { mountsWithin } from '../../../system/paths/mounts.js';
+import { PathProblem } from '../../../system/paths/path-problem.js';
 import { isWithin } from '../../../system/paths/real-path.js';
 import { type Spool, spooling } from '../../../system/spool.js';
 import { printable } from '../disk/folder.js';
-import { PathProblem } from '../explain.js';
 import { atAnyDepth, glob, globTest, MAX_GLOBS } from '../globs.js';
 import { definePathTool, path } from './path-tool.js';
 
 const TIMEOUT_MS = 120_000;
 const LINE_CHARS = 2000;
+/** ripgrep lists every match in a line, which takes some 50 bytes each. */
+const USUAL_EVENT_BYTES = 4 << 20;
+/** With one match, an event holds its line twice at most. */
+const MAX_EVENT_BYTES = 128 << 20;
 const STDERR_CHARS = 2000;
 /** The exit code for a bad pattern, and for files that could not be read. */
 const FAILED = 2;
@@ -40,20 +45,49 @@ export const grepFiles = definePathTool({
     ignoreCase: z.boolean().optional(),
     context: z.int().min(0).max(1000).default(0).describe('Lines to show around each match'),
     globs: z.array(glob).max(MAX_GLOBS).default([]).describe('Only these files, such as *.ts; !glob leaves some out'),
+    namesOnly: z.boolean().optional().describe('Only list the files that match'),
+    relativePaths: z.boolean().optional().describe('Show paths from path, not absolute'),
     encoding: z.string().optional(),
   }),
-  async run(real, { pattern, literal, ignoreCase, context, globs, encoding }, call) {
+  async run(real, { pattern, literal, ignoreCase, context, globs, namesOnly, relativePaths, encoding }, call) {
     const stats = await stat(real);
     if (!stats.isDirectory() && !stats.isFile()) throw new PathProblem('is neither a folder nor a regular file.');
     const args = ['--json', '--no-config', '--hidden', '--no-require-git', '--sort=path', '--crlf', '--glob=!.git'];
-    if (literal) args.push('--fixed-strings');
     if (ignoreCase) args.push('--ignore-case');
     if (encoding) args.push(`--encoding=${encoding}`);
-    args.push(`--context=${context}`, `--regexp=${pattern}`, '--', real);
-    const isWanted = fileFilter(stats.isFile() ? dirname(real) : real, globs, (await call.roots()).hidden);
-    return spooling((output) => search(args, new Matches(output, isWanted, context > 0), call.signal));
+    args.push(namesOnly ? '--max-count=1' : `--context=${context}`);
+    const silent = await silentMountsIn(real);
+    args.push(...silent.map((mount) => `--glob=!${mount.replace(/[^\w/\P{ASCII}]/gu, '\\$&')}`));
+    const top = stats.isFile() ? dirname(real) : real;
+    const layout: Layout = {
+      isWanted: fileFilter(top, globs, (await call.roots()).hidden),
+      nameOf: (file) => printable(relativePaths ? relative(top, file) : file),
+      hasContext: context > 0,
+      namesOnly: namesOnly === true,
+      notes: silent.map((mount) => `The mount at ${mount} does not answer, and was not searched.`),
+    };
+    const searchFor = (patternArgs: string[], maxBytes: number) =>
+      spooling((output) =>
+        search([...args, ...patternArgs, '--', real], new Matches(output, layout), maxBytes, call.signal),
+      );
+    try {
+      return await searchFor([...(literal ? ['--fixed-strings'] : []), `--regexp=${pattern}`], USUAL_EVENT_BYTES);
+    } catch (error) {
+      if (!(error instanceof LongLine)) throw error;
+      // A pattern that takes the rest of the line with it matches only once there.
+      const expression = literal ? pattern.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&') : pattern;
+      return searchFor([`--regexp=(?:${expression})(?-u:.*)`], MAX_EVENT_BYTES);
+    }
   },
 });
+
+class LongLine extends Error {}
+
+async function silentMountsIn(folder: string): Promise<string[]> {
+  const mounts = mountsWithin(folder).flatMap(({ remote }) => remote ?? []);
+  const answers = await Promise.allSettled(mounts.map((mount) => mount.ask()));
+  return mounts.filter((_, at) => answers[at]?.status === 'rejected').map(({ path }) => path);
+}
 
 /** Applies the globs here, because ripgrep's own would bring ignored files back. */
 function fileFilter(top: string, globs: string[], hidden: readonly string[]): (file: string) => boolean {
@@ -68,18 +102,23 @@ function fileFilter(top: string, globs: string[], hidden: readonly string[]): (f
   };
 }
 
-async function search(args: string[], matches: Matches, signal: AbortSignal): Promise<TextOutput> {
+async function search(args: string[], matches: Matches, maxBytes: number, signal: AbortSignal): Promise<TextOutput> {
   const { rgPath } = await import('@vscode/ripgrep');
   const stop = new AbortController();
   let stderr = '';
   let failure: unknown;
-  const take = lineReader(MAX_MESSAGE_BYTES, {
+  const take = lineReader(maxBytes, {
     line(bytes) {
       if (!matches.add(JSON.parse(String(bytes)))) stop.abort();
     },
-    overlong: () => matches.notes.add(`A matching line of over ${MAX_MESSAGE_BYTES >> 20} MiB is left out.`),
+    overlong() {
+      if (maxBytes < MAX_EVENT_BYTES) throw new LongLine();
+      matches.addOverlong();
+    },
   });
   const exit = await runProcess(rgPath, args, {
+    // A glob that starts with a slash starts here.
+    cwd: '/',
     env: minimalEnvironment(),
     signal: AbortSignal.any([signal, stop.signal]),
     onStdout(chunk) {
@@ -103,33 +142,51 @@ async function search(args: string[], matches: Matches, signal: AbortSignal): Pr
   return { parts: [matches.output.length > 0 ? matches.output : 'No matches found', ...notes] };
 }
 
+interface Layout {
+  isWanted(file: string): boolean;
+  nameOf(file: string): string;
+  hasContext: boolean;
+  namesOnly: boolean;
+  notes: readonly string[];
+}
+
 /** Writes ripgrep's events as grep would print them. */
 class Matches {
-  readonly notes = new Set<string>();
+  readonly notes: Set<string>;
   isComplete = false;
   #file: string | undefined;
   #nextLine = 0;
 
   constructor(
     readonly output: Spool,
-    private readonly isWanted: (file: string) => boolean,
-    private readonly hasContext: boolean,
-  ) {}
+    private readonly layout: Layout,
+  ) {
+    this.notes = new Set(layout.notes);
+  }
+
+  addOverlong(): void {
+    if (this.#file !== undefined && !this.layout.namesOnly)
+      this.#write('\n', `${this.#file}: [a line too long to show]`);
+  }
 
   /** Returns false once the output is full. */
   add({ type, data }: RipgrepEvent): boolean {
     if (type === 'summary') this.isComplete = true;
     if (type === 'begin') {
       const file = this.#decode(data.path);
-      this.#file = this.isWanted(file) ? printable(file) : undefined;
+      this.#file = this.layout.isWanted(file) ? this.layout.nameOf(file) : undefined;
       this.#nextLine = 0;
     }
+    if (this.#file !== undefined && this.layout.namesOnly) return type !== 'begin' || this.#write('\n', this.#file);
     if (this.#file === undefined || (type !== 'match' && type !== 'context')) return true;
-    const gap = this.hasContext && data.line_number !== this.#nextLine ? '\n--\n' : '\n';
+    const gap = this.layout.hasContext && data.line_number !== this.#nextLine ? '\n--\n' : '\n';
     const mark = type === 'match' ? ':' : '-';
     const text = excerpt(this.#decode(data.lines).replace(/\r?\n$/, ''), data.submatches[0]?.start ?? 0);
     this.#nextLine = data.line_number + 1;
-    const row = [this.#file, data.line_number, text].join(mark);
+    return this.#write(gap, [this.#file, data.line_number, text].join(mark));
+  }
+
+  #write(gap: string, row: string): boolean {
     return this.output.write(this.output.length > 0 ? gap + row : row);
   }
 

@@ -4,13 +4,17 @@ import { defineTool, type ToolOptions } from '../../../core/define-tool.js';
 import type { ToolOutput } from '../../../core/result.js';
 import type { PathAccess } from '../../../core/roots.js';
 import type { Tool } from '../../../core/tool.js';
+import { REMOTE_CALL_MS, watchingMounts } from '../disk/remote.js';
 import { explain } from '../explain.js';
 
 export const path = z.string();
 export const pathInput = z.object({ path });
 
+/** The call, with a signal that also aborts when the path's mount stops answering. */
+export type PathCall = Pick<CallContext, 'signal' | 'roots'>;
+
 /** `real` is the confined path; `args.path` stays as it was typed, for the result. */
-export type PathTask<Args> = (real: string, args: Args, context: CallContext) => Promise<ToolOutput>;
+export type PathTask<Args> = (real: string, args: Args, call: PathCall) => Promise<ToolOutput>;
 
 type PathToolOptions<Args> = Omit<ToolOptions<Args>, 'paths' | 'run'> & { access: PathAccess; run: PathTask<Args> };
 
@@ -23,7 +27,10 @@ export function definePathTool<Args extends { path: string }>({ access, run, ...
 export function onConfinedPath<Args extends { path?: unknown }>(task: PathTask<Args>) {
   return async (args: Args, context: CallContext): Promise<ToolOutput> => {
     try {
-      return await task(context.path('path'), args, context);
+      const real = context.path('path');
+      return await watchingMounts([real], context.signal, REMOTE_CALL_MS, (signal) =>
+        task(real, args, { signal, roots: () => context.roots() }),
+      );
     } catch (error) {
       throw explain(error, String(args.path));
     }

@@ -3,6 +3,7 @@ import { defineTool } from '../../../core/define-tool.js';
 import { messageOf } from '../../../core/errors.js';
 import type { Tool } from '../../../core/tool.js';
 import { Spool, spooling } from '../../../system/spool.js';
+import { REMOTE_CALL_MS, watchingMounts } from '../disk/remote.js';
 import { explain } from '../explain.js';
 import { readText } from '../text/read-text.js';
 import { definePathTool, path } from './path-tool.js';
@@ -59,7 +60,10 @@ export const readMultipleFiles = defineTool({
     for (const [index, path] of paths.entries()) {
       if (index > 0 && !text.write('\n---\n')) break;
       try {
-        const note = await readText(await roots.confine(path, 'read'), text, { heading: `${path}:\n`, signal });
+        const real = await roots.confine(path, 'read');
+        const note = await watchingMounts([real], signal, REMOTE_CALL_MS, (signal) =>
+          readText(real, text, { heading: `${path}:\n`, signal }),
+        );
         text.write(`${note}\n`);
       } catch (error) {
         if (signal.aborted) text.dispose();

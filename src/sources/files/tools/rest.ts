@@ -22,8 +22,8 @@ export const restTools: readonly Tool[] = [
     );
     return `Contents of ${path}:\n${lines.join('')}`;
   }),
-  restAlias(createDirectory, async (real, { path }) => {
-    await makeFolder(real);
+  restAlias(createDirectory, async (real, { path }, { signal }) => {
+    await makeFolder(real, signal);
     return `Successfully created directory: ${path}`;
   }),
   restAlias(deleteFile, async (real, { path, recursive }, { signal }) => {

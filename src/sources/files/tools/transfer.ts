@@ -3,7 +3,10 @@ import * as z from 'zod';
 import type { CallContext } from '../../../core/call-context.js';
 import { defineTool } from '../../../core/define-tool.js';
 import { ToolError } from '../../../core/errors.js';
-import { entryAt, isWithin } from '../../../system/paths/real-path.js';
+import { mountsWithin } from '../../../system/paths/mounts.js';
+import { isWithin } from '../../../system/paths/real-path.js';
+import { statsOf } from '../disk/entry.js';
+import { watchingMounts } from '../disk/remote.js';
 import { copy, move, type Transfer } from '../disk/transfer.js';
 import { explain } from '../explain.js';
 import { path } from './path-tool.js';
@@ -28,17 +31,13 @@ export const copyFile = defineTool({
   run: (args, context) => runTransfer(copy, 'copied', args, context),
 });
 
-async function runTransfer(
-  task: (transfer: Transfer) => Promise<void>,
-  pastTense: string,
-  typed: z.output<typeof input>,
-  context: CallContext,
-): Promise<string> {
+type TransferTask = (transfer: Transfer) => Promise<string[]>;
+type Typed = z.output<typeof input>;
+
+async function runTransfer(task: TransferTask, pastTense: string, typed: Typed, context: CallContext): Promise<string> {
   const source = context.path('source');
   const destination = context.path('destination');
-  await lstat(source).catch((error: unknown) => Promise.reject(explain(error, typed.source)));
-  if (entryAt(destination))
-    throw new ToolError(`${typed.destination} already exists. Give the full new path, or delete what is there first.`);
+  if (destination === source && (await statsOf(source))) throw alreadyExists(typed);
   if (isWithin(destination, source))
     throw new ToolError(
       `${typed.source} cannot be ${pastTense} into itself. Choose a destination outside it.`,
@@ -46,10 +45,20 @@ async function runTransfer(
     );
   if ((await context.roots()).hidden.some((hidden) => isWithin(hidden, source)))
     throw new ToolError(`Access denied - ${typed.source} holds toolpier's state. Name what is inside it.`, 'denied');
-  await task({ source, destination, signal: context.signal }).catch((error: unknown) =>
-    Promise.reject(
-      explain(error, `Nothing was ${pastTense}: ${typed.source}, something in it or ${typed.destination}`),
-    ),
-  );
-  return `Successfully ${pastTense} ${typed.source} to ${typed.destination}`;
+  // Only a copy goes into the mounts below its source.
+  const inner = task === copy ? mountsWithin(source).flatMap(({ remote }) => remote ?? []) : [];
+  if (inner.length > 0) await Promise.all(inner.map((mount) => mount.ask()));
+  const paths = [source, destination, ...inner.map(({ path }) => path)];
+  const lost = await watchingMounts(paths, context.signal, Infinity, async (signal) => {
+    await lstat(source).catch((error: unknown) => Promise.reject(explain(error, typed.source)));
+    if (await statsOf(destination)) throw alreadyExists(typed);
+    const subject = `Nothing was ${pastTense}: ${typed.source}, something in it or ${typed.destination}`;
+    return task({ source, destination, signal }).catch((error: unknown) => Promise.reject(explain(error, subject)));
+  });
+  const note = lost.length > 0 ? `\n[The new place could not keep: ${lost.join(', ')}]` : '';
+  return `Successfully ${pastTense} ${typed.source} to ${typed.destination}${note}`;
+}
+
+function alreadyExists({ destination }: Typed): ToolError {
+  return new ToolError(`${destination} already exists. Give the full new path, or delete what is there first.`);
 }
