@@ -13,7 +13,8 @@ import { PathProblem } from './paths/path-problem.js';
 import { isWithin, namesIn } from './paths/real-path.js';
 
 const LONGEST_WAIT_MS = 120_000;
-const POLL_MS = 10;
+const FIRST_PAUSE_MS = 4;
+const LONGEST_PAUSE_MS = 100;
 const LEVELS_NAMED = 20;
 // Versions of Node.js differ in how they pad a shorter name.
 const NAME_CHARS = 107;
@@ -31,8 +32,10 @@ export async function withPathsLocked<T>(
     (path) => !paths.some((other) => other !== path && isWithin(path, other)),
   );
   const deadline = performance.now() + LONGEST_WAIT_MS;
+  let pauseMs = FIRST_PAUSE_MS;
   const pause: Pause = async () => {
-    await sleep(Math.random() * POLL_MS);
+    await sleep(Math.random() * pauseMs);
+    pauseMs = Math.min(1.2 * pauseMs, LONGEST_PAUSE_MS);
     signal.throwIfAborted();
     if (performance.now() < deadline) return;
     throw new PathProblem(`has been in use by another call for ${LONGEST_WAIT_MS / 1000} seconds. Try again later.`);
@@ -41,6 +44,7 @@ export async function withPathsLocked<T>(
   if (!held) return withLockFolders(outermost.sort(), task);
   try {
     for (const path of outermost) while (await isLockedBelow(path)) await pause();
+    signal.throwIfAborted();
     return await task();
   } finally {
     release(held);
@@ -54,8 +58,10 @@ async function acquire(paths: readonly string[], pause: Pause): Promise<Server[]
     const held: Server[] = [];
     try {
       for (const path of paths) held.push(await listen(path));
-      if (!(await Promise.all(above.map(isLocked))).includes(true)) return held;
-      release(held);
+      const blocker = await firstLocked(above);
+      if (blocker === undefined) return held;
+      release(held.splice(0));
+      while (await isLocked(blocker)) await pause();
     } catch (error) {
       release(held);
       if (SOCKETS_FORBIDDEN.has(codeOf(error))) return undefined;
@@ -72,6 +78,11 @@ async function listen(path: string): Promise<Server> {
 
 function release(held: readonly Server[]): void {
   for (const server of held) server.close();
+}
+
+async function firstLocked(paths: readonly string[]): Promise<string | undefined> {
+  for (const path of paths) if (await isLocked(path)) return path;
+  return undefined;
 }
 
 async function isLocked(path: string): Promise<boolean> {

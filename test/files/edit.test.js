@@ -126,3 +126,19 @@ test('an edit does not match a byte inside a multibyte character', async ({ box,
   await files.ok('edit_file', { path: 'j', edits: [{ oldText: '\\', newText: '/' }], encoding: 'shift_jis' });
   expect([...box.read('j', null)]).toEqual([0x95, 0x5c, 0x2f, 0x0a]);
 });
+
+test.for([
+  ['one line', 'const total = sum(prices);', 'line 3:\n3:   const total = sum(price);'],
+  ['a later line', 'function pay() {\nconst total = add(1);', 'line 2, and differs at line 3:\n2: function pay() {'],
+  ['a part of a line', 'sum(prise)', 'line 3:\n'],
+])('an edit with a mistake in %s shows the nearest match', async ([, oldText, shown], { box, files }) => {
+  box.write('a', '// café\r\nfunction pay() {\r\n  const total = sum(price);\r\n}\r\n');
+  const said = await files.fails('edit_file', { path: 'a', edits: [{ oldText, newText: '' }] });
+  expect(said).toContain(`The nearest match is at ${shown}`);
+});
+
+test('an edit that resembles nothing shows no match', async ({ box, files }) => {
+  box.write('a', 'one\ntwo\n');
+  const said = await files.fails('edit_file', { path: 'a', edits: [{ oldText: 'quite different', newText: '' }] });
+  expect(said).not.toContain('nearest');
+});

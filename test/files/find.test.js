@@ -174,3 +174,60 @@ test('get_file_info recognises a folder', async ({ box, files }) => {
   makeMedia(box);
   expect(await files.ok('get_file_info', { path: 'media/d' })).toMatch(/^isDirectory: true$/m);
 });
+
+describe('skipIgnored', () => {
+  function makeRepository(box) {
+    for (const name of ['.git/HEAD', 'node_modules/x/a.js', 'p/a.log', 'p/keep.log', 'p/out/b.js', 'p/c.js', 'p/d.tmp'])
+      box.write(`r/${name}`, '');
+    box.write('r/.gitignore', '\uFEFFnode_modules/\r\n*.log\r\n');
+    box.write('r/p/.gitignore', '!keep.log\n/out\n');
+    box.write('r/.git/info/exclude', '*.tmp');
+  }
+  const found = async (box, files, path) => {
+    makeRepository(box);
+    const text = await files.ok('search_files', { path, pattern: '**', skipIgnored: true });
+    return text.replaceAll(`${box.path(path)}/`, '').split('\n');
+  };
+
+  test('leaves out .git and what the ignore files name', async ({ box, files }) => {
+    expect(await found(box, files, 'r')).toEqual(['.gitignore', 'p', 'p/.gitignore', 'p/c.js', 'p/keep.log']);
+  });
+
+  test('follows the ignore files above the folder', async ({ box, files }) => {
+    expect(await found(box, files, 'r/p')).toEqual(['.gitignore', 'c.js', 'keep.log']);
+  });
+
+  test('shows an ignored folder that is asked for by name', async ({ box, files }) => {
+    expect(await found(box, files, 'r/node_modules')).toEqual(['x', 'x/a.js']);
+  });
+
+  test('prunes a tree', async ({ box, files }) => {
+    makeRepository(box);
+    const tree = JSON.parse(await files.ok('directory_tree', { path: 'r', skipIgnored: true }));
+    expect(tree.map(({ name }) => name)).toEqual(['.gitignore', 'p']);
+  });
+
+  test('is named only when a result is cut', async ({ box, files }) => {
+    for (let at = 0; at < 1000; at++) box.write(`many/${String(at).padEnd(200, 'x')}`, '');
+    expect(await files.ok('directory_tree', { path: 'many' })).toContain('skipIgnored');
+    expect(await files.ok('search_files', { path: 'many', pattern: '*' })).toContain('skipIgnored');
+    expect(await files.ok('search_files', { path: 'many', pattern: '999*' })).not.toContain('skipIgnored');
+  });
+});
+
+test('grep_files lists each matching file once with namesOnly', async ({ box, files }) => {
+  for (const name of ['d/a', 'd/e/b']) box.write(name, 'needle\nneedle\n');
+  const args = { path: 'd', pattern: 'needle', namesOnly: true };
+  expect(await files.ok('grep_files', args)).toBe(`${box.path('d/a')}\n${box.path('d/e/b')}`);
+});
+
+test('grep_files shows paths from the searched folder with relativePaths', async ({ box, files }) => {
+  box.write('d/e/b', 'needle\n');
+  expect(await files.ok('grep_files', { path: 'd', pattern: 'needle', relativePaths: true })).toBe('e/b:1:needle');
+});
+
+test('grep_files shows the first match of a line that has very many', async ({ box, files }) => {
+  box.write('min.js', `${'-'.repeat(5000)}${'f(a);'.repeat(100_000)}`);
+  const text = await files.ok('grep_files', { path: 'min.js', pattern: 'f(', literal: true, relativePaths: true });
+  expect(text).toBe(`min.js:1:${'-'.repeat(1000)}${'f(a);'.repeat(200)} [characters 4001 to 6000 of 505000]`);
+});

@@ -7,9 +7,12 @@ import { onExit } from '../exit-hook.js';
 
 const TABLE_AGE_MS = 5;
 export const ANSWER_MS = 5000;
+const FRESH_MS = 1000;
 const HELPER_IDLE_MS = 30_000;
 const REMOTE_TYPE =
   /^(fuse(blk)?(\..*)?|nfs4?|cifs|smb3|9p|virtiofs|ceph|afs|coda|lustre|gpfs|beegfs|autofs|vboxsf|prl_fs|drvfs)$/;
+// If the system's own disk is remote, toolpier stands and falls with it.
+const SYSTEM_PLACE = /^\/($|proc\/|sys\/)/;
 const OCTAL_ESCAPE = /\\([0-7]{3})/g;
 
 // The system may answer a look-up from its cache, but always asks the server for the free space.
@@ -24,6 +27,7 @@ export class RemoteMount {
   #idle: NodeJS.Timeout | undefined;
   readonly #waiting: ((error?: Error) => void)[] = [];
   #isSilent = false;
+  #answeredAt = -Infinity;
 
   constructor(readonly path: string) {}
 
@@ -56,12 +60,16 @@ export class RemoteMount {
     });
   }
 
-  /** The same question, for a start, which has no calls to hold up. */
+  /** The same question for code that cannot wait, as at a start. An answer that has just come will do. */
   answersNow(path: string): boolean {
     if (this.#isSilent) return false;
+    if (performance.now() - this.#answeredAt < FRESH_MS) return true;
     const args = ['-e', `${TOUCH} touch(...process.argv.slice(1));`, this.path, path];
     const options = { cwd: '/', env: {}, stdio: 'ignore', timeout: ANSWER_MS, killSignal: 'SIGKILL' } as const;
-    if (spawnSync(process.execPath, args, options).status === 0) return true;
+    if (spawnSync(process.execPath, args, options).status === 0) {
+      this.#answeredAt = performance.now();
+      return true;
+    }
     this.ask().catch(() => {});
     this.#isSilent = true;
     return false;
@@ -85,6 +93,7 @@ export class RemoteMount {
     helper.on('error', forget).on('exit', forget);
     helper.on('message', () => {
       this.#isSilent = false;
+      this.#answeredAt = performance.now();
       this.#waiting.shift()?.();
       if (this.#waiting.length > 0) return;
       this.#idle = setTimeout(() => {
@@ -106,13 +115,18 @@ interface Mount {
 }
 
 // The mounts belong to the machine, so the table is process-wide. The innermost come first.
-let table = { text: '', readAt: -Infinity, mounts: [] as Mount[], hasRemote: false };
+// `nearRemote` has the remote mounts and those inside them, which are all that most questions need.
+let table = { text: '', readAt: -Infinity, mounts: [] as Mount[], nearRemote: [] as Mount[] };
 
 function currentTable(): typeof table {
   if (process.platform !== 'linux' || performance.now() - table.readAt < TABLE_AGE_MS) return table;
   const text = mountInfo();
-  const mounts = text === table.text ? table.mounts : mountsIn(text);
-  table = { text, mounts, hasRemote: mounts.some(({ remote }) => remote), readAt: performance.now() };
+  if (text !== table.text) {
+    const mounts = mountsIn(text);
+    const nearRemote = mounts.filter(({ path }) => mounts.some((outer) => outer.remote && holds(outer.path, path)));
+    table = { ...table, text, mounts, nearRemote };
+  }
+  table.readAt = performance.now();
   return table;
 }
 
@@ -131,8 +145,7 @@ function mountsIn(text: string): Mount[] {
   const mounts = lines.map((key) => {
     const fields = key.split(' ');
     const path = (fields[4] ?? '').replace(OCTAL_ESCAPE, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8)));
-    // If the system's own disk is remote, toolpier stands and falls with it.
-    const isRemote = path !== '/' && REMOTE_TYPE.test(fields[fields.indexOf('-') + 1] ?? '');
+    const isRemote = !SYSTEM_PLACE.test(path) && REMOTE_TYPE.test(fields[fields.indexOf('-') + 1] ?? '');
     return known.get(key) ?? { key, path, remote: isRemote ? new RemoteMount(path) : undefined };
   });
   // Of two mounts in one place, the later covers the earlier.
@@ -141,19 +154,19 @@ function mountsIn(text: string): Mount[] {
 }
 
 export function hasRemoteMounts(): boolean {
-  return currentTable().hasRemote;
+  return currentTable().nearRemote.length > 0;
 }
 
 /** Returns the remote mount that a real path lies on, if any. */
 export function remoteMountOf(path: string): RemoteMount | undefined {
-  const { hasRemote, mounts } = currentTable();
-  return hasRemote
-    ? mounts.find((mount) => path === mount.path || path.startsWith(`${mount.path}/`))?.remote
-    : undefined;
+  return currentTable().nearRemote.find((mount) => holds(mount.path, path))?.remote;
 }
 
 /** Returns the mounts of any kind at or below a real path. */
 export function mountsWithin(folder: string): readonly Mount[] {
-  const prefix = folder.endsWith('/') ? folder : `${folder}/`;
-  return currentTable().mounts.filter(({ path }) => path === folder || path.startsWith(prefix));
+  return currentTable().mounts.filter(({ path }) => holds(folder, path));
+}
+
+function holds(folder: string, path: string): boolean {
+  return path.startsWith(folder) && (folder === '/' || path.length === folder.length || path[folder.length] === '/');
 }

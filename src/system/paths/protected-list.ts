@@ -1,9 +1,10 @@
 // These files make git or toolpier run programs later, so no tool may write them.
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { codeOf } from '../../core/errors.js';
 import { absolutePath, stateFolder, userConfigFile } from './folders.js';
+import { canReachNow } from './reach.js';
 
 /** These are protected in every folder, with all that lies below them. */
 export const PROTECTED_NAMES: readonly string[] = ['.git', 'mcp-config.json'];
@@ -56,7 +57,7 @@ function withIncludes(file: string): string[] {
 
 function textIfReadable(file: string): string {
   try {
-    return readFileSync(file, 'utf8');
+    return canReachNow(file) && statSync(file).isFile() ? readFileSync(file, 'utf8') : '';
   } catch (error) {
     if (codeOf(error) === undefined) throw error;
     return '';

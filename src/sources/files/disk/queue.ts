@@ -5,22 +5,27 @@ import { statsOf } from './entry.js';
 
 // The queue guards files on disk, which all toolpier instances share, so it is deliberately process-wide.
 const changes = new KeyedQueue();
+// Changes to different paths can need one lock. They wait for it here, which costs less than asking again and again.
+const lockTurns = new KeyedQueue();
 
 /**
  * Runs a change to real paths after this process's earlier changes to them. Meanwhile no toolpier changes them, through
  * any hard link, nor what is in them or the folders above.
  */
 export function inTurn<T>(paths: readonly string[], signal: AbortSignal, change: () => Promise<T>): Promise<T> {
-  // The paths are queued in sorted order, so that two transfers in opposite directions cannot deadlock.
-  return queued([...new Set(paths)].sort(), async () => {
-    signal.throwIfAborted();
-    const locks = await Promise.all(paths.map(locksFor));
-    return withPathsLocked(locks.flat(), signal, change);
+  return queued(changes, paths, async () => {
+    const locks = (await Promise.all(paths.map(locksFor))).flat();
+    return queued(lockTurns, locks, () => {
+      signal.throwIfAborted();
+      return withPathsLocked(locks, signal, change);
+    });
   });
 }
 
-function queued<T>([path, ...others]: readonly string[], task: () => Promise<T>): Promise<T> {
-  return path === undefined ? task() : changes.run(path, () => queued(others, task));
+/** The keys are queued in sorted order, so that two transfers in opposite directions cannot deadlock. */
+function queued<T>(queue: KeyedQueue, keys: readonly string[], task: () => Promise<T>): Promise<T> {
+  const [first, ...others] = [...new Set(keys)].sort();
+  return first === undefined ? task() : queue.run(first, () => queued(queue, others, task));
 }
 
 async function locksFor(path: string): Promise<string[]> {

@@ -45,19 +45,21 @@ async function watched<T>(
   const outcome = inTurnOn(mounts, async () => {
     stopped.throwIfAborted();
     running++;
+    // An exit waits for every thread, so only a kill gets past a stuck one. A hook added while hooks run comes last.
+    const removeExitHook = onExit(() => {
+      if (stopped.aborted) onExit(() => process.kill(process.pid, 'SIGKILL'));
+    });
     try {
       return await task(stopped);
     } finally {
       running--;
+      removeExitHook();
     }
   });
   const giveUp = async (): Promise<never> => {
     const reason = await trouble(mounts, limitMs, AbortSignal.any([signal, ended.signal]));
     stop.abort(reason);
     await sleep(WIND_DOWN_MS, undefined, { signal: ended.signal });
-    // An exit waits for every thread, so only a kill ends the process now. A hook added while hooks run comes last.
-    const removeExitHook = onExit(() => onExit(() => process.kill(process.pid, 'SIGKILL')));
-    outcome.then(removeExitHook, removeExitHook);
     throw reason;
   };
   try {

@@ -37,7 +37,7 @@ export function remove(path: string, recursive: boolean, signal: AbortSignal): P
 /** Throws unless all at `entry` can be deleted. Returns a digest that differs once anything there has changed. */
 export async function checkRemovable(path: string, entry: string, signal: AbortSignal): Promise<string> {
   const [mount] = mountsWithin(path);
-  if (mount) throw new PathProblem(`is unchanged, because ${mount.path} is a mount point. Unmount it first.`);
+  if (mount) throw new PathProblem(`cannot be removed while ${mount.path} is a mount point. Unmount that first.`);
   const digest = createHash('sha256');
 
   async function check(inner: Buffer, shown: string, parent: Stats): Promise<void> {
@@ -48,7 +48,7 @@ export async function checkRemovable(path: string, entry: string, signal: AbortS
     if (parent.mode & STICKY && ![0, parent.uid, stats.uid].includes(user)) throw cannotDelete(shown, 'EPERM');
     if (!stats.isDirectory()) return;
     await inSubfolder(inner, async (pinned) => {
-      const refuse = (error: unknown) => Promise.reject(cannotDelete(`what is in ${shown}`, codeOf(error)));
+      const refuse = (error: unknown) => Promise.reject(cannotDelete(shown, codeOf(error)));
       const names = await readdir(pinned, 'buffer').catch(refuse);
       if (names.length > 0) await access(pinned, constants.W_OK | constants.X_OK).catch(refuse);
       for (const name of names) await check(within(pinned, name), `${shown}/${name}`, stats);
@@ -61,7 +61,9 @@ export async function checkRemovable(path: string, entry: string, signal: AbortS
 }
 
 function cannotDelete(what: string, code: string | undefined): PathProblem {
-  return new PathProblem(`is unchanged, because ${what} cannot be deleted (${code}). Check its owner and permissions.`);
+  return new PathProblem(
+    `cannot be removed whole, so all of it stays. Check the owner and permissions of ${what}. (${code})`,
+  );
 }
 
 /** A folder leaves its place in one step, and is then emptied whether or not the call is cancelled. */
