@@ -208,7 +208,7 @@ describe('skipIgnored', () => {
   });
 
   test('is named only when a result is cut', async ({ box, files }) => {
-    for (let at = 0; at < 1000; at++) box.write(`many/${String(at).padEnd(200, 'x')}`, '');
+    for (let at = 0; at < 4500; at++) box.write(`many/${String(at).padEnd(240, 'x')}`, '');
     expect(await files.ok('directory_tree', { path: 'many' })).toContain('skipIgnored');
     expect(await files.ok('search_files', { path: 'many', pattern: '*' })).toContain('skipIgnored');
     expect(await files.ok('search_files', { path: 'many', pattern: '999*' })).not.toContain('skipIgnored');
