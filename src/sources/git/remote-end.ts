@@ -7,7 +7,7 @@ import { ToolError } from '../../core/errors.js';
 import { pathFrom, realPathOf } from './open/disk.js';
 import { findTop } from './open/locate.js';
 import { gitEnvironment, type Setting } from './process/environment.js';
-import { withoutPasswords } from './process/run-git.js';
+import { type GitResult, withoutPasswords } from './process/run-git.js';
 import type { CommandOptions, Repository } from './repository.js';
 import { HOW_TO_TRUST, listNames } from './wording.js';
 
@@ -16,6 +16,11 @@ const SCP_LIKE = /^[^/]+:(?!:)/;
 const SSH_SCHEMES = ['ssh', 'git+ssh', 'ssh+git'];
 const RECEIVE_HOOKS = ['pre-receive', 'update', 'post-receive', 'post-update', 'push-to-checkout', 'proc-receive'];
 const PROGRESS_INTERVAL_MS = 100;
+const LOGIN_FAILED =
+  /could not read (Username|Password)|Permission denied \(|Host key verification|Authentication failed/;
+const HOW_TO_LOG_IN = 'Git cannot ask for a password here. The user can set up a credential helper or an SSH agent.';
+/** One call may run several commands, and its progress must only rise. */
+const reportCounts = new WeakMap<CallContext, number>();
 
 export interface RemoteCommand {
   args: string[];
@@ -44,7 +49,7 @@ export async function prepareRemote(
     const protocol = protocolOf(url);
     protocols.add(protocol);
     if (protocol !== 'file') continue;
-    const repository = await end.open(await folderOf(url, end.base, access, context), access);
+    const repository = await openLocalRemote(url, end, context);
     refuseUntrustedTransportKeys(repository);
     if (access === 'write') overrides.push(...repository.hookSettings(RECEIVE_HOOKS, end.skipHooks ?? false));
     if (!repository.overrides.trusted) overrides.push(...repository.overrides.settings);
@@ -70,6 +75,34 @@ export async function prepareRemote(
     },
   };
 }
+
+export async function openLocalRemote(
+  url: string,
+  end: Pick<RemoteEnd, 'direction' | 'base' | 'open'>,
+  context: CallContext,
+): Promise<Repository> {
+  const access = end.direction === 'push' ? 'write' : 'read';
+  return end.open(await folderOf(url, end.base, access, context), access);
+}
+
+export async function remoteNames(repository: Repository): Promise<string[]> {
+  return (await repository.git(['remote'])).split('\n').filter(Boolean);
+}
+
+export async function remoteUrls(
+  repository: Repository,
+  name: string,
+  direction: RemoteEnd['direction'],
+): Promise<string[]> {
+  const which = direction === 'push' ? ['--push', '--all'] : [];
+  return (await repository.git(['remote', 'get-url', ...which, '--', name])).split('\n');
+}
+
+export const isPath = (url: string): boolean =>
+  url.startsWith('~/') || (protocolOf(url) === 'file' && !url.startsWith('file://'));
+
+export const loginAdvice = ({ stderr }: GitResult): string | undefined =>
+  LOGIN_FAILED.test(stderr) ? HOW_TO_LOG_IN : undefined;
 
 export function refuseUntrustedTransportKeys({ top, overrides: { transportKeys } }: Repository): void {
   if (transportKeys.length === 0) return;
@@ -101,15 +134,17 @@ async function folderOf(url: string, base: string, access: 'read' | 'write', { r
   throw new ToolError(`${url} is not a git repository. Give the path of its top folder.`);
 }
 
-/** Git counts each phase from 0, and progress must only rise, so this counts the reports. */
-function progressReporter({ progress }: CallContext): CommandOptions['onStderr'] {
-  let count = 0;
+/** Git counts each phase from 0, so this counts the reports. */
+export function progressReporter(context: CallContext): (chunk: Buffer) => void {
+  const { progress } = context;
   let lastReportAt = 0;
   return (chunk) => {
     const reports = String(chunk).split(/[\r\n]/);
     const message = reports.findLast((line) => line.trim());
     if (!progress || !message || Date.now() - lastReportAt < PROGRESS_INTERVAL_MS) return;
     lastReportAt = Date.now();
-    progress({ progress: ++count, message: withoutPasswords(message.trim()) });
+    const count = (reportCounts.get(context) ?? 0) + 1;
+    reportCounts.set(context, count);
+    progress({ progress: count, message: withoutPasswords(message.trim().replace(/^(Cloning) into .*/, '$1')) });
   };
 }

@@ -12,10 +12,12 @@ import { commit } from './tools/commit.js';
 import { blame, log, reflog, show } from './tools/history.js';
 import { init } from './tools/init.js';
 import { merge } from './tools/merge.js';
-import { fetch, pull, push, remote } from './tools/remotes.js';
+import { remote, remoteAdd, remoteRemove } from './tools/remote-list.js';
+import { fetch, pull, push } from './tools/remotes.js';
 import { cherryPick, rebase, revert } from './tools/replay.js';
 import { reset, restore } from './tools/staging.js';
 import { stash, stashList } from './tools/stash.js';
+import { submoduleUpdate } from './tools/submodules.js';
 import { tag, tagList } from './tools/tags.js';
 import { worktree, worktreeList } from './tools/worktrees.js';
 
@@ -27,6 +29,7 @@ const TOOLS = [
   ...[merge, rebase, cherryPick, revert],
   ...[stash, stashList, tag, tagList, worktree, worktreeList],
   ...[init, clone, remote, fetch, pull, push],
+  ...[remoteAdd, remoteRemove, submoduleUpdate],
 ];
 
 export function gitSource(settings: GitSettings): Source {

@@ -1,19 +1,14 @@
-import { devNull } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { defineTool } from '../../../core/define-tool.js';
 import { ToolError } from '../../../core/errors.js';
+import { cloneWhole } from '../cloning.js';
 import { type GitTool, revision, WRITE_TIMEOUT_MS } from '../define-git-tool.js';
 import { hasEntry } from '../open/disk.js';
-import { FIXED_SETTINGS, type Setting } from '../process/environment.js';
-import { GitError, outputOf, runGit, withoutPasswords } from '../process/run-git.js';
-import { prepareRemote, protocolOf, type RemoteEnd } from '../remote-end.js';
+import { withoutPasswords } from '../process/run-git.js';
+import { isPath, type RemoteEnd } from '../remote-end.js';
 import { joinLines } from '../wording.js';
 import { requireEmptyFolder } from '../work-tree.js';
-import { loginAdvice } from './remotes.js';
-
-/** A clone runs no hook or monitor, since even the user's own may be paths inside the new work tree. */
-const SETTINGS: readonly Setting[] = [...FIXED_SETTINGS, ['core.hookspath', devNull], ['core.fsmonitor', '']];
 
 export const clone: GitTool = (repositories) =>
   defineTool({
@@ -41,27 +36,18 @@ export const clone: GitTool = (repositories) =>
         );
       const source = isPath(url) ? await roots.confine(url.replace(/\/\.git\/?$/, ''), 'read') : url;
       await repositories.requireGit(signal);
-      // The user's config may rewrite an address.
-      const effective = outputOf(await runGit(['ls-remote', '--get-url', '--', source], { cwd: '/', signal })).trim();
       const open: RemoteEnd['open'] = (path, access) =>
         repositories.use(path, { roots, signal, access, scope: 'history' }, async (opened) => opened);
-      const end: RemoteEnd = { urls: [effective], direction: 'fetch', base: '/', open };
-      const { args, options } = await prepareRemote(end, SETTINGS, context);
-      if (branch) args.push(`--branch=${branch}`);
-      if (depth) args.push(`--depth=${depth}`);
-      return repositories.create(folder, async () => {
-        // Without --no-local git would copy or link whatever the source's folder of objects holds.
-        const command = ['clone', '--no-local', '--no-recurse-submodules', ...args, '--', source, folder];
-        const result = await runGit(command, { ...options, cwd: '/', signal });
-        if (!result.ok) throw new GitError(result, loginAdvice(result));
-        return joinLines(
-          `Cloned ${withoutPasswords(source)} into ${folder}`,
-          ...(result.stderr.match(/^warning: .*/gm) ?? []),
-          hasEntry(join(folder, '.gitmodules')) && 'The repository has submodules, which were not cloned.',
-        );
+      const options = [...(branch ? [`--branch=${branch}`] : []), ...(depth ? [`--depth=${depth}`] : [])];
+      const warnings = await repositories.create(folder, async () => {
+        await requireEmptyFolder(folder, roots);
+        return cloneWhole({ source, folder, options, open }, context);
       });
+      return joinLines(
+        `Cloned ${withoutPasswords(source)} into ${folder}`,
+        ...warnings,
+        hasEntry(join(folder, '.gitmodules')) &&
+          'The repository has submodules, which were not cloned. Get them with git_submodule_update.',
+      );
     },
   });
-
-const isPath = (url: string): boolean =>
-  url.startsWith('~/') || (protocolOf(url) === 'file' && !url.startsWith('file://'));

@@ -2,32 +2,31 @@ import type { CallContext } from '../../../core/call-context.js';
 import { ToolError } from '../../../core/errors.js';
 import { requireNoOperation } from '../conflicts.js';
 import { defineGitTool, flag, revision } from '../define-git-tool.js';
+import { ifInterrupted } from '../interruption.js';
+import { downloadLfsFiles, hasLfsUploads, uploadLfsFiles } from '../lfs-transfer.js';
 import type { Setting } from '../process/environment.js';
 import { type GitResult, withoutNoise, withoutPasswords } from '../process/run-git.js';
-import { prepareRemote, type RemoteCommand, type RemoteEnd, refuseUntrustedTransportKeys } from '../remote-end.js';
+import {
+  loginAdvice,
+  prepareRemote,
+  type RemoteCommand,
+  type RemoteEnd,
+  refuseUntrustedTransportKeys,
+  remoteNames,
+  remoteUrls,
+} from '../remote-end.js';
 import type { Repository } from '../repository.js';
 import { joinLines, listNames } from '../wording.js';
 import { mergeFrom, mergeInput } from './merge.js';
 import { rebaseOn } from './replay.js';
 
-const LOGIN_FAILED =
-  /could not read (Username|Password)|Permission denied \(|Host key verification|Authentication failed/;
-const HOW_TO_LOG_IN = 'Git cannot ask for a password here. The user can set up a credential helper or an SSH agent.';
 /** A line of `git push --porcelain` has a status character, the source and destination refs, and a summary. */
 const PUSHED_REF = /^(.)\t[^:]*:(?:refs\/\w+\/)?(.*)\t(.*)$/gm;
 const UP_TO_DATE = '=';
+const MAY_BE_PUSHED = 'The push may have reached the remote. Pushing again is safe, and says whether it had.';
+const MAY_BE_FETCHED = 'No file was changed, but some remote-tracking branches may have been updated. Call again.';
 
 const remoteName = revision.optional().describe("A remote's name; default: the branch's, else origin");
-
-export const remote = defineGitTool({
-  name: 'git_remote',
-  description: 'List the remotes and their URLs.',
-  effect: 'read',
-  scope: 'history',
-  input: {},
-  run: async (_, repository) =>
-    withoutPasswords(await repository.git(['remote', '--verbose'])) || 'No remotes configured',
-});
 
 export const fetch = defineGitTool({
   name: 'git_fetch',
@@ -59,6 +58,10 @@ export const pull = defineGitTool({
       ? await refName(repository, branch)
       : await upstreamBranch(repository, name, remote !== undefined);
     await download(repository, name, ['--end-of-options', name, wanted], context);
+    const incoming = await repository.requireCommit('FETCH_HEAD');
+    const isNew = !(await repository.attempt(['merge-base', '--is-ancestor', incoming, 'HEAD'])).ok;
+    if (isNew)
+      await ifInterrupted(context.signal, MAY_BE_FETCHED, () => downloadLfsFiles(repository, name, incoming, context));
     const label = `${name}/${wanted.replace(/^refs\/heads\//, '')}`;
     if (rebase && (await repository.commitOf('HEAD'))) return rebaseOn(repository, 'FETCH_HEAD', { ...options, label });
     return mergeFrom(repository, 'FETCH_HEAD', options, label);
@@ -88,22 +91,52 @@ export const push = defineGitTool({
     if (set_upstream) args.push('--set-upstream');
     if (force_with_lease) args.push('--force-with-lease', '--force-if-includes');
     args.push('--end-of-options', name, `${ref}:${ref}`);
-    const result = await repository.attempt(['push', '--porcelain', '--recurse-submodules=no', ...args], options);
-
-    const porcelain = String(result.stdout);
-    const refs = [...porcelain.matchAll(PUSHED_REF)];
-    const outcomes = refs.map(([, , destination, summary]) => `${destination}: ${summary}`);
-    if (!result.ok)
-      throw repository.failure(result, joinLines(...outcomes, adviceForPush(porcelain), loginAdvice(result)));
-    if (refs.every(([, status]) => status === UP_TO_DATE)) return `Already up to date: '${name}' has every commit`;
-    const remoteMessages = withoutNoise(result.stderr).match(/^remote: .*/gm) ?? [];
-    return joinLines(`Pushed to '${name}':`, ...outcomes, ...remoteMessages);
+    const send = (...flags: string[]) =>
+      repository.attempt(['push', '--porcelain', '--recurse-submodules=no', ...flags, ...args], options);
+    const hasLfs = await hasLfsUploads(repository, name, ref);
+    if (hasLfs) {
+      // The rehearsal runs the hooks, so that nothing is uploaded for a push that they or the remote would refuse.
+      await ifInterrupted(context.signal, 'No commit was pushed.', async () => {
+        const rehearsal = await send('--dry-run');
+        if (!rehearsal.ok) throw pushFailure(repository, rehearsal);
+        await uploadLfsFiles(repository, name, ref, context);
+      });
+    }
+    const result = await ifInterrupted(context.signal, MAY_BE_PUSHED, () => (hasLfs ? send('--no-verify') : send()));
+    if (!result.ok) throw pushFailure(repository, result);
+    // Git succeeds even if it cannot note the push on this side.
+    const messages = withoutNoise(result.stderr).match(/^(remote|error): .*/gm) ?? [];
+    if (pushedRefs(result).every(({ status }) => status === UP_TO_DATE))
+      return joinLines(`Already up to date: '${name}' has every commit`, ...messages);
+    return joinLines(`Pushed to '${name}':`, ...pushedRefs(result).map(({ outcome }) => outcome), ...messages);
   },
 });
 
-async function download(repository: Repository, name: string, what: string[], context: CallContext): Promise<string> {
+function pushedRefs({ stdout }: GitResult): { status: string; outcome: string }[] {
+  const lines = [...String(stdout).matchAll(PUSHED_REF)];
+  return lines.map(([, status = '', destination, summary]) => ({ status, outcome: `${destination}: ${summary}` }));
+}
+
+function pushFailure(repository: Repository, result: GitResult): ToolError {
+  const outcomes = pushedRefs(result).map(({ outcome }) => outcome);
+  const porcelain = String(result.stdout);
+  // Only a verdict from the remote is certain. Without one, the connection may have broken after the update.
+  const hasVerdict = outcomes.length > 0 && !porcelain.includes('[remote failure]');
+  const mayHaveSent = outcomes.length > 0 || result.exit.signal !== null || /^Total \d/m.test(result.stderr);
+  const doubt = !hasVerdict && mayHaveSent && MAY_BE_PUSHED;
+  return repository.failure(result, joinLines(...outcomes, adviceForPush(porcelain), loginAdvice(result), doubt));
+}
+
+export async function download(
+  repository: Repository,
+  name: string,
+  what: string[],
+  context: CallContext,
+): Promise<string> {
   const { args, options } = await prepareNamedRemote(repository, name, { direction: 'fetch' }, [], context);
-  const result = await repository.attempt(['fetch', '--no-recurse-submodules', ...args, ...what], options);
+  const result = await ifInterrupted(context.signal, MAY_BE_FETCHED, () =>
+    repository.attempt(['fetch', '--no-recurse-submodules', ...args, ...what], options),
+  );
   if (!result.ok) throw repository.failure(result, loginAdvice(result));
   return joinLines(...(withoutNoise(result.stderr).match(/^ .*-> (?!FETCH_HEAD).*/gm) ?? []));
 }
@@ -119,20 +152,19 @@ async function prepareNamedRemote(
   // Git would connect to the group's members, which may be any addresses, and not to the remote.
   if (await repository.tryGit(['config', '--get-all', `remotes.${name}`]))
     throw new ToolError(`'${name}' is also a group of remotes (remotes.${name}). Rename one of the two.`, 'denied');
-  const which = end.direction === 'push' ? ['--push', '--all'] : [];
-  const urls = (await repository.git(['remote', 'get-url', ...which, '--', name])).split('\n');
+  const urls = await remoteUrls(repository, name, end.direction);
   const open: RemoteEnd['open'] = (folder, access) => repository.openOther(folder, access, 'either');
-  const local = [...repository.overrides.settings, ...settings];
+  const local = [...repository.overrides.connectionSettings, ...settings];
   return prepareRemote({ ...end, urls, base: repository.top, open }, local, context);
 }
 
-async function chooseRemote(
+export async function chooseRemote(
   repository: Repository,
   given: string | undefined,
   direction: RemoteEnd['direction'],
   branchName?: string,
 ): Promise<string> {
-  const names = (await repository.git(['remote'])).split('\n').filter(Boolean);
+  const names = await remoteNames(repository);
   const branch = branchName ?? (await repository.currentBranch());
   const pushKeys = direction === 'push' ? [`branch.${branch}.pushRemote`, 'remote.pushDefault'] : [];
   const keys = [...pushKeys, `branch.${branch}.remote`];
@@ -140,8 +172,7 @@ async function chooseRemote(
   for (const key of keys) name ??= await repository.tryGit(['config', '--get', key]);
   name ??= names.length === 1 ? names[0] : 'origin';
   if (name !== undefined && names.includes(name)) return name;
-  if (names.length === 0)
-    throw new ToolError('This repository has no remote. The user can add one with git remote add.');
+  if (names.length === 0) throw new ToolError('This repository has no remote. Add one with git_remote_add.');
   throw new ToolError(
     `'${withoutPasswords(name ?? '')}' is not a remote. Give a remote's name, never a URL: ${listNames(names)}.`,
     'invalid',
@@ -178,6 +209,3 @@ function adviceForPush(porcelain: string): string | undefined {
     return 'The remote has other commits. Get them with git_pull or, after a rebase or an amend, pass force_with_lease: true.';
   return undefined;
 }
-
-export const loginAdvice = ({ stderr }: GitResult): string | undefined =>
-  LOGIN_FAILED.test(stderr) ? HOW_TO_LOG_IN : undefined;

@@ -3,12 +3,20 @@ import { join } from 'node:path';
 import { ToolError } from '../../../core/errors.js';
 import type { Roots } from '../../../core/roots.js';
 import { type ConfigEntry, lastValue } from '../open/config.js';
-import { requireUtf8 } from '../open/disk.js';
+import { hasEntry, requireUtf8 } from '../open/disk.js';
 import type { RepositoryInfo } from '../open/repository-info.js';
 import { FIXED_SETTINGS, type Setting } from '../process/environment.js';
 import { HOW_TO_TRUST, listNames } from '../wording.js';
 import { isHarmless } from './harmless-keys.js';
 import { withoutOwnHooks } from './hooks.js';
+import {
+  checkedLfsFilter,
+  downloadsLfsFiles,
+  isStockLfsFilter,
+  lfsEndpoint,
+  localLfsSource,
+  misleadsLfs,
+} from './lfs-settings.js';
 
 // Git cannot be told to forget a key, only to prefer another value. For most, the empty one means "none".
 const DEFAULTS: Record<string, string> = {
@@ -46,19 +54,35 @@ export class ConfigOverrides {
   readonly skippedMergeDrivers: ReadonlySet<string>;
   /** The untrusted keys that change how git connects. With any of them, fetch and push are refused. */
   readonly transportKeys: readonly string[];
+  /** The settings without the place that a checkout gets LFS files from, for a command that names its own remote. */
+  readonly connectionSettings: readonly Setting[];
+  /** The entries of the user and the repository, and those of them that may name a program. */
+  readonly configured: readonly ConfigEntry[];
+  readonly followed: readonly ConfigEntry[];
+  readonly downloadsLfsFiles: boolean;
+  readonly hasLfsStore: boolean;
 
-  constructor(info: RepositoryInfo, untrusted: readonly RepositoryInfo[]) {
+  constructor(info: RepositoryInfo, untrusted: readonly RepositoryInfo[], roots?: Roots) {
     const { user, own } = info.config;
     this.trusted = !untrusted.includes(info);
-    const followed = this.trusted ? [...user, ...own] : user;
+    const followed = this.trusted ? [...user, ...own] : [...own.filter(isStockLfsFilter), ...user];
+    this.configured = [...user, ...own];
+    this.followed = followed;
+    this.downloadsLfsFiles = downloadsLfsFiles(followed);
+    this.hasLfsStore = hasEntry(join(info.location.commonDir, 'lfs', 'objects'));
     const keys = [...new Set(untrusted.flatMap((each) => keysToOverride(each, followed)))];
-    this.skippedFilters = new Set(keys.flatMap((key) => FILTER_PROGRAM.exec(key)?.[1] ?? []));
+    this.skippedFilters = new Set([
+      ...keys.flatMap((key) => FILTER_PROGRAM.exec(key)?.[1] ?? []),
+      ...(untrusted.some((each) => entriesToJudge(each, followed).some(misleadsLfs)) ? ['lfs'] : []),
+    ]);
+    const lfsFilter = this.trusted ? [] : checkedLfsFilter(followed);
     this.skippedMergeDrivers = new Set(keys.flatMap((key) => MERGE_DRIVER.exec(key)?.[1] ?? []));
     this.transportKeys = keys.filter((key) => TRANSPORT_KEY.test(key));
     // An untrusted submodule's folder of hooks must not cost a trusted repository its own.
     const defaults = { ...DEFAULTS, 'core.hookspath': join(info.location.commonDir, 'hooks') };
-    this.settings = [
+    this.connectionSettings = [
       ...keys.flatMap((key) => overrideKey(key, followed, defaults)),
+      ...lfsFilter,
       ...[...this.skippedFilters].flatMap(withoutFilter),
       // Even the user's own value may be a path inside the repository.
       ...(untrusted.length > 0 ? [['core.fsmonitor', ''] as const] : []),
@@ -67,6 +91,8 @@ export class ConfigOverrides {
       ...followed.filter(({ key }) => TEXTCONV_CACHE.test(key)).map(({ key }): Setting => [key, 'false']),
       ...FIXED_SETTINGS,
     ];
+    const lfsSource = lfsFilter.length > 0 ? lfsEndpoint(roots && localLfsSource(info, roots), user) : [];
+    this.settings = [...this.connectionSettings, ...lfsSource];
   }
 }
 
@@ -74,10 +100,10 @@ export class ConfigOverrides {
 export function overridesFor(
   info: RepositoryInfo,
   untrusted: readonly RepositoryInfo[],
-  _roots: Roots,
+  roots: Roots,
 ): ConfigOverrides {
   for (const each of untrusted) refuseUnknownExtensions(each);
-  return new ConfigOverrides(info, untrusted);
+  return new ConfigOverrides(info, untrusted, roots);
 }
 
 /** Git reads extensions before any override, and ignores unknown ones only in the first repository format. */
@@ -91,13 +117,19 @@ function refuseUnknownExtensions({ config: { own }, location }: RepositoryInfo):
   );
 }
 
-function keysToOverride({ config, location }: RepositoryInfo, followed: readonly ConfigEntry[]): string[] {
-  const keys = [...config.own, ...config.conditional]
-    // Repeating the user's value, as `git lfs install --local` does, adds nothing.
-    .filter(({ key, value }) => !isHarmless(key) && value !== lastValue(followed, key))
-    .map(({ key }) => key);
-  for (const key of keys) requireUtf8(key, `The git config of ${location.top}`);
+function keysToOverride(info: RepositoryInfo, followed: readonly ConfigEntry[]): string[] {
+  const keys = entriesToJudge(info, followed)
+    .map(({ key }) => key)
+    .filter((key) => !isHarmless(key));
+  for (const key of keys) requireUtf8(key, `The git config of ${info.location.top}`);
   return keys;
+}
+
+/** Repeating the user's value adds nothing. */
+function entriesToJudge({ config }: RepositoryInfo, followed: readonly ConfigEntry[]): ConfigEntry[] {
+  return [...config.own, ...config.conditional].filter(
+    (entry) => entry.value !== lastValue(followed, entry.key) && !isStockLfsFilter(entry),
+  );
 }
 
 function overrideKey(key: string, followed: readonly ConfigEntry[], defaults: Record<string, string>): Setting[] {

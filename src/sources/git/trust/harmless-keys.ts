@@ -26,7 +26,7 @@ const HARMLESS: Record<string, string> = {
   branch:
     'autosetupmerge autosetuprebase sort *.remote *.pushremote *.merge *.rebase *.description *.vscode-merge-base',
   remote: `pushdefault *.url *.pushurl *.fetch *.push *.tagopt *.prune *.prunetags *.promisor *.partialclonefilter
-    *.followremotehead`,
+    *.followremotehead *.lfsurl *.lfspushurl`,
   submodule: 'active fetchjobs *.url *.active *.branch *.ignore *.gitdir',
   checkout: 'defaultremote guess workers thresholdforparallelism',
   status: 'showuntrackedfiles renames renamelimit aheadbehind relativepaths showstash short branch',
@@ -51,7 +51,7 @@ const HARMLESS: Record<string, string> = {
   help: 'autocorrect',
   receive: 'denycurrentbranch denynonfastforwards denydeletes',
   worktree: 'guessremote userelativepaths',
-  lfs: 'repositoryformatversion url fetchinclude fetchexclude concurrenttransfers *.access *.locksverify',
+  lfs: 'repositoryformatversion url pushurl locksverify fetchinclude fetchexclude concurrenttransfers *.access *.locksverify',
 };
 
 const KEYS = new Set(

@@ -2,20 +2,24 @@ import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { absolutePath } from '../../../system/paths/folders.js';
 import { lastValue } from '../open/config.js';
-import { statOf } from '../open/disk.js';
+import { readSmallFile, statOf } from '../open/disk.js';
 import type { RepositoryInfo } from '../open/repository-info.js';
 import type { Setting } from '../process/environment.js';
+import { isStockLfsHook } from './lfs-settings.js';
 
 const HOOKS_PATH = 'core.hookspath';
 const CONFIGURED_HOOK = /^hook\.(.*)\.event$/s;
+const LONGEST_LFS_HOOK = 1000;
 const EXECUTABLE = 0o111;
 
 /** Returns the repository's own hooks for these events, from files and (for newer git) from its config. */
 export function ownHooks(info: RepositoryInfo, events: readonly string[]): string[] {
   const folder = ownHooksFolder(info);
   const files = events.filter((event) => {
-    const stats = folder === undefined ? undefined : statOf(join(folder, event));
-    return stats?.isFile() && stats.mode & EXECUTABLE;
+    if (folder === undefined) return false;
+    const stats = statOf(join(folder, event));
+    if (!stats?.isFile() || !(stats.mode & EXECUTABLE)) return false;
+    return stats.size > LONGEST_LFS_HOOK || !isStockLfsHook(readSmallFile(join(folder, event)) ?? '');
   });
   const configured = info.config.own.flatMap(({ key, value }) => {
     const name = CONFIGURED_HOOK.exec(key)?.[1];
