@@ -58,6 +58,15 @@ export class Admin {
     return count;
   }
 
+  /** Edits the config at `file`, and returns false if it said so already. `top` is the repository's real path. */
+  async setRepositoryTrust(file: string, top: string, isTrusted: boolean): Promise<boolean> {
+    const { settings, services } = this.instance;
+    const isChanged = await (await import('./trusted-repositories.js')).setTrusted(file, top, isTrusted);
+    const event = isTrusted ? 'repository_trusted' : 'repository_distrusted';
+    if (isChanged) recordEvent(settings.audit, services, event, { repository: top, by: this.by });
+    return isChanged;
+  }
+
   /** `show` gets the page that the user has to visit, if there is one. */
   async logIn(server: ServerSettings, show: (page: URL) => void): Promise<Login> {
     return (await import('../credentials/oauth/login.js')).logIn(server, show, this.instance.services);

@@ -1,6 +1,7 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { expect } from 'vitest';
 import { overStdio } from '../support/clients.js';
+import { listing } from '../support/servers.js';
 import { commitAll, makeRepository, program, serveGit, test } from './support.js';
 
 function withRemote(box) {
@@ -149,4 +150,64 @@ test('file tools cannot write in a bare repository', async ({ box }) => {
   withRemote(box);
   const files = await overStdio(box, ['fs', box.dir]);
   expect(await files.fails('write_file', { path: 'far.git/hooks/pre-receive', content: '' })).toContain('is protected');
+});
+
+test('a clone whose checkout fails leaves nothing', async ({ box, git }) => {
+  makeRepository(box, 'mine');
+  box.write('mine/.gitattributes', 'sub/* filter=broken\n');
+  commitAll(box, 'attributes', 'mine');
+  box.git('config', '--global', 'filter.broken.smudge', 'false');
+  box.git('config', '--global', 'filter.broken.required', 'true');
+  mkdirSync(box.path('empty'));
+  for (const repo_path of ['new/copy', 'empty']) await git.fails('git_clone', { url: 'mine', repo_path });
+  expect([readdirSync(box.dir), readdirSync(box.path('empty'))]).toEqual([['empty', 'mine'], []]);
+});
+
+test('a clone fills a folder that is empty', async ({ box, git }) => {
+  makeRepository(box, 'mine');
+  mkdirSync(box.path('empty'));
+  await git.ok('git_clone', { url: 'mine', repo_path: 'empty' });
+  expect(readdirSync(box.path('empty'))).toEqual(['.git', 'a.txt', 'sub']);
+  expect(box.git('-C', 'empty', 'status', '--short', '--branch')).toBe('## main...origin/main');
+});
+
+test('a push whose connection breaks says that it may have happened', async ({ box }) => {
+  withRemote(box);
+  program(box, 'far.git/hooks/reference-transaction', 'if [ "$1" = committed ]; then kill -9 $PPID; fi');
+  expect(await (await trusting(box, 'far.git')).fails('git_push', mine)).toContain('may have reached the remote');
+  expect(box.git('-C', 'far.git', 'log', '--format=%s')).toBe('first');
+});
+
+test('an added remote can be pushed to, and removed', async ({ box, git }) => {
+  makeRepository(box, 'mine');
+  box.git('init', '-q', '--bare', 'far.git');
+  await git.ok('git_remote_add', { ...mine, name: 'far', url: '../far.git' });
+  await git.ok('git_push', mine);
+  expect(await git.ok('git_remote_remove', { ...mine, name: 'far' })).toContain(box.path('far.git'));
+  expect(box.git('-C', 'mine', 'branch', '--remotes') + box.git('-C', 'mine', 'remote')).toBe('');
+});
+
+test('a remote that could not be cloned cannot be added', async ({ box, git }) => {
+  makeRepository(box, 'mine');
+  makeRepository(box, '../outside');
+  const outside = box.path('../outside');
+  for (const url of [outside, '../../outside', `file://${outside}`, 'ext::true', 'http://127.0.0.1:1/x'])
+    expect(await git.fails('git_remote_add', { ...mine, name: 'far', url })).toMatch(/^Access denied/);
+  expect(box.git('-C', 'mine', 'remote')).toBe('');
+});
+
+test('adding and removing a remote shows no password', async ({ box, git }) => {
+  makeRepository(box, 'mine');
+  const added = await git.ok('git_remote_add', { ...mine, name: 'far', url: 'https://ada:hunter2@127.0.0.1:1/x' });
+  const removed = await git.ok('git_remote_remove', { ...mine, name: 'far' });
+  for (const text of [added, removed]) expect(text).toContain('https://ada:***@127.0.0.1:1/x');
+});
+
+test("a new built-in tool yields its name to a server's, even before that has started", async ({ box }) => {
+  const client = await overStdio(
+    box,
+    box.config({ roots: [box.dir], startupWaitMs: 30_000, mcpServers: { git: listing('remote_add') } }),
+  );
+  expect(await client.ok('git_remote_add')).toBe('remote_add');
+  expect((await client.names()).filter((name) => name.startsWith('git_remote_add'))).toEqual(['git_remote_add']);
 });

@@ -10,36 +10,52 @@ import { type CommonOptions, withConfigOption, withExamples } from '../options.j
 import { StatusLine } from '../status-line.js';
 import { adminFor } from '../terminal.js';
 
+interface TrustOptions extends CommonOptions {
+  yes?: boolean;
+  repository?: string;
+  undo?: boolean;
+}
+
 export function addTrust(program: Command): void {
   const command = program
     .command('trust')
-    .description("show how a pinned server's tools have changed, and accept that")
-    .argument('<SERVER>', 'a name under "mcpServers"')
+    .description("accept a pinned server's changed tools, or let a git repository run its hooks and filters")
+    .argument('[SERVER]', 'a name under "mcpServers"')
+    .option('--repository <DIR>', 'show what this repository would run, and list it under "git.trusted"')
+    .option('--undo', 'with --repository: take it off that list')
     .option('--yes', 'do not ask; for scripts');
-  withExamples(withConfigOption(command), 'trust docs');
-  command.action(async (name: string, options: CommonOptions & { yes?: boolean }) => {
-    const settings = settingsFor({ file: options.config });
-    const admin = await adminFor(settings);
-    const server = admin.serverNamed(name);
-    if (!server.pin)
-      throw new UsageError(
-        `"${name}" is not pinned, so none of its tools is withheld. To pin it, add "pin": true to its entry.`,
-      );
-    // What a running toolpier has seen comes first: a new process of the server may list something else.
-    if ((await admin.pendingToolChanges(server)).length === 0) await lookAt(server, settings);
-    const changes = await admin.pendingToolChanges(server);
-    if (changes.length === 0) return log.info(`The tools of "${name}" are as they were accepted.`);
-    for (const { tool, difference } of changes)
-      process.stdout.write(
-        `${painted('bold', withoutControlCharacters(JSON.stringify(tool)))}\n${paintedDifference(difference)}\n`,
-      );
-    await confirm(`Accept ${changes.length === 1 ? 'this tool' : `these ${changes.length} tools`}?`, options.yes);
-    const digests = changes.map(({ digest }) => digest);
-    const count = await admin.settleToolChanges(server, digests, true);
-    if (count < changes.length)
-      throw new Error('Some changed again meanwhile, and are still withheld. Run this again.');
-    log.info('Accepted. A running toolpier follows within seconds.');
+  withExamples(withConfigOption(command), 'trust docs', 'trust --repository ~/code/app');
+  command.action(async (name: string | undefined, options: TrustOptions) => {
+    const { repository, undo } = options;
+    if (name !== undefined && repository === undefined && !undo) return trustServer(name, options);
+    if (name !== undefined || !repository)
+      throw new UsageError('Give either the name of a server, or --repository DIR. Only a repository takes --undo.');
+    const { distrustRepository, trustRepository } = await import('../trust-repository.js');
+    return (undo ? distrustRepository : trustRepository)(repository, options);
   });
+}
+
+async function trustServer(name: string, options: TrustOptions): Promise<void> {
+  const settings = settingsFor({ file: options.config });
+  const admin = await adminFor(settings);
+  const server = admin.serverNamed(name);
+  if (!server.pin)
+    throw new UsageError(
+      `"${name}" is not pinned, so none of its tools is withheld. To pin it, add "pin": true to its entry.`,
+    );
+  // What a running toolpier has seen comes first: a new process of the server may list something else.
+  if ((await admin.pendingToolChanges(server)).length === 0) await lookAt(server, settings);
+  const changes = await admin.pendingToolChanges(server);
+  if (changes.length === 0) return log.info(`The tools of "${name}" are as they were accepted.`);
+  for (const { tool, difference } of changes)
+    process.stdout.write(
+      `${painted('bold', withoutControlCharacters(JSON.stringify(tool)))}\n${paintedDifference(difference)}\n`,
+    );
+  await confirm(`Accept ${changes.length === 1 ? 'this tool' : `these ${changes.length} tools`}?`, options.yes);
+  const digests = changes.map(({ digest }) => digest);
+  const count = await admin.settleToolChanges(server, digests, true);
+  if (count < changes.length) throw new Error('Some changed again meanwhile, and are still withheld. Run this again.');
+  log.info('Accepted. A running toolpier follows within seconds.');
 }
 
 async function lookAt(server: ServerSettings, settings: Settings): Promise<void> {

@@ -9,7 +9,7 @@ import { UsageError } from '../../core/errors.js';
 import { canonicalJson, isJsonObject, type JsonObject } from '../../core/json.js';
 import { writeAtomically } from '../../system/atomic-write.js';
 import { type ClientApp, userFileOf } from '../client-apps.js';
-import { withJsonKey, withoutJsonKey } from './jsonc-edit.js';
+import { withJsonItem, withJsonKey, withoutJsonKey } from './jsonc-edit.js';
 import { withoutTomlTable, withTomlTable } from './toml-edit.js';
 
 const BYTE_ORDER_MARK = '\ufeff';
@@ -49,6 +49,30 @@ export class ConfigFile {
     if (canonicalJson(this.at(keys)) === canonicalJson(value)) return this;
     const [set, remove] = isToml(this.path) ? [withTomlTable, withoutTomlTable] : [withJsonKey, withoutJsonKey];
     const body = value === undefined ? remove(this.body, keys) : set(this.body, keys, value);
+    return this.#edited(body, keys, value);
+  }
+
+  /** Returns a copy with one more item in the JSON array at `keys`, which keeps the comments among its items. */
+  withItem(keys: readonly string[], item: unknown): ConfigFile {
+    return this.#edited(withJsonItem(this.body, keys, item), keys, [...this.#itemsAt(keys), item]);
+  }
+
+  withoutItems(keys: readonly string[], isUnwanted: (item: unknown) => boolean): ConfigFile {
+    const items = this.#itemsAt(keys);
+    const index = items.findIndex(isUnwanted);
+    if (index < 0) return this;
+    const body = withoutJsonKey(this.body, [...keys, index]);
+    return this.#edited(body, keys, items.toSpliced(index, 1)).withoutItems(keys, isUnwanted);
+  }
+
+  #itemsAt(keys: readonly string[]): unknown[] {
+    const items = this.at(keys) ?? [];
+    if (Array.isArray(items)) return items;
+    throw new UsageError(`${spellPath(keys)} in ${this.path} must be an array.`);
+  }
+
+  /** Checks that `body` has `value` at `keys`, and differs in nothing else. */
+  #edited(body: string, keys: readonly string[], value: unknown): ConfigFile {
     try {
       const edited = new ConfigFile(this.path, body, this.mark);
       if (canonicalJson(edited.at(keys)) === canonicalJson(value) && edited.#apartFrom(keys) === this.#apartFrom(keys))

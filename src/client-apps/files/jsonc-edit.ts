@@ -1,4 +1,4 @@
-// Adds and removes one key, and leaves every other byte. The parser's own editor reformats the lines around a change.
+// Adds and removes one key or item, and leaves every other byte. The parser's own editor reformats the lines around a change.
 
 import { createScanner, findNodeAtLocation, type Node, parseTree } from 'jsonc-parser';
 
@@ -34,9 +34,28 @@ export function withJsonKey(text: string, path: readonly string[], value: unknow
   return head + added + (text.slice(at, close).includes('\n') ? '' : lineEnd + outer) + text.slice(at);
 }
 
-export function withoutJsonKey(text: string, path: readonly string[]): string {
+/** Adds an item to the end of the array at `path`, on a line of its own if the last item has one. */
+export function withJsonItem(text: string, path: readonly string[], item: unknown): string {
   const root = parseTree(text, [], { allowTrailingComma: true });
-  const property = root && findNodeAtLocation(root, [...path])?.parent;
+  const array = root && findNodeAtLocation(root, [...path]);
+  if (array?.type !== 'array') return withJsonKey(text, path, [item]);
+  const last = array.children?.at(-1);
+  const written = JSON.stringify(item);
+  if (!last) return text.slice(0, array.offset + 1) + written + text.slice(array.offset + 1);
+  const lineStart = /\r?\n[ \t]*$/.exec(text.slice(array.offset, last.offset))?.[0];
+  if (!lineStart) return `${text.slice(0, endOf(last))}, ${written}${text.slice(endOf(last))}`;
+  const at = text.slice(0, endOf(array) - 1).trimEnd().length;
+  const [before, after] = commaAfter(text, last) === undefined ? [',', ''] : ['', ','];
+  return (
+    text.slice(0, endOf(last)) + before + text.slice(endOf(last), at) + lineStart + written + after + text.slice(at)
+  );
+}
+
+/** A number at the end of `path` names an item of an array. */
+export function withoutJsonKey(text: string, path: readonly (string | number)[]): string {
+  const root = parseTree(text, [], { allowTrailingComma: true });
+  const node = root && findNodeAtLocation(root, [...path]);
+  const property = node?.parent?.type === 'array' ? node : node?.parent;
   const siblings = property?.parent?.children;
   if (!property || !siblings) return text;
   const previous = siblings[siblings.indexOf(property) - 1];

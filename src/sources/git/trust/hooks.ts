@@ -37,7 +37,7 @@ export function withoutOwnHooks(info: RepositoryInfo): Setting[] {
   return [[HOOKS_PATH, usersHooksFolder(info) ?? devNull], ...configured];
 }
 
-function ownHooksFolder(info: RepositoryInfo): string | undefined {
+export function ownHooksFolder(info: RepositoryInfo): string | undefined {
   const { config, location, workTree } = info;
   const path = lastValue([...config.user, ...config.own], HOOKS_PATH);
   if (path === undefined) return join(location.commonDir, 'hooks');
