@@ -1,5 +1,7 @@
 import { devNull } from 'node:os';
 import type { CallContext } from '../../core/call-context.js';
+import type { GitPath } from './change/changed-paths.js';
+import { checkOutFirst, leftOutNote, protectedFilesOf } from './first-checkout.js';
 import { ifInterrupted } from './interruption.js';
 import { downloadLfsFiles } from './lfs-transfer.js';
 import { FIXED_SETTINGS, type Setting } from './process/environment.js';
@@ -26,15 +28,15 @@ export interface CloneRequest {
   prepare?(clone: Repository): Promise<void>;
 }
 
-/** Makes a whole clone or none, and returns git's warnings. */
-export async function cloneWhole(request: CloneRequest, context: CallContext): Promise<string[]> {
+/** Makes a whole clone or none, and returns any warnings. */
+export async function cloneWhole(request: CloneRequest, context: CallContext): Promise<string> {
   const { source, folder, open } = request;
   const { signal } = context;
   const end: RemoteEnd = { urls: [await effectiveUrl(source, signal)], direction: 'fetch', base: '/', open };
   const { args, options } = await prepareRemote(end, [...FIXED_SETTINGS, ...NO_PROGRAMS], context);
   // Without --no-local git would copy or link whatever the source's folder of objects holds.
   const command = ['clone', '--no-local', '--no-checkout', '--no-recurse-submodules', ...args, ...request.options];
-  const fill = async (draft: string): Promise<string[]> => {
+  const fill = async (draft: string): Promise<string> => {
     const result = await runGit([...command, '--', source, draft], { ...options, cwd: '/', signal });
     if (!result.ok) {
       const stderr = result.stderr.replace(/^Cloning into .*\n?/, '').replaceAll(draft, folder);
@@ -43,8 +45,8 @@ export async function cloneWhole(request: CloneRequest, context: CallContext): P
     // The files are checked out in a second step, under the rules for a repository that is not trusted.
     const clone = await open(draft, 'read');
     await request.prepare?.(clone);
-    await checkOutHead(clone, context);
-    return result.stderr.match(/^warning: .*/gm) ?? [];
+    const leftOut = await checkOutHead(clone, folder, context);
+    return joinLines(...(result.stderr.match(/^warning: .*/gm) ?? []), leftOutNote(leftOut));
   };
   return ifInterrupted(signal, 'Nothing was cloned.', () => makeWholeFolder(folder, fill));
 }
@@ -54,9 +56,12 @@ export async function effectiveUrl(url: string, signal: AbortSignal): Promise<st
   return outputOf(await runGit(['ls-remote', '--get-url', '--', url], { cwd: '/', signal })).trim();
 }
 
-async function checkOutHead(clone: Repository, context: CallContext): Promise<void> {
+/** Returns the protected files that it left out. */
+async function checkOutHead(clone: Repository, folder: string, context: CallContext): Promise<GitPath[]> {
   const head = await clone.commitOf('HEAD');
-  if (head === undefined) return;
+  if (head === undefined) return [];
   await downloadLfsFiles(clone, await clone.git(['remote']), head, context);
-  await clone.git(['read-tree', '--reset', '-u', head], { settings: NO_PROGRAMS });
+  const leftOut = await protectedFilesOf(clone, head, folder);
+  await checkOutFirst(clone, head, leftOut, NO_PROGRAMS);
+  return leftOut;
 }

@@ -45,7 +45,7 @@ export const clone: GitTool = (repositories) =>
       });
       return joinLines(
         `Cloned ${withoutPasswords(source)} into ${folder}`,
-        ...warnings,
+        warnings,
         hasEntry(join(folder, '.gitmodules')) &&
           'The repository has submodules, which were not cloned. Get them with git_submodule_update.',
       );

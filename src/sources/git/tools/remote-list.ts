@@ -2,12 +2,9 @@ import { isAbsolute } from 'node:path';
 import { ToolError } from '../../../core/errors.js';
 import { effectiveUrl } from '../cloning.js';
 import { defineGitTool, revision } from '../define-git-tool.js';
-import { ifInterrupted } from '../interruption.js';
 import { withoutPasswords } from '../process/run-git.js';
 import { isPath, openLocalRemote, protocolOf, type RemoteEnd, remoteNames } from '../remote-end.js';
 import { joinLines, listNames } from '../wording.js';
-
-const UNSURE = 'It may have been done: git_remote shows that.';
 
 export const remote = defineGitTool({
   name: 'git_remote',
@@ -25,6 +22,7 @@ export const remoteAdd = defineGitTool({
   effect: 'write',
   yieldsName: true,
   scope: 'history',
+  needsWholeRepository: true,
   input: { name: revision, url: revision },
   async run({ name, url }, repository, context) {
     const { roots, folder, top } = repository;
@@ -39,7 +37,12 @@ export const remoteAdd = defineGitTool({
     const open: RemoteEnd['open'] = (path, access) => repository.openOther(path, access, 'history');
     if (protocolOf(effective) === 'file')
       await openLocalRemote(effective, { direction: 'fetch', base: top, open }, context);
-    await ifInterrupted(context.signal, UNSURE, () => repository.git(['remote', 'add', '--', name, address]));
+    const result = await repository.write(['remote', 'add', '--', name, address]);
+    if (!result.ok) {
+      // Git writes the address and the branches to fetch in two steps.
+      await repository.attempt(['config', '--remove-section', `remote.${name}`]);
+      throw repository.failure(result);
+    }
     return `Added the remote '${name}' at ${withoutPasswords(address)}. Get its branches with git_fetch`;
   },
 });
@@ -50,8 +53,9 @@ export const remoteRemove = defineGitTool({
   effect: 'destructive',
   yieldsName: true,
   scope: 'history',
+  needsWholeRepository: true,
   input: { name: revision },
-  async run({ name }, repository, { signal }) {
+  async run({ name }, repository) {
     const names = await remoteNames(repository);
     if (!names.includes(name))
       throw new ToolError(
@@ -68,7 +72,12 @@ export const remoteRemove = defineGitTool({
       '--not',
       ...others,
     ]);
-    await ifInterrupted(signal, UNSURE, () => repository.git(['remote', 'remove', '--', name]));
+    const result = await repository.write(['remote', 'remove', '--', name]);
+    if (!result.ok)
+      throw repository.failure(
+        result,
+        'Its remote-tracking branches and upstream settings may be gone in part. Call again.',
+      );
     return joinLines(
       `Removed the remote '${name}', which was at ${withoutPasswords(url)}`,
       onlyThere && `Only its branches held some commits, such as ${onlyThere.replaceAll('\n', ', ')}.`,

@@ -2,19 +2,23 @@ import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
 import type { CallContext } from '../../../core/call-context.js';
 import { messageOf, ToolError } from '../../../core/errors.js';
+import { changeFiles } from '../change/change-files.js';
+import { pathsBetween } from '../change/changed-paths.js';
 import { cloneWhole } from '../cloning.js';
 import { requireNoOperation } from '../conflicts.js';
 import { defineGitTool, files, flag } from '../define-git-tool.js';
+import { checkOutFirst, leftOutNote, protectedFilesOf } from '../first-checkout.js';
 import { downloadLfsFiles } from '../lfs-transfer.js';
 import { rootOf } from '../open/confine.js';
 import { hasEntry, pathFrom, realPathOf } from '../open/disk.js';
-import { pathspecsOf } from '../pathspecs.js';
+import { inTurn } from '../open/turns.js';
+import { baseOf, pathspecsOf } from '../pathspecs.js';
 import { recordsOf } from '../process/run-git.js';
 import { isPath, type RemoteEnd, remoteNames } from '../remote-end.js';
 import type { Repository } from '../repository.js';
 import { refuseSkippedFilters } from '../trust/filters.js';
 import { joinLines } from '../wording.js';
-import { checkIncoming, requireEmptyFolder } from '../work-tree.js';
+import { requireEmptyFolder } from '../work-tree.js';
 import { chooseRemote, download } from './remotes.js';
 
 const MAX_DEPTH = 10;
@@ -41,6 +45,7 @@ export const submoduleUpdate = defineGitTool({
       for (const submodule of submodules) {
         const label = relative(repository.folder, submodule.folder);
         try {
+          context.signal.throwIfAborted();
           if (depth > MAX_DEPTH) throw new ToolError(`Submodules may be nested only ${MAX_DEPTH} deep.`);
           done.push(`${label}: ${await update(parent, submodule, paths !== undefined && depth === 1, context)}`);
         } catch (error) {
@@ -51,7 +56,7 @@ export const submoduleUpdate = defineGitTool({
           );
         }
         if (!recursive || !hasEntry(join(submodule.folder, '.git'))) continue;
-        const inner = await parent.openOther(submodule.folder, 'write', 'workTree');
+        const inner = await openAt(parent, submodule.folder);
         await updateAll(inner, await submodulesOf(inner, []), depth + 1);
       }
     };
@@ -86,7 +91,10 @@ async function update(
   const setting = async (key: string) =>
     parent.tryGit(['config', '--file=.gitmodules', '--get', `submodule.${name}.${key}`]);
   if (name !== undefined && !isNamed && (await setting('update')) === 'none') return 'skipped, as .gitmodules asks';
-  if (hasEntry(join(folder, '.git'))) return move(await openAt(parent, folder), submodule.commit, context);
+  if (hasEntry(join(folder, '.git'))) {
+    const inner = await openAt(parent, folder);
+    return inTurn(inner.location, context.signal, () => move(inner, submodule.commit, context));
+  }
   if (name === undefined) return 'skipped, since .gitmodules does not say where it comes from';
 
   await requireEmptyFolder(folder, parent.roots);
@@ -128,14 +136,13 @@ async function populate(parent: Repository, submodule: Submodule, name: string, 
     await fetchCommit(clone, commit, context);
     await clone.git(['update-ref', '--no-deref', 'HEAD', commit]);
   };
-  await cloneWhole({ source, folder, options: [], open, prepare }, context);
-  // Git keeps a submodule's history in the outer git folder, where it outlives a switch to a branch without it.
-  const { settings } = (await openAt(parent, folder)).overrides;
-  await parent.attempt(['--literal-pathspecs', 'submodule', 'absorbgitdirs', '--', path], {
-    cwd: parent.top,
-    settings,
-  });
-  return `cloned at ${commit.slice(0, 7)}`;
+  const warnings = await cloneWhole({ source, folder, options: [], open, prepare }, context);
+  if (!context.signal.aborted) {
+    // Git keeps a submodule's history in the outer git folder, where it outlives a switch to a branch without it.
+    const { settings } = (await openAt(parent, folder)).overrides;
+    await parent.write(['--literal-pathspecs', 'submodule', 'absorbgitdirs', '--', path], { settings });
+  }
+  return joinLines(`cloned at ${commit.slice(0, 7)}`, warnings);
 }
 
 /** Fills an empty folder from the history that an earlier checkout has left. */
@@ -152,12 +159,18 @@ async function reattach(
     const inner = await openAt(parent, folder);
     await downloadLfsFiles(inner, await fetchCommit(inner, commit, context), commit, context);
     await refuseSkippedFilters(inner, ['ls-tree', '-r', '--name-only', '-z', commit], { incoming: commit });
-    await inner.git(['checkout', '--quiet', '--force', '--detach', commit]).catch(async (error: unknown) => {
+    const before = await inner.commitOf('HEAD');
+    const leftOut = await protectedFilesOf(inner, commit, folder);
+    try {
+      await checkOutFirst(inner, commit, leftOut);
+      await inner.writeOrThrow(['update-ref', '--no-deref', 'HEAD', commit]);
+    } catch (error) {
       // The folder was empty, so all that it holds is half of this checkout.
       for (const name of await readdir(folder)) await rm(join(folder, name), { recursive: true, force: true });
       throw error;
-    });
-    return `checked out at ${commit.slice(0, 7)}`;
+    }
+    const origin = before && before !== commit ? `, from ${before.slice(0, 7)}` : '';
+    return joinLines(`checked out at ${commit.slice(0, 7)}${origin}`, leftOutNote(leftOut));
   } catch (error) {
     await rm(pointer, { force: true });
     throw error;
@@ -169,8 +182,9 @@ async function move(inner: Repository, commit: string, context: CallContext): Pr
   if (before === commit) return `already at ${commit.slice(0, 7)}`;
   await requireNoOperation(inner);
   await downloadLfsFiles(inner, await fetchCommit(inner, commit, context), commit, context);
-  await checkIncoming(inner, commit);
-  await inner.git(['checkout', '--quiet', '--no-overwrite-ignore', '--detach', commit]);
+  const paths = await pathsBetween(inner, await baseOf(inner), commit);
+  const command = ['checkout', '--quiet', '--no-overwrite-ignore', '--detach', commit];
+  await changeFiles(inner, { command, paths, incoming: commit });
   return `moved to ${commit.slice(0, 7)}${before ? `, from ${before.slice(0, 7)}` : ''}`;
 }
 
@@ -185,7 +199,10 @@ async function fetchCommit(inner: Repository, commit: string, context: CallConte
 }
 
 async function openAt(parent: Repository, folder: string): Promise<Repository> {
-  const inner = await parent.openOther(folder, 'write', 'workTree');
+  // Under a package, no other repository is opened for writing, lest it get the outer history. A submodule gets none.
+  const inner = await parent.openOther(folder, parent.packages ? 'read' : 'write', 'workTree');
+  if (inner.location.commonDir === parent.location.commonDir)
+    throw new ToolError('This is a worktree of the same repository, and no submodule. Remove it from the index.');
   if (inner.top === folder) return inner;
   throw new ToolError(
     `The submodule's config puts its work tree at ${inner.top}. Correct its core.worktree.`,

@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { defineGitTool, revision, text } from '../define-git-tool.js';
-import { ifInterrupted } from '../interruption.js';
 
 export const tag = defineGitTool({
   name: 'git_tag',
@@ -13,16 +12,12 @@ export const tag = defineGitTool({
     message: text.optional(),
     action: z.enum(['create', 'delete']).default('create'),
   },
-  async run({ tag_name, revision, message, action }, repository, { signal }) {
-    const change = (args: string[]) =>
-      ifInterrupted(signal, 'It may have been done: git_tag_list shows that.', () =>
-        repository.git(['tag', ...args], { input: message }),
-      );
-    if (action === 'delete') return change(['--delete', '--end-of-options', tag_name]);
+  async run({ tag_name, revision, message, action }, repository) {
+    if (action === 'delete') return repository.writeOrThrow(['tag', '--delete', '--end-of-options', tag_name]);
     const commit = await repository.requireCommit(revision);
-    const id = await repository.shortId(commit);
-    await change([...(message ? ['--file=-', '--cleanup=whitespace'] : []), '--end-of-options', tag_name, commit]);
-    return `Created tag '${tag_name}' at ${id}`;
+    const annotation = message ? ['--file=-', '--cleanup=whitespace'] : [];
+    await repository.writeOrThrow(['tag', ...annotation, '--end-of-options', tag_name, commit], { input: message });
+    return `Created tag '${tag_name}' at ${await repository.shortId(commit)}`;
   },
 });
 
