@@ -1,5 +1,6 @@
 import { devNull } from 'node:os';
 import type { CallContext } from '../../core/call-context.js';
+import { ToolError } from '../../core/errors.js';
 import type { GitPath } from './change/changed-paths.js';
 import { checkOutFirst, leftOutNote, protectedFilesOf } from './first-checkout.js';
 import { ifInterrupted } from './interruption.js';
@@ -45,7 +46,12 @@ export async function cloneWhole(request: CloneRequest, context: CallContext): P
     // The files are checked out in a second step, under the rules for a repository that is not trusted.
     const clone = await open(draft, 'read');
     await request.prepare?.(clone);
-    const leftOut = await checkOutHead(clone, folder, context);
+    const leftOut = await checkOutHead(clone, folder, context).catch((error: unknown) => {
+      const isFailure = error instanceof ToolError && !signal.aborted;
+      throw isFailure
+        ? new ToolError(`${error.message.replaceAll(draft, folder)}\nNothing was cloned.`, error.kind)
+        : error;
+    });
     return joinLines(...(result.stderr.match(/^warning: .*/gm) ?? []), leftOutNote(leftOut));
   };
   return ifInterrupted(signal, 'Nothing was cloned.', () => makeWholeFolder(folder, fill));
