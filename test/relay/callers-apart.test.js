@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
+import { UnfinishedWork } from '../../src/mcp/client/unfinished-work.js';
 import { UrlVisits } from '../../src/mcp/client/url-visits.js';
 import { overHttp, serveHttp } from '../support/clients.js';
 import { test } from '../support/scratch.js';
@@ -38,6 +39,21 @@ test.for([
   await begin(ada);
   expect(await bo.ok('up_resume')).toMatch(/Several callers.*isolate/);
   expect(bo.heard).toEqual([]);
+});
+
+test('callers who take turns at a server are each asked', async ({ box }) => {
+  const [ada, bo] = await sharing(box, ['ada', 'bo']);
+  await ada.ok('up_work');
+  await sleep(10_500);
+  await bo.ok('up_begin', { topic: 'tea' });
+  expect(await bo.ok('up_resume')).toContain('bo on tea');
+  expect(bo.heard).toEqual([]);
+});
+
+test("a call that the server never answered stays its caller's, however long ago", () => {
+  const work = new UnfinishedWork();
+  work.noteAbandoned(1, 'ada');
+  expect([work.mayBeForOthersThan('ada'), work.mayBeForOthersThan('bo')]).toEqual([false, true]);
 });
 
 /** A legacy remote server that, in its second call, logs and asks on the session's stream about the first. */

@@ -12,6 +12,7 @@ import { INTERNAL_ERROR, SUBSCRIPTION_ID_META_KEY } from '../wire/protocol.js';
 import { Call } from './call.js';
 import { NotDeliveredError, type ServerRequest, unavailable } from './connection.js';
 import type { RequestStream, Transport } from './transport.js';
+import { UnfinishedWork } from './unfinished-work.js';
 
 /** How long a server is expected to go on with a call that has ended, or that it has been told to drop. */
 const LINGER_MS = 2000;
@@ -29,6 +30,7 @@ export class Calls {
   /** What every message's `_meta` carries under 2026-07-28. Undefined under a legacy protocol version. */
   envelope: JsonObject | undefined;
   hasAnswered = false;
+  readonly unfinished = new UnfinishedWork();
   readonly #calls = new InFlight<Call>(1);
   #cause: string | undefined;
 
@@ -54,6 +56,7 @@ export class Calls {
     const call: Call = new Call(request, () => {
       if (call.state === 'abandoned') return this.#cancel(id, request, closer);
       this.#calls.delete(id);
+      if (context) this.unfinished.noteEnded(context.caller.name);
       if (this.#cause !== undefined) closer?.abort();
       // Closing at once would cost the socket, and nearly every server ends the stream by itself.
       else if (closer) lingering = setTimeout(() => closer?.abort(), LINGER_MS).unref();
@@ -90,6 +93,7 @@ export class Calls {
   }
 
   settle({ id, result, error }: JsonObject): void {
+    this.unfinished.noteAnswered(Number(id));
     // Some servers return the id of a handshake as a string.
     const call = this.#calls.get(typeof id === 'string' ? Number(id) : id);
     if (!call) return;
@@ -128,6 +132,7 @@ export class Calls {
   }
 
   #cancel(id: number, { method, context }: ServerRequest, closer: AbortController | undefined): void {
+    if (context) this.unfinished.noteAbandoned(id, context.caller.name);
     const lingerMs = context?.client?.session ? SESSION_LINGER_MS : LINGER_MS;
     new Deadline(lingerMs, () => this.#calls.delete(id)).unref();
     if (HANDSHAKE_METHODS.has(method) || (this.transport.hasStreams && this.envelope)) closer?.abort();

@@ -128,7 +128,7 @@ class McpConnection implements ServerConnection {
   }
 
   #relayLog(method: string, params: JsonObject, stream: Call | undefined): void {
-    const recipient = this.#attribution.recipient(stream);
+    const recipient = this.#attribution.logRecipient(stream);
     if ('client' in recipient) recipient.client.notify(method, params);
     else this.options.diagnostics.log.debug(`A server's log message is for no one client: ${inspect(params.data)}`);
   }

@@ -2,6 +2,7 @@
 import type { CallContext } from '../../core/call-context.js';
 import type { ClientChannel, ClientSession } from '../../core/client.js';
 import type { Call } from './call.js';
+import type { Calls } from './calls.js';
 
 /** Any other request, such as a list, is toolpier's own. */
 export const CLIENT_METHODS = new Set(['tools/call', 'prompts/get', 'resources/read', 'completion/complete']);
@@ -22,7 +23,7 @@ export class RequestAttribution {
 
   constructor(
     private readonly owner: () => ClientSession | undefined,
-    private readonly calls: { all(): Call[]; readonly hasAnswered: boolean },
+    private readonly calls: Pick<Calls, 'all' | 'hasAnswered' | 'unfinished'>,
   ) {}
 
   /** How many callers the server has worked for, counted up to two. */
@@ -46,12 +47,17 @@ export class RequestAttribution {
     const owner = this.owner();
     const calls = this.calls.all().filter(isForClient);
     if (owner) return calls.some((call) => call.isOpen) ? behind(calls) : { client: owner, calls: [] };
-    // A server may go on with a call for any time after its end, so no wait would make this safe.
-    if (this.#callers.size > 1) return { refusal: SEVERAL_CALLERS };
+    if (this.#callers.size > 1 && !this.#worksForOneCaller(calls)) return { refusal: SEVERAL_CALLERS };
     if (new Set(calls.map(clientOf)).size > 1) return { refusal: SEVERAL };
     if (calls.length > 0) return behind(calls);
     if (this.#soleUser === 'several') return { refusal: SEVERAL };
     return this.#soleUser === 'none' ? { refusal: NOBODY } : { client: this.#soleUser, calls: [] };
+  }
+
+  /** Unlike an input request, a log message needs no call, so it may be about any caller that was ever served. */
+  logRecipient(stream: Call | undefined): Recipient {
+    const isAttributed = this.owner() || (stream && isForClient(stream));
+    return isAttributed || this.#callers.size <= 1 ? this.recipient(stream) : { refusal: SEVERAL_CALLERS };
   }
 
   /** A server that asks for roots as it starts, or between calls, keeps them, and would use them for every client. */
@@ -59,6 +65,11 @@ export class RequestAttribution {
     if (this.owner() || (stream && isForClient(stream))) return this.recipient(stream);
     this.#keepsRoots ||= !this.calls.hasAnswered || !this.calls.all().some(isForClient);
     return this.#keepsRoots ? { refusal: SHARED_ROOTS } : this.recipient(stream);
+  }
+
+  #worksForOneCaller(calls: readonly Call[]): boolean {
+    const caller = calls.find((call) => call.isOpen)?.request.context?.caller.name;
+    return caller !== undefined && !this.calls.unfinished.mayBeForOthersThan(caller);
   }
 }
 
