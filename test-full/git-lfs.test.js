@@ -2,7 +2,7 @@
 import { appendFileSync, existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { commitAll, makeRepository, program, serveGit, test } from '../test/git/support.js';
+import { addSubmodule, commitAll, makeRepository, program, serveGit, test } from '../test/git/support.js';
 import { overStdio } from '../test/support/clients.js';
 
 const mine = { repo_path: 'mine' };
@@ -169,4 +169,15 @@ test('.lfsconfig runs no program in a push or a checkout', async ({ box, git }) 
   expect(await git.fails('git_push', mine)).toContain('transfer program');
   expect(await git.fails('git_restore', { ...mine, files: ['x.bin'] })).toContain('transfer program');
   expect(own.ran()).toBe(false);
+});
+
+test('a submodule and a worktree get the contents', async ({ box, git }) => {
+  withLfs(box);
+  await git.ok('git_push', mine);
+  makeRepository(box, 'app');
+  addSubmodule(box, 'far.git', 'lib', 'app');
+  box.git('clone', '-q', 'app', 'copy');
+  await git.ok('git_submodule_update', { repo_path: 'copy' });
+  await git.ok('git_worktree', { ...mine, path: '../side' });
+  expect([box.read('copy/lib/x.bin'), box.read('side/x.bin')]).toEqual(['large', 'large']);
 });

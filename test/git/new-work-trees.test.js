@@ -80,3 +80,17 @@ test('under one package, only its own submodules are updated', async ({ box }) =
   expect(await git.ok('git_submodule_update', { repo_path: box.path('copy/sub') })).toMatch(/^inner: cloned at \w+$/);
   expect([box.read('copy/sub/inner/a.txt'), readdirSync(box.path('copy/outer'))]).toEqual(['one\n', []]);
 });
+
+test('under one package, a pull that would change other files is refused', async ({ box }) => {
+  makeRepository(box, 'app');
+  box.git('clone', '-q', 'app', 'copy');
+  const git = await overStdio(box, ['--root', box.path('copy/sub'), '--root', box.path('app')]);
+  const pullChangeOf = (file) => {
+    box.write(`app/${file}`, 'newer');
+    commitAll(box, file, 'app');
+    return git.callTool({ name: 'git_pull', arguments: { repo_path: box.path('copy/sub') } });
+  };
+  await pullChangeOf('sub/b.txt');
+  expect((await pullChangeOf('a.txt')).content[0].text).toContain('outside the roots: a.txt');
+  expect([box.read('copy/sub/b.txt'), box.read('copy/a.txt')]).toEqual(['newer', 'one\n']);
+});

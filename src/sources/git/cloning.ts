@@ -66,7 +66,8 @@ export async function effectiveUrl(url: string, signal: AbortSignal): Promise<st
 async function checkOutHead(clone: Repository, folder: string, context: CallContext): Promise<GitPath[]> {
   const head = await clone.commitOf('HEAD');
   if (head === undefined) return [];
-  await downloadLfsFiles(clone, await clone.git(['remote']), head, context);
+  const remote = (await clone.tryGit(['config', '--get', 'clone.defaultRemoteName'])) ?? 'origin';
+  await downloadLfsFiles(clone, remote, head, context);
   const leftOut = await protectedFilesOf(clone, head, folder);
   await checkOutFirst(clone, head, leftOut, NO_PROGRAMS);
   return leftOut;
