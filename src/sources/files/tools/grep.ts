@@ -52,11 +52,13 @@ export const grepFiles = definePathTool({
   async run(real, { pattern, literal, ignoreCase, context, globs, namesOnly, relativePaths, encoding }, call) {
     const stats = await stat(real);
     if (!stats.isDirectory() && !stats.isFile()) throw new PathProblem('is neither a folder nor a regular file.');
-    const args = ['--json', '--no-config', '--hidden', '--no-require-git', '--sort=path', '--crlf', '--glob=!.git'];
+    const args = ['--json', '--no-config', '--hidden', '--no-require-git', '--crlf', '--glob=!.git'];
     if (ignoreCase) args.push('--ignore-case');
     if (encoding) args.push(`--encoding=${encoding}`);
     args.push(namesOnly ? '--max-count=1' : `--context=${context}`);
     const silent = await silentMountsIn(real);
+    // When it sorts, ripgrep opens even the folders that it leaves out.
+    args.push(silent.length > 0 ? '--threads=2' : '--sort=path');
     args.push(...silent.map((mount) => `--glob=!${mount.replace(/[^\w/\P{ASCII}]/gu, '\\$&')}`));
     const top = stats.isFile() ? dirname(real) : real;
     const layout: Layout = {
