@@ -3,6 +3,7 @@
 // SEED and ROUNDS choose other and more faults.
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, statfsSync, writeFileSync } from 'node:fs';
+import { relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
@@ -99,7 +100,7 @@ function fillDisks(share) {
   }
 }
 
-/** Returns each process's result, which is undefined if its call was cut off. */
+/** Returns each process's result, which is undefined if its call was cut off, and what later calls said. */
 async function runWithFault(change, fault, share, durationMs) {
   reset(change);
   if (fault === 'fill') fillDisks(share);
@@ -111,12 +112,23 @@ async function runWithFault(change, fault, share, durationMs) {
   const [a, b] = await calls;
   if (fault === 'kill') processes.a = await start();
   // These calls change nothing, but wait their turn behind one that is still being undone.
-  if (change.isGit) await processes.a.call('git_delete_branch', { repo_path: 'near/case', branch_name: 'none' });
-  else await processes.a.call('delete_file', { path: 'near/case' });
-  return { a, b };
+  const next = await (change.isGit
+    ? processes.a.call('git_delete_branch', { repo_path: 'near/case', branch_name: 'none' })
+    : processes.a.call('delete_file', { path: 'near/case' }));
+  return { results: { a, b }, said: `${b.text}\n${next.text}` };
 }
 
-function check(change, fault, results, endings) {
+/** Git cannot be undone once toolpier is killed. The next call then names a folder that has the files as they were. */
+function checkKept(folder, { stateAfterKill: before }) {
+  const kept = relative(box.dir, folder);
+  const saved = entriesIn(kept, true).map(([path, digest]) => [path.replace(kept, 'near/case'), digest]);
+  const { git: _, ...files } = before;
+  expect(Object.fromEntries([...entriesIn('near/case', true), ...saved])).toMatchObject(files);
+}
+
+function check(change, fault, { results, said }, endings) {
+  const [kept] = /\/\S+\/toolpier-kept-\w+/.exec(said) ?? [];
+  if (fault === 'kill' && kept) return checkKept(kept, endings[0]);
   const agrees = (succeeded) =>
     Object.entries(results).every(([who, result]) => !result || succeeded.includes(who) !== result.isError);
   const isAfterKill = fault === 'kill';
