@@ -98,3 +98,18 @@ test('many names are staged just as a few are', async ({ box, git }) => {
   expect([box.git('diff', '--name-only'), box.git('ls-files', '--others')]).toEqual(['a.txt', '']);
   expect(await git.ok('git_add', { files: names.slice(30) })).toMatch(/^No changes were staged/);
 });
+
+test('many names are unstaged just as a few are', async ({ box, git }) => {
+  const names = manyFiles(box).slice(30);
+  box.git('add', '.');
+  await git.ok('git_restore', { files: names, staged: true });
+  expect(box.git('diff', '--cached', '--name-only', '--diff-filter=d')).toBe('a.txt\nsub/b.txt');
+  expect(box.git('ls-files', '--others').split('\n')).toHaveLength(50);
+});
+
+test('many names are restored just as a few are', async ({ box, git }) => {
+  const names = manyFiles(box);
+  box.git('add', ...names.slice(90).map((name) => `:(literal)${name}`));
+  await git.ok('git_restore', { files: names });
+  expect([box.git('diff', '--name-only'), box.read(names[0])]).toEqual(['a.txt\nsub/b.txt', 'old']);
+});

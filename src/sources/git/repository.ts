@@ -128,7 +128,7 @@ export class Repository {
   /** Works like `git`, for a change that git itself makes whole or not at all, such as that of one ref. */
   async writeOrThrow(args: readonly string[], options?: CommandOptions): Promise<string> {
     const result = await this.write(args, options);
-    if (!result.ok) throw this.failure(result);
+    if (!result.ok) throw this.failure(result, result.exit.signal ? 'It may have been done all the same.' : undefined);
     return String(result.stdout).trim();
   }
 

@@ -13,7 +13,7 @@ import { bytesOf, type GitPath, listPaths, NAME_ONLY, pathsBetween } from './cha
 import { removeUndoFolder } from './interrupted.js';
 import { refuseForbidden, refuseUnwritable } from './permission.js';
 import { entriesAt } from './saved-files.js';
-import { Undo } from './undo.js';
+import { isDiskFull, Undo } from './undo.js';
 
 export interface Change {
   command: readonly string[];
@@ -100,7 +100,8 @@ async function endingOf(
 ): Promise<'made' | 'stopped' | 'failed'> {
   // Some versions of git report a file that they could not write, and then succeed.
   if (result.ok) return /^error: /m.test(result.stderr) && (await isHalfWritten(repository, undo)) ? 'failed' : 'made';
-  if (change.mayStop && result.exit.code === 1) {
+  // On a full disk git may have lost its own notes of how to go on.
+  if (change.mayStop && result.exit.code === 1 && !isDiskFull(repository)) {
     if (conflicts.length > 0) return 'stopped';
     // An empty pick, or a hook that refuses the commit, leaves a choice to make too.
     const waits = await Promise.all(

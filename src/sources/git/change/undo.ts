@@ -13,6 +13,12 @@ const NEARLY_FULL_BYTES = 1 << 20;
 /** Git has no exit code of its own for a file that it could not finish. */
 const WRITE_FAILURE = /\b(write|writing|closing)\b/;
 
+export function isDiskFull({ top }: Repository): boolean {
+  const { blocks, bavail, bsize } = statfsSync(top);
+  // Some network and virtual disks report no size at all.
+  return blocks > 0 && bavail * bsize < NEARLY_FULL_BYTES;
+}
+
 /** All that is needed to take back one git command. */
 export class Undo {
   private constructor(
@@ -95,9 +101,8 @@ export class Undo {
   /** Returns the changed files whose content git does not have. Another program may have saved them meanwhile. */
   async #withUnknownContent(): Promise<GitPath[]> {
     const { repository } = this;
-    const { bavail, bsize } = statfsSync(repository.top);
     // On a full disk these are files that git could not finish, and their room is needed.
-    if (bavail * bsize < NEARLY_FULL_BYTES) return [];
+    if (isDiskFull(repository)) return [];
     const written = [...this.files.changes()].filter(([, now]) => now?.isFile() && now.size > 0).map(([path]) => path);
     if (written.length === 0) return [];
     const input = Buffer.from(

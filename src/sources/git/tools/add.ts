@@ -1,16 +1,12 @@
-import { lstatSync } from 'node:fs';
-import { relative, resolve } from 'node:path';
-import { bytesOf, type GitPath, gitPathOf, listPaths, nameOf, onDisk } from '../change/changed-paths.js';
+import { bytesOf, type GitPath, nameOf } from '../change/changed-paths.js';
 import { acceptStagedMarkers, refuseUnresolved } from '../conflict-markers.js';
 import { defineGitTool, files, flag } from '../define-git-tool.js';
 import { PATHSPECS_FROM_INPUT } from '../pathspecs.js';
+import { splitPlainFiles } from '../plain-files.js';
 import type { Repository } from '../repository.js';
-import { shownFiles, shownPathspecs } from '../shown-paths.js';
+import { shownPathspecs } from '../shown-paths.js';
 import { refuseSkippedFilters } from '../trust/filters.js';
 import { joinLines, listNames } from '../wording.js';
-
-/** Git compares every file with every pathspec. Past this many names, plain files are looked up here instead. */
-const MANY_NAMES = 100;
 
 export const add = defineGitTool({
   name: 'git_add',
@@ -20,7 +16,8 @@ export const add = defineGitTool({
   input: { files, allow_conflict_markers: flag },
   async run({ files, allow_conflict_markers }, repository) {
     const cwd = repository.folder;
-    const { changed, others } = await splitPlainFiles(repository, files);
+    const { modified, untracked, others } = await splitPlainFiles(repository, files);
+    const changed = [...modified, ...untracked].sort();
     await refuseSkippedFilters(repository, bytesOf(changed));
     let isStaged = false;
     let warnings = '';
@@ -45,41 +42,6 @@ export const add = defineGitTool({
     return `No changes were staged: nothing new or changed in ${listNames(files)}`;
   },
 });
-
-/** Among many names, finds the changed ones that are plain files, and the others, which git must match by itself. */
-async function splitPlainFiles(
-  repository: Repository,
-  names: readonly string[],
-): Promise<{ changed: GitPath[]; others: readonly string[] }> {
-  const { top, folder } = repository;
-  // A pathspec that excludes files applies to all the others.
-  if (names.length <= MANY_NAMES || names.some((name) => name.startsWith(':'))) return { changed: [], others: names };
-  const list = ['ls-files', '-z', '-t', '--cached', '--modified', '--others', '--exclude-standard'];
-  const tags = new Map<GitPath, string>();
-  for (const record of await listPaths(repository, list))
-    tags.set(record.slice(2), `${tags.get(record.slice(2)) ?? ''}${record[0]}`);
-  const isShown = shownFiles(repository);
-  const isSparse = (await repository.tryGit(['config', '--type=bool', 'core.sparseCheckout'])) === 'true';
-  const changed = new Set<GitPath>();
-  const others: string[] = [];
-  for (const name of names) {
-    const path = gitPathOf(relative(top, resolve(folder, name)));
-    // Git tags a tracked file with H, a changed one with C as well, and a new one with a question mark.
-    const tag = tags.get(path);
-    const isKnown = tag === 'H' || tag === 'HC' || (tag === '?' && !isSparse);
-    if (!isKnown || !isShown(resolve(top, nameOf(path))) || !isFileOrGone(onDisk(top, path))) others.push(name);
-    else if (tag !== 'H') changed.add(path);
-  }
-  return { changed: [...changed].sort(), others };
-}
-
-function isFileOrGone(path: Buffer): boolean {
-  try {
-    return !lstatSync(path, { throwIfNoEntry: false })?.isDirectory();
-  } catch {
-    return false;
-  }
-}
 
 async function stagePlainFiles(
   repository: Repository,

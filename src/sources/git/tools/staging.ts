@@ -1,11 +1,12 @@
 import * as z from 'zod';
 import { ToolError } from '../../../core/errors.js';
 import { changeFiles, refreshIndex } from '../change/change-files.js';
-import { listPaths, NAME_ONLY, pathsBetween } from '../change/changed-paths.js';
+import { bytesOf, type GitPath, listPaths, NAME_ONLY, pathsBetween } from '../change/changed-paths.js';
 import { refuseOutside } from '../change/permission.js';
 import { requireNoOperation } from '../conflicts.js';
 import { defineGitTool, files, flag, revision } from '../define-git-tool.js';
 import { baseOf, PATHSPECS_FROM_INPUT, pathspecsOf } from '../pathspecs.js';
+import { splitPlainFiles } from '../plain-files.js';
 import type { Repository } from '../repository.js';
 import { joinLines, listNames } from '../wording.js';
 
@@ -45,29 +46,56 @@ export const restore = defineGitTool({
   },
   async run({ files, staged, worktree = !staged, source }, repository) {
     if (!staged && !worktree) throw new ToolError('Nothing to restore. Set staged or worktree, or both.', 'invalid');
-    const cwd = repository.folder;
-    const pathspecs = await pathspecsOf(repository, files);
     let commit = source && (await repository.requireCommit(source));
     if (staged) commit ??= await baseOf(repository);
-    const command = ['restore', ...PATHSPECS_FROM_INPUT];
-    if (staged) command.push('--staged');
-    if (worktree) command.push('--worktree');
-    if (commit) command.push(`--source=${commit}`);
-    const options = { cwd, input: pathspecs.join('\0') };
-    if (worktree) {
-      await refreshIndex(repository);
-      const list = ['diff', ...NAME_ONLY, ...(commit ? [commit] : []), '--', ...pathspecs];
-      await changeFiles(repository, {
-        command,
-        options,
-        paths: await listPaths(repository, list, { cwd }),
-        incoming: commit,
-      });
-    } else await repository.writeOrThrow(command, options);
+    if (worktree) await refreshIndex(repository);
+    const plain = await splitPlainFiles(repository, files);
+    const arePlain = plain.others.length + plain.untracked.length === 0;
+    if (arePlain && !commit) await discardChanges(repository, plain.modified);
+    else if (arePlain && commit && !worktree)
+      await restoreEntries(repository, commit, [...plain.modified, ...plain.unmodified]);
+    else await restoreMatching(repository, files, { staged, worktree, commit });
     const where = [worktree && 'the work tree', staged && 'the index'].filter(Boolean).join(' and ');
     return `Restored ${listNames(files)} in ${where}, from ${source ?? (staged ? 'HEAD' : 'the index')}`;
   },
 });
+
+async function restoreMatching(
+  repository: Repository,
+  names: readonly string[],
+  { staged, worktree, commit }: { staged: boolean; worktree: boolean; commit: string | undefined },
+): Promise<void> {
+  const cwd = repository.folder;
+  const pathspecs = await pathspecsOf(repository, names);
+  const command = ['restore', ...PATHSPECS_FROM_INPUT];
+  if (staged) command.push('--staged');
+  if (worktree) command.push('--worktree');
+  if (commit) command.push(`--source=${commit}`);
+  const options = { cwd, input: pathspecs.join('\0') };
+  if (!worktree) {
+    await repository.writeOrThrow(command, options);
+    return;
+  }
+  const list = ['diff', ...NAME_ONLY, ...(commit ? [commit] : []), '--', ...pathspecs];
+  const paths = await listPaths(repository, list, { cwd });
+  await changeFiles(repository, { command, options, paths, incoming: commit });
+}
+
+function discardChanges(repository: Repository, paths: readonly GitPath[]): Promise<void> {
+  const command = ['checkout-index', '--force', '--index', '-z', '--stdin'];
+  return changeFiles(repository, { command, options: { input: bytesOf(paths) }, paths });
+}
+
+/** Gives paths in the index what they have in a commit. Git reads the mode 0 of a missing file as a removal. */
+async function restoreEntries(repository: Repository, commit: string, paths: readonly GitPath[]): Promise<void> {
+  const wanted = new Set(paths);
+  const differences = await repository.bytes(['diff-index', '--cached', '--raw', '--no-renames', '-z', commit, '--']);
+  const entries = [...differences.toString('latin1').matchAll(/:(\d+) \d+ (\w+) [^\0]*\0([^\0]*)\0/g)]
+    .filter(([, , , path = '']) => wanted.has(path))
+    .map(([, mode, id, path]) => `${mode} ${id}\t${path}`);
+  await repository.writeOrThrow(['update-index', '-z', '--index-info'], { input: bytesOf(entries) });
+  await refreshIndex(repository);
+}
 
 async function resetTo(repository: Repository, revision: string, mode: 'mixed' | 'soft'): Promise<string> {
   await requireNoOperation(repository);
