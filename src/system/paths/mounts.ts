@@ -1,7 +1,7 @@
 // A call into a mount whose server is gone never returns, and neither does the thread that made it.
 // So a helper process touches such a mount first, and toolpier follows only once that has had an answer.
 import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { openSync, readSync } from 'node:fs';
 import { codeOf, ToolError } from '../../core/errors.js';
 import { onExit } from '../exit-hook.js';
 
@@ -130,9 +130,18 @@ function currentTable(): typeof table {
   return table;
 }
 
+let source: { descriptor: number; buffer: Buffer } | undefined;
+
+/** The file is kept open, since opening it costs more than reading it. */
 function mountInfo(): string {
   try {
-    return readFileSync('/proc/self/mountinfo', 'utf8');
+    source ??= { descriptor: openSync('/proc/self/mountinfo', 'r'), buffer: Buffer.allocUnsafe(16 * 1024) };
+    for (let length = 0; ; ) {
+      if (length === source.buffer.length) source.buffer = Buffer.concat([source.buffer], 2 * length);
+      const count = readSync(source.descriptor, source.buffer, length, source.buffer.length - length, length);
+      if (count === 0) return source.buffer.toString('utf8', 0, length);
+      length += count;
+    }
   } catch (error) {
     if (codeOf(error) === undefined) throw error;
     return table.text;

@@ -1,5 +1,5 @@
 // A confined path was free of links when it was checked. Pinning its folder, by holding that open, keeps it so.
-import { closeSync, constants, existsSync, open, openSync, type PathLike, readlinkSync } from 'node:fs';
+import { closeSync, constants, existsSync, open, openSync, readlinkSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
@@ -10,6 +10,9 @@ import { isAllLocal } from './remote.js';
 const DESCRIPTORS = '/proc/self/fd';
 const CAN_PIN = process.platform === 'linux' && existsSync(DESCRIPTORS);
 const O_PATH = 0o10000000;
+const PIN_FLAGS = (CAN_PIN ? O_PATH : 0) | constants.O_DIRECTORY;
+
+const openLater = promisify(open);
 
 /**
  * Runs `task` with a path that leads to the real folder `folder`, whatever is moved or linked meanwhile.
@@ -20,7 +23,7 @@ export async function inFolder<T>(folder: string, task: (pinned: string) => Prom
     checkUnmoved(await realpath(folder), folder);
     return task(folder);
   }
-  const descriptor = await openFolder(folder, O_PATH | constants.O_DIRECTORY);
+  const descriptor = isAllLocal() ? openSync(folder, PIN_FLAGS) : await openLater(folder, PIN_FLAGS);
   try {
     const pinned = `${DESCRIPTORS}/${descriptor}`;
     checkUnmoved(readlinkSync(pinned), folder);
@@ -37,16 +40,13 @@ export function atEntry<T>(path: string, task: (entry: string) => Promise<T>): P
 
 /** Pins a folder that was found inside a pinned one. Paths are bytes here, since a name need not be valid UTF-8. */
 export async function inSubfolder(entry: Buffer, task: (pinned: Buffer) => Promise<void>): Promise<void> {
-  const descriptor = await openFolder(entry, (CAN_PIN ? O_PATH : 0) | constants.O_DIRECTORY | constants.O_NOFOLLOW);
+  const flags = PIN_FLAGS | constants.O_NOFOLLOW;
+  const descriptor = isAllLocal() ? openSync(entry, flags) : await openLater(entry, flags);
   try {
     await task(CAN_PIN ? Buffer.from(`${DESCRIPTORS}/${descriptor}`) : entry);
   } finally {
     closeSync(descriptor);
   }
-}
-
-function openFolder(path: PathLike, flags: number): number | Promise<number> {
-  return isAllLocal() ? openSync(path, flags) : promisify(open)(path, flags);
 }
 
 function checkUnmoved(found: string, expected: string): void {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isJsonObject } from '../../../core/json.js';
 import { listWithRest } from '../../../core/wording.js';
-import { remoteMountOf } from '../../../system/paths/mounts.js';
+import { hasRemoteMounts, remoteMountOf } from '../../../system/paths/mounts.js';
 import type { GlobTest } from '../globs.js';
 import { IgnoreRules } from '../ignore-rules.js';
 import { printable } from './folder.js';
@@ -46,6 +46,7 @@ interface Level {
 export async function walk(top: string, options: Walk): Promise<string> {
   const { hidden, excluded, visit } = options;
   const base = join(top, '/');
+  const mountOf = hasRemoteMounts() ? remoteMountOf : () => undefined;
   const unreadable: string[] = [];
   let turnEnd = performance.now() + TURN_MS;
 
@@ -59,7 +60,7 @@ export async function walk(top: string, options: Walk): Promise<string> {
       : await readdir(pinned, { withFileTypes: true });
     const rules = inherited && (await inherited.inside(base + prefix, pinned));
     signal.throwIfAborted();
-    const mount = remoteMountOf(base + prefix);
+    const mount = mountOf(base + prefix);
     const enter = async ({ name, path }: WalkEntry): Promise<void> => {
       if (depth >= MAX_DEPTH || hidden.includes(base + path)) {
         unreadable.push(path);
@@ -70,7 +71,7 @@ export async function walk(top: string, options: Walk): Promise<string> {
           walkFolder(String(inner), { prefix: `${path}/`, depth: depth + 1, inherited: rules, signal }),
         );
       try {
-        const innerMount = remoteMountOf(base + path);
+        const innerMount = mountOf(base + path);
         if (!innerMount || innerMount === mount) await descend(signal);
         else if (
           await innerMount.ask().then(
