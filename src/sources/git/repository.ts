@@ -3,6 +3,7 @@ import { messageOf, ToolError } from '../../core/errors.js';
 import type { Roots } from '../../core/roots.js';
 import type { Environment } from '../../system/launcher/environment.js';
 import { isWithin } from '../../system/paths/real-path.js';
+import { isDiskFull } from './change/full-disk.js';
 import { hasEntry, readSmallFile } from './open/disk.js';
 import type { Location } from './open/locate.js';
 import type { RepositoryInfo } from './open/repository-info.js';
@@ -128,8 +129,13 @@ export class Repository {
   /** Works like `git`, for a change that git itself makes whole or not at all, such as that of one ref. */
   async writeOrThrow(args: readonly string[], options?: CommandOptions): Promise<string> {
     const result = await this.write(args, options);
-    if (!result.ok) throw this.failure(result, result.exit.signal ? 'It may have been done all the same.' : undefined);
-    return String(result.stdout).trim();
+    if (result.ok) return String(result.stdout).trim();
+    // With reftable, git can run out of room while it tidies up after the change.
+    const isUncertain = result.exit.signal !== null || isDiskFull(this.location.commonDir);
+    throw this.failure(
+      result,
+      isUncertain ? 'It may have been done all the same, so look before trying again.' : undefined,
+    );
   }
 
   /** Runs a command and returns its output without the last line end, or throws git's error. */

@@ -10,10 +10,11 @@ import type { CommandOptions, Repository } from '../repository.js';
 import { refuseSkippedFilters } from '../trust/filters.js';
 import { joinLines } from '../wording.js';
 import { bytesOf, type GitPath, listPaths, NAME_ONLY, pathsBetween } from './changed-paths.js';
+import { isDiskFull } from './full-disk.js';
 import { removeUndoFolder } from './interrupted.js';
 import { refuseForbidden, refuseUnwritable } from './permission.js';
 import { entriesAt } from './saved-files.js';
-import { isDiskFull, Undo } from './undo.js';
+import { Undo } from './undo.js';
 
 export interface Change {
   command: readonly string[];
@@ -101,7 +102,7 @@ async function endingOf(
   // Some versions of git report a file that they could not write, and then succeed.
   if (result.ok) return /^error: /m.test(result.stderr) && (await isHalfWritten(repository, undo)) ? 'failed' : 'made';
   // On a full disk git may have lost its own notes of how to go on.
-  if (change.mayStop && result.exit.code === 1 && !isDiskFull(repository)) {
+  if (change.mayStop && result.exit.code === 1 && !isDiskFull(repository.top)) {
     if (conflicts.length > 0) return 'stopped';
     // An empty pick, or a hook that refuses the commit, leaves a choice to make too.
     const waits = await Promise.all(

@@ -85,6 +85,8 @@ export class SavedState {
       else await repository.git(['update-ref', '--no-deref', ...REASON, ...(id ? [name, id] : ['-d', name])]);
     }
     if (branch && branch !== branchNow) await repository.git(['symbolic-ref', ...REASON, 'HEAD', branch]);
+    // Dropping the only stash can fail without saying so.
+    if ((await readRefs(repository, [STASH])).get(STASH) !== refs.get(STASH)) throw new Error('the new stash is kept');
   }
 }
 

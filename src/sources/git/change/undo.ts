@@ -1,23 +1,19 @@
-import { mkdirSync, statfsSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { messageOf } from '../../../core/errors.js';
 import type { GitResult } from '../process/run-git.js';
 import type { Repository } from '../repository.js';
 import { joinLines, listNames } from '../wording.js';
 import { bytesOf, type GitPath, listPaths, nameOf, onDisk } from './changed-paths.js';
+import { isDiskFull } from './full-disk.js';
 import { keepForUser, removeUndoFolder, runningMarkerOf, undoFolderOf } from './interrupted.js';
 import { duplicate, entriesAt, SavedFiles } from './saved-files.js';
 import { SavedState } from './saved-state.js';
 
-const NEARLY_FULL_BYTES = 1 << 20;
+/** This much is set aside until the refs are put back, since on a full disk that needs room too. */
+const RESERVED_BYTES = 64 << 10;
 /** Git has no exit code of its own for a file that it could not finish. */
 const WRITE_FAILURE = /\b(write|writing|closing)\b/;
-
-export function isDiskFull({ top }: Repository): boolean {
-  const { blocks, bavail, bsize } = statfsSync(top);
-  // Some network and virtual disks report no size at all.
-  return blocks > 0 && bavail * bsize < NEARLY_FULL_BYTES;
-}
 
 /** All that is needed to take back one git command. */
 export class Undo {
@@ -32,6 +28,7 @@ export class Undo {
     const folder = undoFolderOf(repository);
     const state = await SavedState.save(repository, join(folder, 'state'));
     const files = new SavedFiles(repository.top, join(folder, 'files'), paths);
+    writeFileSync(join(folder, 'reserve'), Buffer.alloc(RESERVED_BYTES));
     mkdirSync(runningMarkerOf(repository));
     return new Undo(repository, new Set(paths), files, state);
   }
@@ -77,6 +74,7 @@ export class Undo {
         `These are not as they were: ${listNames(failed.map(nameOf))}. Their earlier content is in ${kept}.`,
       );
     });
+    rmSync(join(undoFolderOf(repository), 'reserve'), { force: true });
     if (unforeseen.length > 0) await step(listNames(unforeseen.map(nameOf)), () => this.#restoreFromIndex(unforeseen));
     else if (hasWritten) await step('The index', () => state.restoreIndex());
     await step('HEAD, the stash or the operation in progress', () => state.restoreRefs());
@@ -102,7 +100,7 @@ export class Undo {
   async #withUnknownContent(): Promise<GitPath[]> {
     const { repository } = this;
     // On a full disk these are files that git could not finish, and their room is needed.
-    if (isDiskFull(repository)) return [];
+    if (isDiskFull(repository.top)) return [];
     const written = [...this.files.changes()].filter(([, now]) => now?.isFile() && now.size > 0).map(([path]) => path);
     if (written.length === 0) return [];
     const input = Buffer.from(

@@ -103,7 +103,9 @@ async function resetTo(repository: Repository, revision: string, mode: 'mixed' |
   const target = await repository.requireCommit(revision);
   if (repository.packages) refuseOutside(repository, await pathsBetween(repository, before, target));
   // The branch moves first, since that can be taken back without losing what was staged.
-  await repository.writeOrThrow(['reset', '--quiet', '--soft', target, '--']);
+  const moved = await repository.write(['reset', '--quiet', '--soft', target, '--']);
+  if (!moved.ok && (await repository.commitOf('HEAD')) !== target)
+    throw repository.failure(moved, 'Nothing was changed.');
   if (mode === 'mixed') {
     const result = await repository.write([
       'reset',
@@ -113,7 +115,8 @@ async function resetTo(repository: Repository, revision: string, mode: 'mixed' |
       ...(repository.packages ? await pathspecsOf(repository) : [':/']),
     ]);
     if (!result.ok) {
-      const isUndone = (await repository.attempt(['update-ref', 'HEAD', before, target])).ok;
+      await repository.attempt(['update-ref', 'HEAD', before, target]);
+      const isUndone = (await repository.commitOf('HEAD')) === before;
       throw repository.failure(
         result,
         isUndone ? 'Nothing was changed.' : `HEAD has moved from ${before} to ${target}, but nothing was unstaged.`,
