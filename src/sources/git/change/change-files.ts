@@ -102,7 +102,8 @@ async function endingOf(
   // Some versions of git report a file that they could not write, and then succeed.
   if (result.ok) return /^error: /m.test(result.stderr) && (await isHalfWritten(repository, undo)) ? 'failed' : 'made';
   // On a full disk git may have lost its own notes of how to go on.
-  if (change.mayStop && result.exit.code === 1 && !isDiskFull(repository.top)) {
+  if (isDiskFull(repository.top)) return 'failed';
+  if (change.mayStop && result.exit.code === 1) {
     if (conflicts.length > 0) return 'stopped';
     // An empty pick, or a hook that refuses the commit, leaves a choice to make too.
     const waits = await Promise.all(
