@@ -27,6 +27,7 @@ const MEDIA_TYPES: Readonly<Record<string, string>> = {
 
 export const readMediaFile = definePathTool({
   name: 'read_media_file',
+  hasLargeReply: true,
   description: 'Read an image, a sound or any other binary file.',
   effect: 'read',
   access: 'read',

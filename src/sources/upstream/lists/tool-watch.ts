@@ -88,7 +88,7 @@ export class ToolWatch {
       this.#hasConsulted = true;
       this.#accepted = accepted ?? this.#accepted;
       if (answer instanceof Set) this.#problem = undefined;
-      else this.#problem = `the pins of "${this.server.name}" cannot be read. ${answer ?? 'They are gone.'}`;
+      else this.#problem = `the pins of "${this.server.name}" cannot be read or stored. ${answer ?? 'They are gone.'}`;
       if (withheld() !== before) this.onVerdict();
       clearTimeout(this.#timer);
       if (this.#closed || ![...this.#digests.keys()].some((name) => this.whyWithheld(name))) return;
