@@ -1,5 +1,7 @@
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, vi } from 'vitest';
+import { overStdio } from '../support/clients.js';
 import { commitAll, makeRepository, program, serveGit, test } from './support.js';
 
 const FILES = ['a.txt', 'm.bad', 'z.txt'];
@@ -146,6 +148,33 @@ test('after toolpier was killed in a change, the next write says where the earli
   await call;
   const [, kept] = /cut off.* are in (.*)\./.exec(await git.ok('git_create_branch', { branch_name: 'later' }));
   expect(FILES.map((name) => readFileSync(`${kept}/${name}`, 'utf8'))).toEqual(FILES.map(() => 'uncommitted\n'));
+});
+
+test('a checkout finishes when toolpier is killed in the middle of it', async ({ box }) => {
+  twoBranches(box);
+  const filter = trap(box, 'until [ -e ../go-on ]; do sleep 0.05; done; cat');
+  const doomed = await serveGit(box);
+  const call = doomed.callTool({ name: 'git_checkout', arguments: { branch_name: 'other' } }).catch(() => {});
+  await vi.waitUntil(filter.ran, { timeout: 20_000 });
+  process.kill(doomed.transport.pid, 'SIGKILL');
+  await call;
+  await sleep(500);
+  box.write('../go-on', '');
+  await expect.poll(() => box.git('branch', '--show-current')).toContain('other');
+  expect(FILES.map((name) => box.read(name))).toEqual(FILES.map(() => 'other\n'));
+});
+
+test("a file tool's write waits for a checkout, and so is not overwritten", async ({ box, git }) => {
+  twoBranches(box);
+  const filter = trap(box, 'until [ -e ../go-on ]; do sleep 0.05; done; cat');
+  const files = await overStdio(box, ['fs', box.dir]);
+  const checkout = git.ok('git_checkout', { branch_name: 'other' });
+  await vi.waitUntil(filter.ran, { timeout: 20_000 });
+  const write = files.ok('write_file', { path: FILES.at(-1), content: 'mine' });
+  await sleep(500);
+  box.write('../go-on', '');
+  await Promise.all([checkout, write]);
+  expect(box.read(FILES.at(-1))).toBe('mine');
 });
 
 test('a hook that fails after a checkout does not undo it', async ({ box, git }) => {

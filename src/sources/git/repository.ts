@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { messageOf, ToolError } from '../../core/errors.js';
 import type { Roots } from '../../core/roots.js';
 import type { Environment } from '../../system/launcher/environment.js';
+import { withPathsLocked } from '../../system/path-lock.js';
 import { isWithin } from '../../system/paths/real-path.js';
 import { isDiskFull } from './change/full-disk.js';
 import { hasEntry, readSmallFile } from './open/disk.js';
@@ -61,7 +62,7 @@ const OPERATION_REFS: [ref: string, Operation][] = [
 const FINISH_GRACE_MS = 2000;
 const AFTERMATH_TIMEOUT_MS = 120_000;
 
-export interface CommandOptions extends Pick<GitOptions, 'input' | 'onStdout' | 'onStderr'> {
+export interface CommandOptions extends Pick<GitOptions, 'input' | 'finishMs' | 'onStdout' | 'onStderr'> {
   /** The default is the repository's top folder. */
   cwd?: string;
   env?: Environment;
@@ -115,7 +116,7 @@ export class Repository {
     else signal.addEventListener('abort', stopSoon);
     this.#signal = stopper.signal;
     try {
-      return await this.attempt(args, options);
+      return await this.attempt(args, { ...options, finishMs: FINISH_GRACE_MS });
     } catch (error) {
       if (!stopper.signal.aborted) throw error;
       return { ok: false, exit: { code: null, signal: 'SIGTERM' }, stdout: Buffer.alloc(0), stderr: messageOf(error) };
@@ -124,6 +125,11 @@ export class Repository {
       signal.removeEventListener('abort', stopSoon);
       this.#signal = AbortSignal.timeout(AFTERMATH_TIMEOUT_MS);
     }
+  }
+
+  /** Runs `task` while no file tool, of any toolpier, changes the work tree. */
+  withWorkTreeLocked<Result>(task: () => Promise<Result>): Promise<Result> {
+    return withPathsLocked([this.top], this.#signal, task);
   }
 
   /** Works like `git`, for a change that git itself makes whole or not at all, such as that of one ref. */

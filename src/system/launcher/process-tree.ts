@@ -16,6 +16,11 @@ export async function endGroups(groups: readonly number[], graceMs: number): Pro
   signalGroups(alive, 'SIGKILL');
 }
 
+/** Blocks until a tree has ended by itself, or until the time `deadline`. */
+export function awaitTreeSync(leader: number, deadline: number): void {
+  while (Date.now() < deadline && signalGroups(groupsIn([leader]), 0).length > 0) sleepSync(POLL_MS);
+}
+
 /** Ends whole trees in a process that is about to exit. SIGTERM comes first, so that git removes its own locks. */
 export function endTreesSync(leaders: readonly number[], graceMs: number): void {
   if (leaders.length === 0) return;

@@ -11,6 +11,8 @@ export interface ProcessOptions {
   cwd?: string | undefined;
   /** The whole environment; nothing is inherited. */
   env: Environment;
+  /** How long the program may go on after toolpier has ended, because stopping it half way would do harm. */
+  finishMs?: number | undefined;
 }
 
 export interface Exit {
@@ -32,7 +34,7 @@ const GRACE_MS = 1000;
 export async function startProcess(
   command: string,
   args: readonly string[],
-  { cwd, env }: ProcessOptions,
+  { cwd, env, finishMs }: ProcessOptions,
 ): Promise<RunningProcess> {
   let child: ChildProcessWithoutNullStreams;
   try {
@@ -44,7 +46,7 @@ export async function startProcess(
     throw new ToolError(whyNotStarted(command, cwd, error), 'unavailable');
   }
   const pid = child.pid as number;
-  const forget = clearAtEnd({ tree: pid });
+  const forget = clearAtEnd({ tree: pid, finishMs });
   // A program may end without reading its input.
   child.stdin.on('error', () => {});
   let stopping: Promise<void> | undefined;

@@ -45,7 +45,11 @@ export class UndoneError extends ToolError {
 }
 
 /** Makes a change whole, if the roots and the protected paths allow it. Otherwise it throws, and says what is left. */
-export async function changeFiles(repository: Repository, change: Change): Promise<void> {
+export function changeFiles(repository: Repository, change: Change): Promise<void> {
+  return repository.withWorkTreeLocked(() => changeOrUndo(repository, change));
+}
+
+async function changeOrUndo(repository: Repository, change: Change): Promise<void> {
   const { incoming, merges } = change;
   const paths = [...new Set(change.paths)];
   refuseForbidden(repository, paths);

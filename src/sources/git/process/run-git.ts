@@ -19,6 +19,8 @@ export interface GitOptions {
   signal: AbortSignal;
   env?: Environment;
   input?: string | Uint8Array;
+  /** How long git may go on after toolpier has ended. */
+  finishMs?: number;
   /** Receives the output in place of `stdout`. Returning false stops git, which then counts as a success. */
   onStdout?(chunk: Buffer): boolean;
   onStderr?(chunk: Buffer): void;
@@ -91,6 +93,7 @@ export async function runGit(args: readonly string[], options: GitOptions): Prom
     cwd,
     env,
     input,
+    finishMs: options.finishMs,
     signal: stopper.signal,
     onStdout(chunk) {
       if (!stopper.signal.aborted && !consume(chunk)) stop();
