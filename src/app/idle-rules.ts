@@ -12,7 +12,7 @@ export function idleRules(gateway: Gateway): string[] {
   const hasResources = gateway.sources.some(({ relay }) => relay?.inventory().capabilities.resources);
   const notes: string[] = [];
   for (const profile of profiles) {
-    const { settings } = profile;
+    const { settings } = profile.own;
     const check = (key: string, globs: readonly string[] = [], whyIdle: (glob: string) => string | undefined): void => {
       for (const glob of globs) {
         const reason = whyIdle(glob);
@@ -53,7 +53,7 @@ function whyToolRuleIsIdle(
   if (bound.length === 0) {
     return 'binds nothing, because read_output, search_tools and call_tool obey only "deny". Name the tools that they lead to.';
   }
-  const isDenied = globList(profile.settings.deny);
+  const isDenied = globList(profile.own.settings.deny);
   return bound.every(({ names }) => isDenied(names))
     ? 'binds nothing, because "deny" covers every tool that it matches.'
     : undefined;

@@ -36,6 +36,9 @@ const profileSchema = z.strictObject({
   resources: allowAndDeny.optional().describe('Globs over the URIs of resources.'),
   prompts: allowAndDeny.optional().describe('Globs over the names of prompts.'),
   roots: listOf(rootSchema).optional().describe('The part of the roots that these callers may touch.'),
+  hidePaths: listOf(text.refine((glob) => !glob.startsWith('!'), 'a pattern cannot be negated.'))
+    .optional()
+    .describe('Globs over files that no built-in tool reads or changes, relative to each root unless absolute.'),
 });
 
 const clientSchema = z.strictObject({

@@ -148,7 +148,7 @@ export class CatalogView {
     for (const entry of profile.deniesNoTool ? [] : this.catalog.entriesOf(source)) {
       if (!profile.permits(entry)) denied.add(entry.name).add(entry.tool.name);
     }
-    for (const [name, prompt] of profile.settings.prompts ? this.sources.prompts.entries : []) {
+    for (const [name, prompt] of profile.hasRulesOn('prompts') ? this.sources.prompts.entries : []) {
       const isDenied = prompt.source === source && this.decide(profile, 'prompts', name, source).verdict === 'deny';
       if (isDenied) denied.add(name).add(prompt.ownName);
     }

@@ -19,7 +19,7 @@ export interface GatewayConfig {
   startupWaitMs: number;
   audit: AuditSettings | undefined;
   configFile: string | undefined;
-  rootsFor(context: CallContext, profile: Profile): Promise<Roots>;
+  rootsFor(context: CallContext, profile: Pick<Profile, 'settings'>): Promise<Roots>;
 }
 
 export function profileOf({ profiles, localProfile }: GatewayConfig, principal: Principal): Profile {

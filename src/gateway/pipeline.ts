@@ -10,6 +10,7 @@ import type { Call, CallRunner } from './call.js';
 import { type GatewayConfig, profileOf } from './config.js';
 import { confineArguments } from './confine.js';
 import { approve } from './policy/approve.js';
+import { rootsOfLayers } from './policy/layer-roots.js';
 import { RateLimits } from './policy/rate-limits.js';
 import { authorize, type Resolver, type Target } from './resolver.js';
 import { LargeReplies } from './results/large-replies.js';
@@ -47,7 +48,7 @@ export class Pipeline implements CallRunner {
       const profile = profileOf(config, caller);
       const decision = authorize(target, profile);
       call.reauthorize = () => authorize(target, profileOf(this.parts.config(), caller));
-      if (profile.settings.rateLimit && record.isCounted)
+      if (profile.hasRateLimit && record.isCounted)
         await running.waitBeforeRun(source, this.#rateLimits.take(profile, caller, config.services));
       const args = await operation.validate(target.arguments);
       call.confinedPaths = operation.paths && (await confineArguments(operation.paths, args, call));
@@ -77,7 +78,7 @@ export class Pipeline implements CallRunner {
 
   rootsFor(context: CallContext): Promise<Roots> {
     const config = this.parts.config();
-    return config.rootsFor(context, profileOf(config, context.caller));
+    return rootsOfLayers(profileOf(config, context.caller), context, config);
   }
 
   async #approve(target: Target, rule: string, args: JsonObject, call: Call): Promise<string> {

@@ -1,48 +1,59 @@
-import { unescape as percentDecode } from 'node:querystring';
 import type { ProfileSettings } from '../../config/settings.js';
 import type { CatalogEntry } from '../catalog.js';
 import { portableCharacters } from '../names.js';
-import { globList } from './globs.js';
+import { ALLOW, type Decision, deny, Layer } from './layer.js';
 
-const LONGEST_JUDGED_URI = 16_384;
-const DOT_SEGMENT = /[/\\]\.\.?([/\\?#]|$)/;
+export type { Decision };
 
-/** A `rule` ends a sentence, and says which rule decided. */
-export type Decision = { verdict: 'allow' } | { verdict: 'ask' | 'deny'; rule: string };
+/** The settings that have one value for all layers together. */
+type CombinedSettings = Pick<ProfileSettings, 'readOnly' | 'outputChars' | 'hidePaths' | 'roots'>;
 
-const ALLOW: Decision = { verdict: 'allow' };
-const deny = (rule: string): Decision => ({ verdict: 'deny', rule });
-
-/** What one kind of caller may do. Each answer depends on its arguments alone. */
+/** What one kind of caller may do: its own profile and those stacked on it, of which the strictest wins. */
 export class Profile {
-  readonly #globs: Record<'allow' | 'ask' | 'deny' | 'listed', ReturnType<typeof globList>>;
-  readonly #relayedGlobs: Record<'prompts' | 'resources', Record<'allow' | 'deny', ReturnType<typeof globList>>>;
+  /** The caller's own comes first. */
+  readonly layers: readonly Layer[];
+  /** `roots` are only the first that a layer has. `rootsOfLayers` narrows them by the others. */
+  readonly settings: CombinedSettings;
+  readonly own: Layer;
+  readonly searches: boolean;
+  readonly deniesNoTool: boolean;
+  readonly hasRateLimit: boolean;
   readonly #decisions = new WeakMap<CatalogEntry, Decision>();
+  readonly #stacks = new WeakMap<Layer, Profile>();
 
   constructor(
     readonly name: string,
-    readonly settings: ProfileSettings,
+    private readonly ownSettings: ProfileSettings,
     /** `--read-only`, which binds every profile. */
     private readonly isServerReadOnly: boolean,
+    further: readonly Layer[] = [],
   ) {
-    const { allow, ask, deny, listed, prompts, resources } = settings;
-    this.#globs = { allow: globList(allow), ask: globList(ask), deny: globList(deny), listed: globList(listed) };
-    const pair = (rules: typeof prompts) => ({ allow: globList(rules?.allow), deny: globList(rules?.deny) });
-    this.#relayedGlobs = { prompts: pair(prompts), resources: pair(resources) };
+    this.own = new Layer(name, ownSettings, isServerReadOnly);
+    this.layers = [this.own, ...further];
+    const all = this.layers.map(({ settings }) => settings);
+    this.settings = combined(all);
+    this.searches = all.some(({ discovery }) => discovery === 'search');
+    this.deniesNoTool = this.layers.every((layer) => layer.deniesNoTool);
+    this.hasRateLimit = all.some(({ rateLimit }) => rateLimit);
   }
 
-  get searches(): boolean {
-    return this.settings.discovery === 'search';
+  /** This profile with others on top. The same stack is made only once, and a layer counts only once. */
+  stackedWith(others: readonly Profile[]): Profile {
+    let stack: Profile = this;
+    for (const other of others) for (const layer of other.layers) stack = stack.#with(layer);
+    return stack;
   }
 
-  get deniesNoTool(): boolean {
-    const { allow, deny, readOnly } = this.settings;
-    return !allow && !deny?.length && !readOnly;
+  hasRulesOn(kind: 'prompts' | 'resources'): boolean {
+    return this.layers.some(({ settings }) => settings[kind]);
   }
 
   decide(entry: CatalogEntry): Decision {
-    const decision = this.#decisions.get(entry) ?? this.#decide(entry);
-    this.#decisions.set(entry, decision);
+    let decision = this.#decisions.get(entry);
+    if (!decision) {
+      decision = strictest(this.layers.map((layer) => layer.decide(entry)));
+      this.#decisions.set(entry, decision);
+    }
     return decision;
   }
 
@@ -50,75 +61,62 @@ export class Profile {
     return this.decide(entry).verdict !== 'deny';
   }
 
-  staysListed({ names }: CatalogEntry): boolean {
-    return this.#globs.listed(names) !== undefined;
+  staysListed(entry: CatalogEntry): boolean {
+    return this.layers.some((layer) => layer.staysListed(entry));
   }
 
   /** For a name that no tool has just now. */
   permitsName(name: string): boolean {
-    return this.#byName([name, portableCharacters(name)]).verdict !== 'deny';
+    return this.#permitsNames([name, portableCharacters(name)]);
   }
 
   /** Decides on a prompt or a resource. `entries` are its source's tools. */
   decideRelayed(kind: 'prompts' | 'resources', name: string, entries: readonly CatalogEntry[]): Decision {
-    const rules = this.settings[kind];
-    if (rules) {
-      // The server may read such a URI as another one.
-      const spellings = [name, percentDecode(name)];
-      if (name.length > LONGEST_JUDGED_URI || DOT_SEGMENT.test(spellings.join('/'))) {
-        return deny(`the "${kind}" rules of ${this.#title} cannot judge so long a URI, nor one with dot segments.`);
-      }
-      const denying = this.#relayedGlobs[kind].deny(spellings);
-      if (denying) return deny(this.#matches(`${kind}.deny`, denying));
-      if (rules.allow) return this.#relayedGlobs[kind].allow([name]) ? ALLOW : deny(this.#matchesNo(`${kind}.allow`));
-    }
-    return this.reaches(entries)
-      ? ALLOW
-      : deny(`${this.#title} allows no tool of that server, and has no "${kind}.allow".`);
+    const decision = strictest(this.layers.map((layer) => layer.decideRelayed(kind, name, entries)));
+    if (decision.verdict === 'deny' || this.layers.length === 1) return decision;
+    if (this.layers.some(({ settings }) => settings[kind]?.allow) || this.reaches(entries)) return decision;
+    const names = this.layers.map((layer) => `"${layer.name}"`).join(', ');
+    return deny(`the profiles ${names} together allow no tool of that server, and have no "${kind}.allow".`);
   }
 
   /** Whether a `resources.deny` rule matches a URI that a server brought up. */
   hidesUri(uri: string): boolean {
-    if (!this.settings.resources?.deny?.length) return false;
-    return (
-      uri.length > LONGEST_JUDGED_URI || this.#relayedGlobs.resources.deny([uri, percentDecode(uri)]) !== undefined
-    );
+    return this.layers.some((layer) => layer.hidesUri(uri));
   }
 
   /** Whether a source with these tools is open to the caller at all. */
   reaches(entries: readonly CatalogEntry[]): boolean {
-    if (entries.length === 0) return !this.settings.allow;
-    return entries.some(({ names }) => this.#byName(names).verdict !== 'deny');
+    if (entries.length === 0) return !this.layers.some(({ settings }) => settings.allow);
+    return entries.some(({ names }) => this.#permitsNames(names));
   }
 
-  #decide({ tool, names, source }: CatalogEntry): Decision {
-    const named = this.#byName(names, source.isGatewaysOwn);
-    if (named.verdict === 'deny') return named;
-    if (tool.withheld) return deny(tool.withheld);
-    if (tool.effect === 'read' || !(this.isServerReadOnly || this.settings.readOnly)) return named;
-    const rule = this.isServerReadOnly ? 'this server is read-only' : `${this.#title} has readOnly`;
-    return deny(`${rule}, and the tool is not known to only read.`);
+  #permitsNames(names: readonly string[]): boolean {
+    return this.layers.every((layer) => layer.permitsNames(names));
   }
 
-  /** The gateway's own tools only lead to others, so they need no `allow` and ask nothing. */
-  #byName(names: readonly string[], isOwn = false): Decision {
-    const denying = this.#globs.deny(names);
-    if (denying) return deny(this.#matches('deny', denying));
-    if (isOwn) return ALLOW;
-    const asking = this.#globs.ask(names);
-    if (asking) return { verdict: 'ask', rule: this.#matches('ask', asking) };
-    return !this.settings.allow || this.#globs.allow(names) ? ALLOW : deny(this.#matchesNo('allow'));
+  #with(layer: Layer): Profile {
+    if (this.layers.some(({ name }) => name === layer.name)) return this;
+    const stack =
+      this.#stacks.get(layer) ??
+      new Profile(this.name, this.ownSettings, this.isServerReadOnly, [...this.layers.slice(1), layer]);
+    this.#stacks.set(layer, stack);
+    return stack;
   }
+}
 
-  get #title(): string {
-    return `the profile "${this.name}"`;
-  }
+function strictest(decisions: readonly Decision[]): Decision {
+  return (
+    decisions.find(({ verdict }) => verdict === 'deny') ?? decisions.find(({ verdict }) => verdict === 'ask') ?? ALLOW
+  );
+}
 
-  #matches(key: string, glob: string): string {
-    return `it matches the ${key} rule ${JSON.stringify(glob)} of ${this.#title}.`;
-  }
-
-  #matchesNo(key: string): string {
-    return `it matches no ${key} rule of ${this.#title}.`;
-  }
+function combined(layers: readonly ProfileSettings[]): CombinedSettings {
+  const limits = layers.flatMap(({ outputChars }) => outputChars ?? []);
+  const hidden = new Set(layers.flatMap(({ hidePaths }) => hidePaths ?? []));
+  return {
+    readOnly: layers.some(({ readOnly }) => readOnly),
+    outputChars: limits.length > 0 ? Math.min(...limits) : undefined,
+    hidePaths: hidden.size > 0 ? [...hidden] : undefined,
+    roots: layers.find(({ roots }) => roots)?.roots,
+  };
 }

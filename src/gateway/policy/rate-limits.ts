@@ -1,13 +1,18 @@
 import type { Caller } from '../../core/caller.js';
 import { RateLimitError } from '../../core/errors.js';
 import type { Services } from '../../system/services.js';
+import type { Layer } from './layer.js';
 import type { Profile } from './profile.js';
 
-/** Counts each caller's calls against its profile's limit. The counts outlive a reload that leaves the limit alone. */
+/** Counts each caller's calls against the limit of each layer of its profile. The counts outlive a reload that leaves the limit alone. */
 export class RateLimits {
   readonly #limiters = new Map<string, (caller: string) => Promise<number>>();
 
-  async take({ name, settings: { rateLimit } }: Profile, caller: Caller, { state }: Services): Promise<void> {
+  async take({ layers }: Profile, caller: Caller, services: Services): Promise<void> {
+    for (const layer of layers) await this.#takeFrom(layer, caller, services);
+  }
+
+  async #takeFrom({ name, settings: { rateLimit } }: Layer, caller: Caller, { state }: Services): Promise<void> {
     if (!rateLimit) return;
     const { calls, seconds } = rateLimit;
     const key = `${name}:${calls}/${seconds}`;

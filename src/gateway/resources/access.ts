@@ -54,7 +54,7 @@ export class ResourceAccess {
   /** For the result of a read or a completion, whose request had these `params`. */
   withoutDenied(result: JsonObject, { source, ownUri }: Located, params: JsonObject, caller: Caller): JsonObject {
     const profile = this.view.profileOf(caller);
-    if (!profile.settings.resources) return result;
+    if (!profile.hasRulesOn('resources')) return result;
     const completed = withoutHiddenCompletions(result, ownUri, params, hiddenBy(profile, source));
     return withoutHiddenContents(completed, (uri) => !this.mayRead({ source, ownUri: uri }, caller));
   }
@@ -62,7 +62,7 @@ export class ResourceAccess {
   /** Any result as this caller gets it, with public URIs. */
   handOut(source: Source, result: JsonObject, caller: Caller, profile: Profile): JsonObject {
     if (!source.relay) return result;
-    let shown = profile.settings.resources ? withoutHiddenBlocks(result, hiddenBy(profile, source)) : result;
+    let shown = profile.hasRulesOn('resources') ? withoutHiddenBlocks(result, hiddenBy(profile, source)) : result;
     // The server cannot know that the callers here, who have tokens, may have different rights.
     if (shown.cacheScope !== undefined && caller.profile !== undefined) shown = { ...shown, cacheScope: 'private' };
     return this.map.withPublicUris(source, shown, caller.name);
