@@ -1,3 +1,4 @@
+import { inWorkspace } from '../config/projects.js';
 import type { Settings } from '../config/settings.js';
 import { type Caller, LOCAL_CALLER, type Principal, type Workspace } from '../core/caller.js';
 import { UsageError } from '../core/errors.js';
@@ -67,7 +68,8 @@ export class App {
     this.#opened.clear();
   }
 
-  async #adopt(settings: Settings): Promise<GatewayConfig> {
+  async #adopt(configured: Settings): Promise<GatewayConfig> {
+    const settings = inWorkspace(configured, [this.workspace.folder], this.diagnostics);
     const { readOnly = false, outputChars = DEFAULT_OUTPUT_CHARS, profile: localProfile = 'default' } = this.options;
     const { profiles, redis } = settings;
     if (!profiles.has(localProfile)) {

@@ -43,7 +43,8 @@ export function serveStandIn(
   const read = (reporting: Diagnostics): Settings => {
     const configured = options.config === undefined ? emptySettings() : readSettings(options.config, reporting);
     const replaced = { roots: configured.roots, files: configured.files };
-    return { ...configured, ...noTools, ...choose(configured, reporting), replaced };
+    const projects = configured.projects.map((project) => ({ ...project, entries: new Map() }));
+    return { ...configured, ...noTools, projects, ...choose(configured, reporting), replaced };
   };
   return serve(read, options, STAND_IN_OUTPUT_CHARS);
 }

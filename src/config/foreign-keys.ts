@@ -6,6 +6,7 @@ import type { Logger } from '../core/logger.js';
 import { nearest } from '../core/nearest.js';
 import { listWithRest } from '../core/wording.js';
 import { type ConfigProblem, type Document, type KeyPath, spellPath } from './document.js';
+import { hasForeignProjects } from './foreign-projects.js';
 import { isReserved, type Level, refusalOf } from './reserved-keys.js';
 import { configSchema, serverSchema, upstreamOAuthSchema } from './schema.js';
 import { NOTES, siftTools } from './tools-file-keys.js';
@@ -14,6 +15,8 @@ const IGNORED_KEYS_SHOWN = 8;
 
 /** Clients' keys that only look like misspellings of ours. */
 const LOOKALIKES = new Set(['timeout', 'serverName']);
+/** A config with a near miss of one of these loaded before toolpier had them, so it gets only a warning. */
+const LATER_KEYS = new Set(['projects', 'inheritEnv']);
 /** Gemini CLI's lists of the servers to start and to leave out, which `withServerLists` applies. */
 const SERVER_LISTS = new Set(['allowMCPServers', 'excludeMCPServers']);
 
@@ -47,7 +50,8 @@ export function siftKeys(document: Document): Sifted {
       const message = instead ? `unknown key. Write ${instead}.` : refusalOf(key, value, level);
       if (message) problems.push({ path, message });
       if (message || isReserved(key, level)) return false;
-      if (!ours || (!LOOKALIKES.has(key) && nearest(key, ours))) return true;
+      const firstKeys = ours?.filter((our) => !LATER_KEYS.has(our));
+      if (!firstKeys || (!LOOKALIKES.has(key) && nearest(key, firstKeys))) return true;
       ignored.push(path);
       return false;
     };
@@ -65,19 +69,36 @@ export function siftKeys(document: Document): Sifted {
     tools: siftTools(entry.tools, [...path, 'tools'], ignored),
   });
 
-  const siftEntries = (config: JsonObject, section: string, siftEntry: SiftEntry): JsonObject => {
+  const siftEntries = (config: JsonObject, parent: KeyPath, section: string, siftEntry: SiftEntry): JsonObject => {
     const entries = config[section];
     if (!isJsonObject(entries)) return config;
     const sifted = Object.entries(entries).map(([name, entry]) => [
       name,
-      isJsonObject(entry) ? siftEntry(entry, [section, name]) : entry,
+      isJsonObject(entry) ? siftEntry(entry, [...parent, section, name]) : entry,
     ]);
     return { ...config, [section]: Object.fromEntries(sifted) };
   };
 
+  const siftSections: SiftEntry = (holder, path) =>
+    siftEntries(siftEntries(holder, path, 'commands', siftCommand), path, 'mcpServers', siftServer);
+
+  const siftProjects = (config: JsonObject): JsonObject => {
+    if (hasForeignProjects(config, document.name)) {
+      const { projects: _projects, ...others } = config;
+      ignored.push(['projects']);
+      return others;
+    }
+    // A project is toolpier's own, so an unknown key is an error there: it could be meant as a safeguard.
+    return siftEntries(config, [], 'projects', (project, path) => {
+      const ignoresApis = 'apis' in project && ('mcpServers' in config || 'mcpServers' in project);
+      if (ignoresApis) ignored.push([...path, 'apis']);
+      const kept = Object.entries(project).filter(([key]) => !NOTES.has(key) && !(ignoresApis && key === 'apis'));
+      return siftSections(Object.fromEntries(kept), path);
+    });
+  };
+
   if (!isJsonObject(document.value)) return { document, problems, ignored };
-  const withCommands = siftEntries(withServerLists(document.value), 'commands', siftCommand);
-  const config = siftEntries(withCommands, 'mcpServers', siftServer);
+  const config = siftProjects(siftSections(withServerLists(document.value), []));
   const value = sift(config, [], 'config', 'mcpServers' in config ? Object.keys(configSchema.shape) : undefined);
   return { document: { ...document, value }, problems, ignored };
 }

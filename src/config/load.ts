@@ -6,11 +6,12 @@ import { UsageError } from '../core/errors.js';
 import { absolutePath, userConfigFile } from '../system/paths/folders.js';
 import type { Diagnostics } from '../system/services.js';
 import { readDocument } from './document.js';
-import { ownSettings, toolsInFile } from './own-format.js';
+import { ownSettings } from './own-format.js';
 import { isRestFormat, REST_CONFIG_NAME, restSettings } from './rest-format.js';
 import type { Config } from './schema.js';
 import { type RootSettings, type Settings, WORKSPACE_FOLDER } from './settings.js';
 import type { CommandTool } from './tools-file.js';
+import { toolsInFile } from './tools-in-file.js';
 
 type SettingsReader = (diagnostics: Diagnostics) => Settings;
 

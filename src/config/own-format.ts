@@ -1,14 +1,12 @@
 // toolpier's own config, and so also a client's, read into settings.
 
 import { UsageError } from '../core/errors.js';
-import type { Logger } from '../core/logger.js';
 import type { Diagnostics } from '../system/services.js';
-import { type Document, type KeyPath, readDocument } from './document.js';
+import type { Document, KeyPath } from './document.js';
 import {
   commandSettings,
   type EntryContext,
   folderOf,
-  ownFile,
   rootOf,
   searchSettings,
   serverSettings,
@@ -16,12 +14,12 @@ import {
 } from './entries.js';
 import { siftKeys, warnOfIgnored } from './foreign-keys.js';
 import { policySettings } from './policy.js';
+import { projectSettings } from './project-entries.js';
 import { remoteTransport } from './remote.js';
-import { type CheckedConfig, type CommandEntry, configSchema, isOff } from './schema.js';
+import { type CheckedConfig, configSchema, isOff } from './schema.js';
 import { declareSecrets, declareVariables } from './secrets.js';
 import { emptySettings, type HttpSettings, type Settings, type TracingSettings } from './settings.js';
-import { type CommandTool, toolsFileSchema } from './tools-file.js';
-import { siftToolsFile } from './tools-file-keys.js';
+import { toolsOf } from './tools-in-file.js';
 import { ProblemList, validate } from './validate.js';
 import { isPort, PORT_EXPECTED } from './values.js';
 import { EntryError, environmentValue, fill, fillRequired, fillValues, variablesIn } from './variables.js';
@@ -61,12 +59,15 @@ export function ownSettings(document: Document, base: string, { log, redactor }:
     files: files !== false && { unprotect: usableItems('files.unprotect', unprotect, fill) },
     echo: config.echo ?? defaults.echo,
     search: search && usable('search', () => searchSettings(search)),
-    commands: Object.entries(commands).flatMap(
-      ([name, entry]) => usable(name, () => commandSettings(name, entry, toolsOf(entry, context), context)) ?? [],
-    ),
+    commands: Object.entries(commands)
+      .filter(([, entry]) => !isOff(entry))
+      .flatMap(
+        ([name, entry]) => usable(name, () => commandSettings(name, entry, toolsOf(entry, context), context)) ?? [],
+      ),
     servers: Object.entries(mcpServers)
       .filter(([, entry]) => !isOff(entry))
       .flatMap(([name, entry]) => usable(name, () => serverSettings(name, entry, context)) ?? []),
+    projects: usable('projects', () => projectSettings(config, document, context)) ?? [],
     http: usable('http', () => httpSettings(config.http, document)) ?? defaults.http,
     drainMs: config.drainMs ?? defaults.drainMs,
     logFormat: config.logFormat ?? defaults.logFormat,
@@ -81,18 +82,6 @@ export function ownSettings(document: Document, base: string, { log, redactor }:
   if (errors.length > 0) throw new UsageError([...new Set(errors)].join('\n'));
   warnOfIgnored(sifted, log);
   return settings;
-}
-
-export function toolsInFile(path: string, log: Logger): CommandTool[] {
-  const document = readDocument(path);
-  const ignored: KeyPath[] = [];
-  const { tools } = validate(toolsFileSchema, { ...document, value: siftToolsFile(document.value, ignored) });
-  warnOfIgnored({ document, ignored }, log);
-  return tools;
-}
-
-function toolsOf({ tools }: CommandEntry, context: EntryContext): CommandTool[] | undefined {
-  return typeof tools === 'string' ? toolsInFile(ownFile(tools, 'tools', context), context.log) : tools;
 }
 
 /** An error here stops toolpier, which would otherwise listen somewhere that nobody asked for. */

@@ -92,6 +92,7 @@ const commandSchema = z.strictObject({
     .optional()
     .describe('Let a call choose its working folder inside the roots. By default, unless cwd is set.'),
   sandbox: switchOr(sandboxSchema).describe('Run the program with only the roots writable, and no network.'),
+  enabled: z.boolean().optional().describe('false leaves the command out.'),
 });
 
 export const upstreamOAuthSchema = z
@@ -179,6 +180,12 @@ export function isOff(server: { enabled?: boolean | undefined; disabled?: boolea
   return server.enabled === false || server.disabled === true;
 }
 
+const projectSchema = z.strictObject({
+  mcpServers: mapOf(entryName, serverSchema).optional().describe('Servers that are added here, or replace others.'),
+  commands: mapOf(entryName, commandSchema).optional().describe('Commands that are added here, or replace others.'),
+  profile: text.optional().describe("A profile that binds here, on top of the caller's own."),
+});
+
 const consoleSchema = z.strictObject({
   token: text.describe("The console's credential, in place of a new one at each start."),
 });
@@ -209,6 +216,9 @@ export const configSchema = z.strictObject({
   search: searchSchema.optional().describe('Turns on web search.'),
   commands: mapOf(entryName, commandSchema).optional().describe('Command-line programs to serve as tools, by name.'),
   mcpServers: mapOf(entryName, serverSchema).optional().describe('Other MCP servers whose tools to serve, by name.'),
+  projects: mapOf(z.string().min(1, "a project's folder must not be empty."), projectSchema)
+    .optional()
+    .describe('Servers, commands and a profile for one folder and all below it, by that folder.'),
   maxPrograms: count.optional().describe('How many programs of commands one caller runs at once. By default 32.'),
   maxProgramsInAll: count.optional().describe('The same for all callers together. By default 8 times maxPrograms.'),
   startupWaitMs: delayMs
@@ -231,4 +241,5 @@ export const configSchema = z.strictObject({
 export type Config = z.input<typeof configSchema>;
 export type CheckedConfig = z.output<typeof configSchema>;
 export type CommandEntry = z.output<typeof commandSchema>;
+export type ProjectEntry = z.output<typeof projectSchema>;
 export type ServerEntry = z.output<typeof serverSchema>;

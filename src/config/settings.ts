@@ -1,5 +1,6 @@
 // What every config format is read into: variables filled in, paths absolute, defaults applied.
 import { join } from 'node:path';
+import type { Logger } from '../core/logger.js';
 import { stateFolder } from '../system/paths/folders.js';
 import type { SandboxGrants } from '../system/sandbox/bubblewrap.js';
 import type { ProfileEntry } from './policy-schema.js';
@@ -34,6 +35,10 @@ export interface Settings {
   servers: ServerSettings[];
   /** Entries that cannot be used, such as one with an unset variable. The others still serve. */
   unusable: { name: string; problem: string }[];
+  /** Every project of the config. `inWorkspace` adds the entries of those that apply. */
+  projects: ProjectSettings[];
+  /** The projects that apply, the outermost first. Undefined until `inWorkspace` has chosen among some. */
+  applied?: ProjectSettings[] | undefined;
   http: HttpSettings;
   /** How long a first list waits for sources that are starting. */
   startupWaitMs: number;
@@ -51,6 +56,16 @@ export interface Settings {
   redis: string | undefined;
   /** What `git`, `fs` or `wrap` took the place of. Its read-only marks and its `unprotect` still bind. */
   replaced?: Pick<Settings, 'roots' | 'files'>;
+}
+
+export type Entries = Pick<Settings, 'servers' | 'commands' | 'unusable'>;
+export type EntriesReader = (log: Logger) => Entries;
+
+export interface ProjectSettings {
+  folder: string;
+  profile: string | undefined;
+  /** By name. A name with no reader is turned off. */
+  entries: ReadonlyMap<string, EntriesReader | undefined>;
 }
 
 export interface TracingSettings {
@@ -110,6 +125,8 @@ export interface SearchSettings {
 
 export interface CommandSettings {
   name: string;
+  /** The real folder of the project that it belongs to. */
+  project?: string | undefined;
   command: string;
   /** Without these, there is one raw tool, named `rawTool`, that passes any arguments. */
   tools: CommandTool[] | undefined;
@@ -140,6 +157,8 @@ export const STRICT_SANDBOX: SandboxSettings = {
 
 export interface ServerSettings {
   name: string;
+  /** The real folder of the project that it belongs to. */
+  project?: string | undefined;
   /** The default is `<name>_`. */
   prefix: string | undefined;
   timeoutMs: number;
@@ -214,6 +233,7 @@ export function emptySettings(): Settings {
     maxPrograms: 32,
     servers: [],
     unusable: [],
+    projects: [],
     http: { host: '127.0.0.1', port: 3333, allowedOrigins: [], allowedHosts: [], console: {}, drainDelayMs: 0 },
     drainMs: 5000,
     logFormat: 'text',
