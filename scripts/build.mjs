@@ -53,6 +53,7 @@ const bundles = await build([
   // Node.js loads CommonJS in less time than modules.
   forNode({ toolpier: 'src/cli/main.ts' }, 'cjs', 'cjs'),
   forNode({ sweeper: 'src/system/leftovers/sweeper.ts' }, 'cjs', 'cjs'),
+  forNode({ keychain: 'src/system/keychain/worker.ts' }, 'cjs', 'cjs'),
   forNode({ index: 'src/index.ts' }, 'esm', 'js'),
   { input: 'console/main.tsx', tsconfig: 'console/tsconfig.json', output: { dir: 'dist/console', minify: true } },
 ]);

@@ -4,6 +4,7 @@ import { messageOf } from '../core/errors.js';
 import type { Logger } from '../core/logger.js';
 import { absolutePath } from '../system/paths/folders.js';
 import { readEnvFile } from './env-file.js';
+import { programVariables } from './inherited-variables.js';
 import { hasAuthorization, remoteTransport } from './remote.js';
 import type { CheckedConfig, CommandEntry, ServerEntry } from './schema.js';
 import {
@@ -29,6 +30,8 @@ export interface EntryContext {
   base: string;
   /** Collects each file that an entry names and whose content decides what runs. */
   ownFiles: string[];
+  /** The variables that `inheritEnv: true` leaves out. */
+  withheld: readonly string[];
   log: Logger;
 }
 
@@ -36,7 +39,7 @@ export function commandSettings(
   name: string,
   entry: CommandEntry,
   tools: CommandTool[] | undefined,
-  { base }: EntryContext,
+  { base, withheld }: EntryContext,
 ): CommandSettings {
   return {
     name,
@@ -45,7 +48,7 @@ export function commandSettings(
     rawTool: `${name}_run`,
     prefix: entry.prefix,
     cwd: entry.cwd && pathOf(entry.cwd, 'cwd', base),
-    env: fillValues(entry.env),
+    ...programVariables(entry.inheritEnv, fillValues(entry.env), withheld),
     inheritEnv: false,
     timeoutMs: entry.timeoutMs,
     cwdArgument: entry.cwdArgument ?? entry.cwd === undefined,
@@ -118,7 +121,7 @@ function stdioOf(command: string, entry: ServerEntry, context: EntryContext): St
     type: 'stdio',
     command: programOf(command, context.base),
     args,
-    env: { ...fromFile, ...fillValues(entry.env) },
+    ...programVariables(entry.inheritEnv, { ...fromFile, ...fillValues(entry.env) }, context.withheld),
     cwd: entry.cwd && pathOf(entry.cwd, 'cwd', context.base),
   };
 }

@@ -13,24 +13,43 @@ import {
   urlOf,
 } from './entries.js';
 import { siftKeys, warnOfIgnored } from './foreign-keys.js';
+import { ownCredentialVariables } from './inherited-variables.js';
 import { policySettings } from './policy.js';
 import { projectSettings } from './project-entries.js';
 import { remoteTransport } from './remote.js';
 import { type CheckedConfig, configSchema, isOff } from './schema.js';
 import { declareSecrets, declareVariables } from './secrets.js';
 import { emptySettings, type HttpSettings, type Settings, type TracingSettings } from './settings.js';
+import { StoredSecrets } from './stored-secrets.js';
 import { toolsOf } from './tools-in-file.js';
 import { ProblemList, validate } from './validate.js';
 import { isPort, PORT_EXPECTED } from './values.js';
-import { EntryError, environmentValue, fill, fillRequired, fillValues, variablesIn } from './variables.js';
+import {
+  EntryError,
+  environmentValue,
+  fill,
+  fillRequired,
+  fillValues,
+  variablesIn,
+  withSecretStores,
+} from './variables.js';
 
-export function ownSettings(document: Document, base: string, { log, redactor }: Diagnostics): Settings {
+export function ownSettings(document: Document, base: string, diagnostics: Diagnostics): Settings {
+  const secrets = new StoredSecrets(document.value, base, diagnostics.redactor);
+  return withSecretStores(secrets, () => {
+    const settings = settingsIn(document, base, diagnostics);
+    const secretFiles = secrets.files();
+    return { ...settings, secretFiles, ownFiles: [...new Set([...settings.ownFiles, ...secretFiles])] };
+  });
+}
+
+function settingsIn(document: Document, base: string, { log, redactor }: Diagnostics): Settings {
   const sifted = siftKeys(document);
   const config = validate(configSchema, sifted.document, sifted.problems);
   // Variables come first, so that a secret is known by its variable's name and is hidden in the errors below.
   for (const name of variablesIn(config)) declareVariables({ [name]: environmentValue(name) }, redactor);
   const { roots, git, files, search, tracing, commands = {}, mcpServers = {} } = config;
-  const context: EntryContext = { base, ownFiles: [], log };
+  const context: EntryContext = { base, ownFiles: [], withheld: ownCredentialVariables(config), log };
   const defaults = emptySettings();
   const unusable: Settings['unusable'] = [];
   const errors: string[] = [];

@@ -33,6 +33,9 @@ const env = mapOf(
   z.string().regex(/^[^=]+$/, 'a variable\'s name cannot be empty or hold "=". Write "NAME": "value".'),
   scalar,
 );
+const inheritEnv = switchOr(
+  listOf(z.string().regex(/^[^=*$\s]+$/, 'expected the bare name of a variable, such as "HUB_TOKEN".')),
+).describe("The names of toolpier's variables that the program gets too, or true for all but callers' credentials.");
 
 const gitSchema = z.strictObject({
   trusted: listOf(text).optional().describe('The exact repositories whose own config and hooks may run programs.'),
@@ -86,6 +89,7 @@ const commandSchema = z.strictObject({
   prefix: z.string().optional().describe("Goes before each tool's name."),
   cwd: text.optional().describe('The folder that the program runs in.'),
   env: env.optional().describe('Variables for the program, on top of a minimal environment.'),
+  inheritEnv,
   timeoutMs: timeoutMs.optional().describe('How long a call may take, unless its tool says otherwise.'),
   cwdArgument: z
     .boolean()
@@ -130,6 +134,7 @@ export const serverSchema = z
     command: text.optional().describe('The program that serves MCP on stdio: a name on PATH, or a path.'),
     args: listOf(scalar).optional().describe("The program's arguments. No shell reads them."),
     env: env.optional().describe('Variables for the program, on top of a minimal environment.'),
+    inheritEnv,
     envFile: text.optional().describe('A file of NAME=value lines for the program. env overrides it.'),
     cwd: text.optional().describe('The folder that the program runs in.'),
     url: url.optional().describe('The address of a remote server.'),

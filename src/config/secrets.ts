@@ -15,6 +15,9 @@ const PATH_START = /^(\/|~\/|\.\.?\/|[A-Za-z]:\\)/;
 const SHORT_WORD_OR_NUMBER = /^([a-z]{1,12}|[\d.]{1,15})$/;
 const WORD = /^([A-Z]?[a-z]{1,14}([A-Z][a-z]{2,14})?|[A-Z]{1,8})?\d{0,4}$/;
 const UNLIKE_WORDS = /[b-df-hj-np-tv-xz]{5}|secret|token|passw|^(bearer|basic) /i;
+const TOKEN = /^(?=.*\d)(?=.*[a-z])[\w+=/.-]{20,}$/i;
+const PLAIN_SETTING = /^(enabled|disabled|default|required|optional)$/i;
+const SHORTEST_SECRET_LINE = 16;
 
 /** Whether the name of an argument or a key says that its value is a secret. */
 export const isSecretName = (name: string): boolean => SECRET_NAME.test(name);
@@ -35,11 +38,15 @@ export function declareSecrets(settings: Settings, redactor: Redactor): void {
   for (const { name, transport, oauth } of servers) {
     if (transport.type === 'stdio') {
       declareVariables(transport.env, redactor);
+      declareInherited(transport.inheritedEnv, redactor);
       declareArguments(transport.args, redactor);
     } else declareRemote(name, transport.url, transport.headers, redactor);
     if (oauth?.clientSecret) redactor.add(oauth.clientSecret, `${name}.oauth.clientSecret`);
   }
-  for (const { env } of commands) declareVariables(env, redactor);
+  for (const { env, inheritedEnv } of commands) {
+    declareVariables(env, redactor);
+    declareInherited(inheritedEnv, redactor);
+  }
   for (const { name, token } of clients) redactor.add(token, `clients.${name}.token`);
   if (search?.apiKey) redactor.add(search.apiKey, 'search.apiKey');
   if (search?.url) declareUrl('search.url', search.url, redactor);
@@ -52,6 +59,21 @@ export function declareVariables(variables: Record<string, string | undefined>, 
   for (const [name, value = ''] of Object.entries(variables)) {
     if (isUrl(value)) declareUrl(name, value, redactor);
     if (isSecretVariable(name, value)) redactor.add(value, name);
+  }
+}
+
+/** A value from a file or the keychain is a secret whatever it looks like. A log shows it a line at a time. */
+export function declareStoredSecret(name: string, value: string, redactor: Redactor): void {
+  const lines = value.split('\n').filter((line) => line.length >= SHORTEST_SECRET_LINE);
+  for (const part of [value, ...lines]) redactor.add(part.trim(), name);
+  if (isUrl(value)) declareUrl(name, value, redactor);
+}
+
+/** Most of a whole environment is no secret, so here it takes a telling name or the look of a token. */
+function declareInherited(variables: Record<string, string> | undefined, redactor: Redactor): void {
+  for (const [name, value] of Object.entries(variables ?? {})) {
+    const isLikely = isUrl(value) || (isSecretSetting(name) ? !PLAIN_SETTING.test(value) : TOKEN.test(value));
+    if (isLikely) declareVariables({ [name]: value }, redactor);
   }
 }
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Logger } from '../core/logger.js';
 import { stateFolder } from '../system/paths/folders.js';
 import type { SandboxGrants } from '../system/sandbox/bubblewrap.js';
+import type { ProgramVariables } from './inherited-variables.js';
 import type { ProfileEntry } from './policy-schema.js';
 import type { CommandTool } from './tools-file.js';
 
@@ -44,6 +45,8 @@ export interface Settings {
   startupWaitMs: number;
   /** The config and the tools files. No tool may write them. */
   ownFiles: string[];
+  /** The files that `${file:}` names. They are among `ownFiles`, and no tool may read them either. */
+  secretFiles: string[];
   /** With these or `oauth`, HTTP requires a token, even if the list is empty. */
   clients: ClientSettings[] | undefined;
   oauth: OAuthSettings | undefined;
@@ -123,7 +126,7 @@ export interface SearchSettings {
   engineId?: string | undefined;
 }
 
-export interface CommandSettings {
+export interface CommandSettings extends ProgramVariables {
   name: string;
   /** The real folder of the project that it belongs to. */
   project?: string | undefined;
@@ -133,8 +136,7 @@ export interface CommandSettings {
   rawTool: string;
   prefix: string | undefined;
   cwd: string | undefined;
-  env: Record<string, string>;
-  /** The program gets toolpier's whole environment, not a minimal one. */
+  /** The program gets toolpier's whole environment with nothing withheld, as under `wrap`. */
   inheritEnv: boolean;
   timeoutMs: number | undefined;
   /** Whether a call may choose its working folder, inside the roots. */
@@ -192,11 +194,10 @@ export interface UpstreamOAuthSettings {
   redirectUri?: string | undefined;
 }
 
-export interface StdioTransportSettings {
+export interface StdioTransportSettings extends ProgramVariables {
   type: 'stdio';
   command: string;
   args: string[];
-  env: Record<string, string>;
   cwd: string | undefined;
 }
 
@@ -240,6 +241,7 @@ export function emptySettings(): Settings {
     tracing: undefined,
     startupWaitMs: 3000,
     ownFiles: [],
+    secretFiles: [],
     clients: undefined,
     oauth: undefined,
     profiles: new Map([['default', {}]]),

@@ -5,11 +5,22 @@ const MAX_FILE_MIB = 16;
 
 /** The text of a file that configures toolpier, without its byte order mark. */
 export function readTextFile(path: string): string {
-  try {
+  const bytes = readFileBytes(path);
+  return explainingErrors(path, () => new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+}
+
+export function readFileBytes(path: string): Buffer {
+  return explainingErrors(path, () => {
     const stats = statSync(path);
     if (!stats.isFile()) throw new Error('it is not a regular file.');
     if (stats.size > MAX_FILE_MIB * 2 ** 20) throw new Error(`it is larger than the limit of ${MAX_FILE_MIB} MiB.`);
-    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
+    return readFileSync(path);
+  });
+}
+
+function explainingErrors<Value>(path: string, read: () => Value): Value {
+  try {
+    return read();
   } catch (error) {
     throw new UsageError(`Cannot read ${path}: ${whyUnreadable(error)}`);
   }

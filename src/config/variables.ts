@@ -5,14 +5,47 @@ import { holdsHome } from '../system/paths/folders.js';
 /** An error that keeps one entry from being used, while the others still serve. */
 export class EntryError extends Error {}
 
-// `${NAME}`, `${env:NAME}` or `${input:NAME}`, with a default that may hold one more, and with `$` before it to escape it.
-const REFERENCE = /(\$?)\$\{(?:(env|input):([^{}:]+)|([A-Za-z_]\w*))(?::-((?:[^{}]|\{[^{}]*\})*))?\}/g;
+/** Each returns undefined only for a secret that is optional and absent, and throws an EntryError otherwise. */
+export interface SecretStores {
+  file(path: string, isOptional: boolean): string | undefined;
+  keychain(name: string, isOptional: boolean): string | undefined;
+}
+
+export interface Reference {
+  kind: 'variable' | keyof SecretStores;
+  name: string;
+}
+
+const VARIABLE = /(env|input):([^{}:]+)|([A-Za-z_]\w*)/;
+// A shell's `${file:-x}`, `${file:?}` and `${file:0:3}` are about a variable named "file", and name no secret.
+const STORED_SECRET = /(file|keychain):(?![-=?+]| +-|\d+[:}])((?:(?!:-)[^{}]|\{[^{}]*\})+)/;
+const DEFAULT = /:-((?:[^{}]|\{[^{}]*\})*)/;
+// `${NAME}` or `${scope:NAME}`, with a default that may hold one more, and with `$` before it to escape it.
+const REFERENCE = new RegExp(
+  String.raw`(\$?)\$\{(?:${VARIABLE.source}|${STORED_SECRET.source})(?:${DEFAULT.source})?\}`,
+  'g',
+);
 // Gemini CLI's `$NAME`. Anywhere but as a whole value, it is more likely meant for a shell or part of a password.
 const BARE_REFERENCE = /^((?:Bearer )?)(\$?)\$([A-Z_][A-Z0-9_]*)$/;
 
+/** Set only while `withSecretStores` runs. A config is read without a pause, so no other instance can see it. */
+let stores: SecretStores | undefined;
+
+/** Runs `read`, which must be synchronous, with these as the source of `${file:}` and `${keychain:}`. */
+export function withSecretStores<Value>(given: SecretStores, read: () => Value): Value {
+  const outer = stores;
+  stores = given;
+  try {
+    return read();
+  } finally {
+    stores = outer;
+  }
+}
+
 export function fill(text: string): string {
-  return text.replace(REFERENCE, (reference, escaped, scope, scopedName, name, fallback?: string) => {
+  return text.replace(REFERENCE, (reference, escaped, scope, scopedName, name, store, key, fallback?: string) => {
     if (escaped) return reference.slice(1);
+    if (store) return storedSecret(store, key, fallback);
     if (scope === 'input') {
       throw new EntryError(`\${input:${scopedName}} is a prompt that only VS Code shows. Use a variable: \${NAME}.`);
     }
@@ -39,15 +72,22 @@ export function escaped(text: string, isValue: boolean): string {
 }
 
 /** The environment variables that a config, or a part of one, refers to. */
-export function variablesIn(value: unknown, isValue = false): string[] {
-  if (Array.isArray(value)) return value.flatMap((item) => variablesIn(item));
+export function variablesIn(value: unknown): string[] {
+  return referencesIn(value).flatMap(({ kind, name }) => (kind === 'variable' ? name : []));
+}
+
+/** The variables, files and secrets of the keychain that a config, or a part of one, refers to. */
+export function referencesIn(value: unknown, isValue = false): Reference[] {
+  if (Array.isArray(value)) return value.flatMap((item) => referencesIn(item));
   if (isJsonObject(value))
-    return Object.entries(value).flatMap(([key, item]) => variablesIn(item, isValue || /^(env|headers)$/.test(key)));
+    return Object.entries(value).flatMap(([key, item]) => referencesIn(item, isValue || /^(env|headers)$/.test(key)));
   if (typeof value !== 'string') return [];
   const references = [...(isValue ? value.replace(BARE_REFERENCE, braced) : value).matchAll(REFERENCE)];
-  return references.flatMap(([, isEscaped, scope, scopedName = '', name = scopedName, fallback]) => {
+  return references.flatMap(([, isEscaped, scope, scopedName = '', name = scopedName, store, key = '', fallback]) => {
     if (isEscaped || scope === 'input' || name === 'userHome' || name === 'workspaceFolder') return [];
-    return [name, ...variablesIn(fallback)];
+    const reference: Reference =
+      store === 'file' || store === 'keychain' ? { kind: store, name: key } : { kind: 'variable', name };
+    return [reference, ...referencesIn([key, fallback])];
   });
 }
 
@@ -68,6 +108,11 @@ function variable(name: string, fallback: string | undefined): string {
     throw new EntryError(`The variable ${name} is not set. Set it, or give a default: \${${name}:-value}.`);
   }
   return value;
+}
+
+function storedSecret(store: keyof SecretStores, key: string, fallback: string | undefined): string {
+  if (!stores) throw new EntryError(`\${${store}:${key}} cannot be used here. Write the value.`);
+  return stores[store](key, fallback !== undefined) || fill(fallback ?? '');
 }
 
 function workingFolder(): string {

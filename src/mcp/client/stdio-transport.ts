@@ -20,10 +20,13 @@ const MESSAGE_START = /\{\s*"(?:jsonrpc|id|result|error)"/;
 /** Starts a server's process. Closing the transport ends the process and all that it started. */
 export async function stdioTransport(
   name: string,
-  { command, args, env, cwd }: StdioTransportSettings,
+  { command, args, env, inheritedEnv, cwd }: StdioTransportSettings,
   { onStderr, diagnostics: { log, redactor } }: ConnectOptions,
 ): Promise<Transport> {
-  const { child, exited, stop } = await startProcess(command, args, { cwd, env: minimalEnvironment(env) });
+  const { child, exited, stop } = await startProcess(command, args, {
+    cwd,
+    env: minimalEnvironment({ ...inheritedEnv, ...env }),
+  });
   const drained = new Promise((resolve) => child.once('close', resolve));
   const linger = (): Promise<void> => waitAtMost(LINGER_MS, drained);
   let stderr = '';

@@ -95,6 +95,6 @@ export async function diagnose(program: Program): Promise<string | undefined> {
   return failure;
 }
 
-function environmentOf({ inheritEnv, env }: Program): Environment {
-  return inheritEnv ? { ...process.env, ...env } : minimalEnvironment(env);
+function environmentOf({ inheritEnv, inheritedEnv, env }: Program): Environment {
+  return inheritEnv ? { ...process.env, ...env } : minimalEnvironment({ ...inheritedEnv, ...env });
 }

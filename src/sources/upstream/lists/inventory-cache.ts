@@ -24,7 +24,9 @@ export class InventoryCache {
     });
     const { transport } = settings;
     const definition =
-      transport.type === 'stdio' ? { ...transport, cwd: transport.cwd ?? services.workingFolder } : transport;
+      transport.type === 'stdio'
+        ? { ...transport, inheritedEnv: undefined, cwd: transport.cwd ?? services.workingFolder }
+        : transport;
     this.#key = createHash('sha256').update(JSON.stringify(definition)).digest('hex');
   }
 
