@@ -65,6 +65,7 @@ async function overHttp(app: App, settings: HttpSettings, stopped: Promise<numbe
 }
 
 async function overStdio(app: App, stopped: Promise<number>): Promise<void> {
+  app.gateway.expectSoleClient();
   void app.gateway.startSources();
   const server = (await import('../server/stdio.js')).serveStdio(app);
   announceStdio(app);

@@ -81,6 +81,7 @@ export function serverSettings(name: string, entry: ServerEntry, context: EntryC
     lazy: entry.lazy ?? SERVER_DEFAULTS.lazy,
     isolate: entry.isolate ?? SERVER_DEFAULTS.isolate,
     idleMs: entry.idleMs ?? SERVER_DEFAULTS.idleMs,
+    startupTimeoutMs: entry.startupTimeoutMs,
     maxInstances: entry.maxInstances ?? SERVER_DEFAULTS.maxInstances,
     transport,
     oauth: transport.type === 'stdio' ? undefined : oauthOf(entry, transport),

@@ -162,7 +162,13 @@ export const serverSchema = z
       .optional()
       .describe('List it from the stored catalog, start it on its first call, and stop it when idle.'),
     isolate: z.boolean().optional().describe('Give each client its own process or session of this server.'),
-    idleMs: timeoutMs.optional().describe('How long a lazy or isolated server runs unused. By default 600000.'),
+    idleMs: z
+      .union([timeoutMs, z.literal(false)])
+      .optional()
+      .describe('How long a lazy or isolated server runs unused. By default 600000. false never stops it.'),
+    startupTimeoutMs: timeoutMs
+      .optional()
+      .describe('How long the server may take to start. By default 60000, or timeoutMs if that is longer.'),
     maxInstances: count.optional().describe('The most clients that an isolated server has at once. By default 16.'),
     enabled: z.boolean().optional().describe('false leaves the server out.'),
     disabled: z.boolean().optional().describe('true leaves the server out.'),

@@ -175,7 +175,9 @@ export interface ServerSettings {
   lazy: boolean;
   /** Each client gets a connection of its own, up to `maxInstances`, each ended after `idleMs` unused. */
   isolate: boolean;
-  idleMs: number;
+  idleMs: number | false;
+  /** For the handshake, and for each page of a list. */
+  startupTimeoutMs?: number | undefined;
   maxInstances: number;
   transport: StdioTransportSettings | RemoteTransportSettings;
   /** Without this, toolpier never logs in to the server. */

@@ -35,4 +35,5 @@ export interface Relay {
   subscribe?(uri: string, origin: CallContext, listener: (update: JsonObject) => void): Promise<() => void>;
   /** A client's roots changed, or the sole client has just come. */
   rootsChanged?(session: string): void;
+  soleClientCame?(): void;
 }

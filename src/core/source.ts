@@ -22,6 +22,10 @@ export interface SourceHost {
   record(event: string, details: JsonObject): void;
   /** On stdio, the one client that there will ever be, once it has come. */
   soleClient(): ClientSession | undefined;
+  /** For a source that cannot go on without that client. Undefined if it has come, or none is expected. */
+  awaitSoleClient?(): Promise<void> | undefined;
+  /** The source has lists to show, so no first list needs to wait for the rest of its start. */
+  listable?(): void;
 }
 
 /** Brings tools to the gateway. One that runs nothing of its own needs only a name and `tools`. */

@@ -100,7 +100,7 @@ export class Gateway implements Endpoint {
   }
 
   async instructions(caller: Caller): Promise<string | undefined> {
-    await this.awaitStartup();
+    await this.#sources.awaitGreetable();
     return this.view.instructions(caller);
   }
 
@@ -112,8 +112,12 @@ export class Gateway implements Endpoint {
     return this.#sources.onChange(listener);
   }
 
+  expectSoleClient(): void {
+    this.#sources.expectSoleClient();
+  }
+
   attachSoleClient(session: ClientSession): void {
-    this.#sources.soleClient = session;
+    this.#sources.attachSoleClient(session);
     if (session.capabilities.roots) this.rootsChanged(session);
   }
 

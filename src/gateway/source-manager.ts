@@ -1,5 +1,6 @@
 import { waitAtMost } from '../core/cancellation.js';
 import type { ClientSession } from '../core/client.js';
+import { Latch } from '../core/latch.js';
 import type { Logger } from '../core/logger.js';
 import type { ListKind } from '../core/relay.js';
 import type { Source, SourceHost } from '../core/source.js';
@@ -12,11 +13,23 @@ import { type PromptCatalog, type PromptEntry, promptCatalog } from './prompt-ca
 /** How soon a changed catalog is built even if nobody reads it, so that its collisions are logged. */
 const REBUILD_MS = 250;
 
+/** The steps of a source's start. Each settles no later than the one after it. */
+interface Start {
+  /** It can get no further before the client has been greeted. */
+  greetable: Promise<void>;
+  /** It has lists to show, which may be stored ones. */
+  listable: Promise<void>;
+  /** Its first attempt has ended. */
+  attempted: Promise<void>;
+}
+
 /** Starts and stops the sources, and keeps the catalogs of their tools and prompts current. */
 export class SourceManager {
   all: readonly Source[] = [];
-  soleClient: ClientSession | undefined;
-  readonly #starts = new WeakMap<Source, Promise<void>>();
+  #soleClient: ClientSession | undefined;
+  /** Set while the sole client is expected, and has not come. */
+  #arrival: Latch | undefined;
+  readonly #starts = new WeakMap<Source, Start>();
   readonly #retiring = new Set<Source>();
   readonly #listeners = new Set<(kind: ListKind) => void>();
   /** Who had each name when a caller last saw it. */
@@ -62,7 +75,7 @@ export class SourceManager {
     const find = (): CatalogEntry | undefined => this.catalog.get(name);
     const entry = find();
     if (!entry || (entry.source.start && !this.#served.tools.has(entry.name)))
-      await this.#awaitOwner(name, find, (source) => this.#start(source));
+      await this.#awaitOwner(name, find, (source) => this.#start(source).attempted);
     if (entry?.tool.yieldsName) await this.#startBriefly(this.all.filter((source) => couldBelongTo(name, source)));
     return this.serveCatalog().get(name);
   }
@@ -108,12 +121,12 @@ export class SourceManager {
 
   /** Starts sources side by side, unless they run. Settles when each has ended its first attempt. */
   async start(sources = this.all): Promise<void> {
-    await Promise.all(sources.map((source) => this.#start(source)));
+    await Promise.all(sources.map((source) => this.#start(source).attempted));
   }
 
   /** A source's start waits for its tools alone. This waits for its prompts and resources too. */
   async #awaitLists(source: Source): Promise<void> {
-    await this.#start(source);
+    await this.#start(source).attempted;
     await source.relay?.listed?.();
   }
 
@@ -121,6 +134,23 @@ export class SourceManager {
   async awaitStartup(): Promise<void> {
     this.#firstListWait ??= this.#startBriefly(this.all);
     await this.#firstListWait;
+  }
+
+  /** The same wait for a handshake, but not for a source that is itself waiting for that handshake to end. */
+  async awaitGreetable(): Promise<void> {
+    await Promise.race([this.awaitStartup(), Promise.all(this.all.map((source) => this.#start(source).greetable))]);
+  }
+
+  /** From now on, what a source asks of the client waits until that has come. */
+  expectSoleClient(): void {
+    this.#arrival ??= new Latch();
+  }
+
+  attachSoleClient(session: ClientSession): void {
+    this.#soleClient = session;
+    this.#arrival?.open();
+    this.#arrival = undefined;
+    for (const { relay } of this.all) relay?.soleClientCame?.();
   }
 
   onChange(listener: (kind: ListKind) => void): () => void {
@@ -158,16 +188,26 @@ export class SourceManager {
   }
 
   #startBriefly(sources: readonly Source[]): Promise<void> {
-    return waitAtMost(this.#startupWaitMs, this.start(sources));
+    return waitAtMost(this.#startupWaitMs, Promise.all(sources.map((source) => this.#start(source).listable)));
   }
 
-  #start(source: Source): Promise<void> {
+  #start(source: Source): Start {
+    const known = this.#starts.get(source);
+    if (known) return known;
+    const [needsClient, hasLists] = [new Latch(), new Latch()];
     const host: SourceHost = {
       changed: (kind) => this.all.includes(source) && this.#changed(kind),
-      soleClient: () => this.soleClient,
+      listable: hasLists.open,
+      soleClient: () => this.#soleClient,
+      awaitSoleClient: () => {
+        if (this.#arrival) needsClient.open();
+        return this.#arrival?.opened;
+      },
       record: this.record,
     };
-    const start = this.#starts.get(source) ?? source.start?.(host) ?? Promise.resolve();
+    const attempted = source.start?.(host) ?? Promise.resolve();
+    const listable = Promise.race([attempted, hasLists.opened]);
+    const start = { attempted, listable, greetable: Promise.race([listable, needsClient.opened]) };
     this.#starts.set(source, start);
     return start;
   }
@@ -176,7 +216,7 @@ export class SourceManager {
   async #releaseNames({ name, start }: Source): Promise<void> {
     if (!start) return;
     const successor = this.all.find((source) => source.name === name && source.start);
-    if (successor) await this.#start(successor);
+    if (successor) await this.#start(successor).attempted;
     const release = (kind: 'tools' | 'prompts', isStillOwn: (publicName: string) => boolean): void => {
       const kept = [...this.#served[kind]].filter(([publicName, owner]) => owner !== name || isStillOwn(publicName));
       if (kept.length === this.#served[kind].size) return;

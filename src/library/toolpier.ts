@@ -76,6 +76,7 @@ export async function createToolpier({
       return gateway.listTools(caller);
     },
     async serveStdio() {
+      gateway.expectSoleClient();
       void gateway.startSources();
       const server = (await import('../server/stdio.js')).serveStdio(app);
       servers.push(server);

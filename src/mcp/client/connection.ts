@@ -47,6 +47,8 @@ export interface ServerConnection extends RevisionAdapter {
   readonly server: ServerDescription;
   /** Its transport and protocol version, for a person. */
   readonly protocol: string;
+  /** The capabilities of the one client, if the server was told those, and not those of any client. */
+  readonly ownerCapabilities?: JsonObject | undefined;
   /** Whether arguments marked `x-mcp-header` travel as headers too. */
   readonly mirrorsHeaders?: boolean;
   /** Tells the server that its owner's roots have changed, or that the owner has just come. */
@@ -66,6 +68,8 @@ export interface ConnectOptions {
   diagnostics: Diagnostics;
   /** The one client that this connection serves: the stdio client, or an isolated instance's. */
   owner(): ClientSession | undefined;
+  /** Settles when that client has come. Undefined if none is expected. */
+  awaitOwner(): Promise<void> | undefined;
   onStderr(text: string): void;
   /** Gets the three list changes and resource updates, under every protocol version. */
   onNotification(method: string, params: JsonObject): void;

@@ -5,6 +5,7 @@ import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { INTERNAL_ERROR, METHOD_NOT_FOUND, URL_ELICITATION_REQUIRED } from '../wire/protocol.js';
 import type { Call } from './call.js';
 import { INPUT_REQUEST_METHODS } from './client-capabilities.js';
+import type { ConnectOptions } from './connection.js';
 import { OVERSIZE_REQUEST, tooLargeToSend } from './framing.js';
 import type { RequestAttribution } from './request-attribution.js';
 import type { Transport } from './transport.js';
@@ -22,6 +23,7 @@ export class InputRequests {
   constructor(
     private readonly transport: Transport,
     private readonly attribution: RequestAttribution,
+    private readonly awaitOwner: ConnectOptions['awaitOwner'],
   ) {}
 
   async answer(id: unknown, method: string, params: JsonObject, stream: Call | undefined): Promise<void> {
@@ -70,6 +72,9 @@ export class InputRequests {
     if (!INPUT_REQUEST_METHODS.has(method)) throw new RpcError(METHOD_NOT_FOUND, 'Method not found');
     if (this.#open.size > MAX_OPEN_REQUESTS)
       throw new ToolError(`${MAX_OPEN_REQUESTS} input requests are open already.`);
+    // A quick server asks before the client has greeted, and may never ask again.
+    const arrival = this.awaitOwner();
+    if (arrival) await arrival.then(() => withdrawal.signal.throwIfAborted());
     const recipient =
       method === 'roots/list' ? this.attribution.rootsRecipient(stream) : this.attribution.recipient(stream);
     if ('refusal' in recipient) throw new ToolError(recipient.refusal);

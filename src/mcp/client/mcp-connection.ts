@@ -49,6 +49,7 @@ class McpConnection implements ServerConnection {
   server: ServerConnection['server'] = { capabilities: {}, instructions: undefined };
   protocol = '';
   privateDetails = '';
+  ownerCapabilities: JsonObject | undefined;
   readonly #calls: Calls;
   readonly #attribution: RequestAttribution;
   readonly #inputRequests: InputRequests;
@@ -69,7 +70,7 @@ class McpConnection implements ServerConnection {
     transport.onLost = (cause, stderr) => void this.#end(cause, stderr);
     this.#calls = new Calls(transport, options.diagnostics.redactor, (message, call) => this.#take(message, call));
     this.#attribution = new RequestAttribution(options.owner, this.#calls);
-    this.#inputRequests = new InputRequests(transport, this.#attribution);
+    this.#inputRequests = new InputRequests(transport, this.#attribution, options.awaitOwner);
   }
 
   get mirrorsHeaders(): boolean {
@@ -77,7 +78,8 @@ class McpConnection implements ServerConnection {
   }
 
   async open(): Promise<void> {
-    const capabilities = relayable(this.options.owner()?.capabilities ?? ANY_CLIENT);
+    this.ownerCapabilities = this.options.owner()?.capabilities;
+    const capabilities = relayable(this.ownerCapabilities ?? ANY_CLIENT);
     this.server = await shakeHands(this.transport, this.#calls, capabilities, this.options.timeoutMs);
     this.protocol = `${this.transport.kind} ${this.transport.protocolVersion}`;
     if (!this.#calls.envelope) {

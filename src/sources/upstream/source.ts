@@ -41,6 +41,7 @@ export function upstreamSource(settings: ServerSettings, services: Services): So
       subscribe: async (uri, context, listener) =>
         started().subscribe({ uri, caller: context.caller.name, listener }, context),
       rootsChanged: (session) => held?.upstream.rootsChanged(session),
+      soleClientCame: () => held?.upstream.showStoredLists(),
     },
     status: () => held?.upstream.status ?? { state: 'starting' },
     stderr: () => held?.upstream.stderr ?? '',
@@ -54,6 +55,7 @@ export function upstreamSource(settings: ServerSettings, services: Services): So
       held = acquireUpstream(settings, services, { ...host, changed });
       if (held.upstream.definitions.length > 0) changed('tools');
       if (held.upstream.inventory.prompts.length > 0) changed('prompts');
+      void held.upstream.listable.then(host.listable);
       await held.upstream.start();
     },
     async close() {

@@ -1,10 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ServerSettings } from '../../config/settings.js';
 import type { CallContext } from '../../core/call-context.js';
+import { waitAtMost } from '../../core/cancellation.js';
 import type { JsonObject } from '../../core/json.js';
+import { Latch } from '../../core/latch.js';
 import { EMPTY_INVENTORY, type Inventory, type ListKind } from '../../core/relay.js';
 import type { SourceHost, SourceStatus } from '../../core/source.js';
-import type { ServerRequest } from '../../mcp/client/connection.js';
+import type { ServerConnection, ServerRequest } from '../../mcp/client/connection.js';
+import { digestOf } from '../../system/digest.js';
 import type { Services } from '../../system/services.js';
 import {
   type Definition,
@@ -14,27 +17,35 @@ import {
   type ServerInventory,
 } from './lists/inventory.js';
 import { InventoryCache } from './lists/inventory-cache.js';
+import { listsFor, type StoredLists, withLists } from './lists/stored-lists.js';
 import { ToolWatch } from './lists/tool-watch.js';
 import { Pool } from './supervision/pool.js';
 import type { Subscription } from './supervision/subscriptions.js';
 
 const STDERR_CHARS = 8000;
+/** A server that took longer than this to start is not waited for, if its lists are stored. */
+const SLOW_START_MS = 1500;
 
 /** One server: what it lists, whether or not it runs, and the instances that take its calls. */
 export class Upstream {
   inventory: Inventory = EMPTY_INVENTORY;
   readonly #pool: Pool;
-  readonly #cache: InventoryCache | undefined;
+  readonly #cache: InventoryCache;
   readonly #watch: ToolWatch;
   #lists = EMPTY_SERVER_INVENTORY;
+  /** What the running server has said, as against what is stored. */
+  #listedSoFar: Partial<ServerInventory> = {};
+  #stored: StoredLists | undefined;
   #hasListedTools = false;
+  #hasAttempted = false;
   #stderr = '';
-  #attempted = (): void => {};
-  #markListed = (): void => {};
+  readonly #attempt = new Latch();
+  readonly #listed = new Latch();
   /** Settles when each list has first come, or has failed to. */
-  readonly listed = new Promise<void>((resolve) => {
-    this.#markListed = resolve;
-  });
+  readonly listed = this.#listed.opened;
+  readonly #listable = new Latch();
+  /** Settles when it shows its stored lists, because its start takes long. */
+  readonly listable = this.#listable.opened;
   #phase: 'reading' | 'open' | 'closed' = 'reading';
 
   readonly #hosts = new Set<SourceHost>();
@@ -44,32 +55,35 @@ export class Upstream {
     private readonly settings: ServerSettings,
     private readonly services: Services,
     /** The hosts of one toolpier instance share their audit log and their sole client, so the first one serves. */
-    host: SourceHost,
+    private readonly host: SourceHost,
   ) {
-    this.#cache = settings.lazy ? new InventoryCache(settings, services) : undefined;
+    this.#cache = new InventoryCache(settings, services);
     this.#watch = new ToolWatch(settings, services, host, () => this.#publish(['tools']));
     this.#pool = new Pool(settings, services, host, {
       listed: (part) => this.#adopt(part),
       attempted: () => {
-        this.#attempted();
         const { state } = this.status;
-        if (state === 'down' || state === 'idle') this.#markListed();
+        // The stored lists stood in for a start, which has failed.
+        if (state === 'down' && !settings.lazy && !this.#hasListedTools) this.#show(EMPTY_SERVER_INVENTORY);
+        this.#hasAttempted = true;
+        this.#attempt.open();
+        if (state === 'down' || state === 'idle') this.#listed.open();
       },
       onStderr: (text) => {
         // Twice what is shown, so that no half of a secret is.
         this.#stderr = (this.#stderr + text).slice(-2 * STDERR_CHARS);
       },
-      learnt: () => {
-        this.#markListed();
-        this.#cache?.save(this.#lists);
+      learnt: (connection) => {
+        this.#listed.open();
+        this.#store(connection);
       },
     });
   }
 
   /** Tells `host` of each change from now on, and takes over the limits that need no restart. */
-  attach(host: SourceHost, { timeoutMs, idleMs, maxInstances }: ServerSettings): void {
+  attach(host: SourceHost, { timeoutMs, startupTimeoutMs, idleMs, maxInstances }: ServerSettings): void {
     this.#hosts.add(host);
-    Object.assign(this.settings, { timeoutMs, idleMs, maxInstances });
+    Object.assign(this.settings, { timeoutMs, startupTimeoutMs, idleMs, maxInstances });
   }
 
   /** Returns how many hosts are left. */
@@ -96,34 +110,54 @@ export class Upstream {
   }
 
   /** Settles when the first attempt ends. */
-  start(): Promise<void> {
-    this.#starting ??= this.#start();
+  start({ usesStoredLists = true } = {}): Promise<void> {
+    this.#starting ??= this.#start(usesStoredLists);
     return this.#starting;
   }
 
-  async #start(): Promise<void> {
-    const stored = await this.#cache?.read();
+  async #start(usesStoredLists: boolean): Promise<void> {
+    if (usesStoredLists) this.#stored = await this.#cache.read();
     if (this.#phase === 'closed') return;
     this.#phase = 'open';
-    if (stored) {
-      this.#lists = stored;
-      // Only a pin needs the stored tools looked at: they were reported when they were stored.
-      if (this.settings.pin) this.#watch.see(stored.tools);
-      this.#publish(['tools', 'prompts', 'resources']);
-      this.#markListed();
+    if (this.#stored && this.settings.lazy) {
+      this.showStoredLists();
+      this.#listed.open();
     } else {
-      await new Promise<void>((resolve) => {
-        this.#attempted = resolve;
-        this.#pool.start();
-      });
+      this.#pool.start();
+      if (this.#stored) await this.#bridge(this.#stored.isSlow ? 0 : SLOW_START_MS);
+      await this.#attempt.opened;
     }
     await this.#watch.settled;
   }
 
-  async send(request: ServerRequest & { context: CallContext }): Promise<JsonObject> {
+  /** Shows the stored lists until the server has its own. Those of a quick server are worth a short wait. */
+  async #bridge(waitMs: number): Promise<void> {
+    await waitAtMost(waitMs, this.#attempt.opened);
+    if (!this.#stored || this.#hasAttempted || this.#hasListedTools || this.#phase === 'closed') return;
+    this.#show({ ...listsFor(this.#stored, undefined), ...this.#listedSoFar });
+    await this.#watch.settled;
+    this.#listable.open();
+  }
+
+  /** Until a lazy server runs, its lists are those that it last gave to a client like the present one. */
+  showStoredLists(): void {
+    if (!this.#stored || !this.settings.lazy || this.#hasListedTools) return;
+    const capabilities = this.host.soleClient()?.capabilities;
+    this.#show(listsFor(this.#stored, capabilities && digestOf(capabilities)));
+  }
+
+  /** `confirm` runs once the running server's tools are known, and throws if the request must not be sent. */
+  async send(request: ServerRequest & { context: CallContext }, confirm?: () => void): Promise<JsonObject> {
     const { instance, release } = this.#pool.lease(request.context);
+    const sendConfirmed = async (connection: ServerConnection): Promise<JsonObject> => {
+      await instance.awaitTools();
+      await this.#watch.settled;
+      confirm?.();
+      return connection.send(request);
+    };
     try {
-      return await instance.withConnection((connection) => connection.send(request), request.context.signal);
+      const send = confirm ? sendConfirmed : (connection: ServerConnection) => connection.send(request);
+      return await instance.withConnection(send, request.context.signal);
     } finally {
       release();
     }
@@ -155,15 +189,32 @@ export class Upstream {
     for (const instance of this.#pool.instances) instance.rootsChanged(session);
   }
 
-  async close(): Promise<void> {
+  /** Returns whether its lists are stored for the next start. */
+  async close(): Promise<boolean> {
     this.#phase = 'closed';
-    this.#markListed();
-    this.#attempted();
+    this.#listed.open();
+    this.#attempt.open();
     await this.#pool.close();
-    await Promise.all([this.#cache?.close(), this.#watch.close()]);
+    const [areListsStored] = await Promise.all([this.#cache.close(), this.#watch.close()]);
+    return areListsStored;
+  }
+
+  #show(lists: ServerInventory): void {
+    if (isDeepStrictEqual(lists, this.#lists)) return;
+    this.#lists = lists;
+    // Only a pin needs the stored tools looked at: they were reported when they were stored.
+    if (this.settings.pin && lists !== EMPTY_SERVER_INVENTORY) this.#watch.see(lists.tools);
+    this.#publish(['tools', 'prompts', 'resources']);
+  }
+
+  #store({ ownerCapabilities }: ServerConnection): void {
+    const lists = withLists(this.#stored, this.#lists, ownerCapabilities && digestOf(ownerCapabilities));
+    this.#stored = { ...lists, isSlow: (this.status.startMs ?? 0) > SLOW_START_MS };
+    this.#cache.save(this.#stored);
   }
 
   #adopt(part: Partial<ServerInventory>): void {
+    Object.assign(this.#listedSoFar, part);
     const fields = Object.keys(part) as (keyof ServerInventory)[];
     const changed = fields.filter((field) => !isDeepStrictEqual(part[field], this.#lists[field]));
     if (part.tools && (changed.includes('tools') || !this.#hasListedTools)) this.#watch.see(part.tools);

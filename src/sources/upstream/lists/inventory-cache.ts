@@ -1,62 +1,104 @@
 import { createHash } from 'node:crypto';
-import type { ServerSettings } from '../../../config/settings.js';
+import { existsSync } from 'node:fs';
+import { isAbsolute, parse, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { isDeepStrictEqual } from 'node:util';
+import type { ServerSettings, StdioTransportSettings } from '../../../config/settings.js';
 import { messageOf } from '../../../core/errors.js';
+import { digestOf } from '../../../system/digest.js';
 import type { Services } from '../../../system/services.js';
 import type { StateStore } from '../../../system/state/file-store.js';
-import { isServerInventory, type ServerInventory } from './inventory.js';
+import { isStoredLists, type StoredLists } from './stored-lists.js';
 
-/** A lazy server's lists, kept between runs. If they cannot be, the server is just started to ask. */
+/** A server's lists, kept between runs. If they cannot be, the server is just started to ask. */
 export class InventoryCache {
-  readonly #store: StateStore<ServerInventory>;
-  readonly #key: string;
-  #latest: ServerInventory | undefined;
+  readonly #store: StateStore<StoredLists>;
+  /** For this way of starting the server, in this folder. */
+  readonly #ownKey: string;
+  /** For a folder that the server has not run in yet, if its entry names the same server everywhere. */
+  readonly #anyFolderKey: string | undefined;
+  readonly #releasedKey: string;
+  #latest: StoredLists | undefined;
+  #hasFailed = false;
   #saving: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly settings: ServerSettings,
     private readonly services: Services,
   ) {
-    this.#store = services.state.localStore({
-      name: 'catalogs',
-      version: 1,
-      isValid: isServerInventory,
-      isCache: true,
-    });
-    const { transport } = settings;
-    const definition =
-      transport.type === 'stdio'
-        ? { ...transport, inheritedEnv: undefined, cwd: transport.cwd ?? services.workingFolder }
-        : transport;
-    this.#key = createHash('sha256').update(JSON.stringify(definition)).digest('hex');
+    this.#store = services.state.localStore({ name: 'catalogs', version: 1, isValid: isStoredLists, isCache: true });
+    const { transport, oauth } = settings;
+    if (transport.type !== 'stdio') {
+      this.#ownKey = digestOf({ transport, oauth });
+      this.#releasedKey = releasedKey(transport);
+      return;
+    }
+    const { type, command, args, env, cwd = services.workingFolder } = transport;
+    // Each client brings a PATH of its own.
+    const launch = { command, args, env: { ...env, PATH: undefined } };
+    this.#ownKey = digestOf({ ...launch, cwd });
+    this.#anyFolderKey = dependsOnFolder(transport, cwd) ? undefined : digestOf(launch);
+    this.#releasedKey = releasedKey({ type, command, args, env, cwd });
   }
 
-  async read(): Promise<ServerInventory | undefined> {
-    this.#latest = await this.#store.read(this.#key).catch((error) => this.#warn('read', messageOf(error)));
-    return this.#latest;
+  async read(): Promise<StoredLists | undefined> {
+    try {
+      this.#latest = await this.#store.read(this.#ownKey);
+      const elsewhere = async () => (this.#anyFolderKey ? this.#store.read(this.#anyFolderKey) : undefined);
+      return this.#latest ?? (await this.#store.read(this.#releasedKey)) ?? (await elsewhere());
+    } catch (error) {
+      return this.#warn('read', messageOf(error));
+    }
   }
 
-  save(inventory: ServerInventory): void {
-    if (inventory === this.#latest) return;
-    this.#latest = inventory;
+  save(lists: StoredLists): void {
+    if (isDeepStrictEqual(lists, this.#latest)) return;
+    this.#latest = lists;
     this.#saving = this.#saving
-      .then(async () => {
-        if (inventory === this.#latest) await this.#store.update(this.#key, () => this.#ifNoSecret(inventory));
-      })
+      .then(() => (lists === this.#latest ? this.#write(lists) : undefined))
       .catch((error) => this.#warn('stored', messageOf(error)));
   }
 
-  async close(): Promise<void> {
+  /** Settles when the writing has ended, with whether there are lists for the next start. */
+  async close(): Promise<boolean> {
     await this.#saving;
+    return this.#latest !== undefined && !this.#hasFailed;
   }
 
-  #ifNoSecret(inventory: ServerInventory): ServerInventory | undefined {
-    const text = JSON.stringify(inventory);
-    return this.services.redactor.redact(text) === text
-      ? inventory
-      : this.#warn('stored', 'They quote a secret from the config.');
+  async #write(lists: StoredLists): Promise<void> {
+    const text = JSON.stringify(lists);
+    const isSecret = this.services.redactor.redact(text) !== text;
+    this.#hasFailed = false;
+    if (isSecret) this.#warn('stored', 'They quote a secret from the config.');
+    await this.#store.update(this.#ownKey, () => (isSecret ? undefined : lists));
+    if (!this.#anyFolderKey) return;
+    const holdsAnywhere = !isSecret && !quotesFolder(text, this.services.workingFolder);
+    await this.#store.update(this.#anyFolderKey, () => (holdsAnywhere ? lists : undefined));
   }
 
   #warn(action: string, cause: string): undefined {
-    this.services.log.warn(`The lists of the lazy server "${this.settings.name}" cannot be ${action}. ${cause}`);
+    const { lazy, name } = this.settings;
+    this.#hasFailed = true;
+    if (lazy) this.services.log.warn(`The lists of the lazy server "${name}" cannot be ${action}. ${cause}`);
+    else this.services.log.debug(`The lists of the server "${name}" cannot be ${action}. ${cause}`);
   }
+}
+
+/** Whether a JSON text names the folder, as a path or in a URI. */
+export function quotesFolder(json: string, folder: string): boolean {
+  if (parse(folder).root === folder) return false;
+  return json.includes(JSON.stringify(folder).slice(1, -1)) || json.includes(pathToFileURL(folder).pathname);
+}
+
+/** `node server.js` and `db-server --file=./app.db` are another server in each folder. */
+function dependsOnFolder({ cwd, args, env }: StdioTransportSettings, folder: string): boolean {
+  const isRelativePath = (word: string): boolean =>
+    /^\.\.?([/\\]|$)/.test(word) || (word !== '' && !isAbsolute(word) && existsSync(resolve(folder, word)));
+  const words = [...args.map((arg) => arg.replace(/^--?[\w-]+=/, '')), ...Object.values(env)];
+  return cwd !== undefined || words.some(isRelativePath);
+}
+
+/** The key under which the first release stored the lists. */
+function releasedKey(transport: ServerSettings['transport']): string {
+  return createHash('sha256').update(JSON.stringify(transport)).digest('hex');
 }

@@ -1,6 +1,7 @@
 import type { ServerSettings } from '../../../config/settings.js';
 import { messageOf } from '../../../core/errors.js';
 import type { JsonObject } from '../../../core/json.js';
+import { Latch } from '../../../core/latch.js';
 import type { Logger } from '../../../core/logger.js';
 import type { ListKind } from '../../../core/relay.js';
 import type { ServerConnection } from '../../../mcp/client/connection.js';
@@ -16,7 +17,7 @@ export interface InventoryEvents {
   /** The tools are listed, or have failed to be, and the other lists have had a moment. */
   attempted(): void;
   /** The tools are listed, and each other list has come or failed. */
-  learnt(): void;
+  learnt(connection: ServerConnection): void;
 }
 
 /** Keeps the lists of one connection current. Each goes its own way, so that one that fails harms no other. */
@@ -26,6 +27,8 @@ export class InventorySync {
   listedAt: number | undefined;
   /** Why there are no tools yet. */
   failure: Error | undefined;
+  /** Opens when the tools have first come, or have failed to. */
+  readonly toolsAttempt = new Latch();
   readonly #stale = new Set<ListName>();
   readonly #busy = new Set<ListName>();
   readonly #awaited: Set<ListName>;
@@ -40,6 +43,7 @@ export class InventorySync {
   ) {
     this.#awaited = new Set(lists);
     void connection.closed.then(() => this.#ended.abort());
+    void connection.closed.then(this.toolsAttempt.open);
     events.listed({ ...connection.server });
     for (const list of this.lists) void this.#follow(list);
   }
@@ -90,9 +94,10 @@ export class InventorySync {
   }
 
   #settled(list: ListName): void {
+    if (list === 'tools') this.toolsAttempt.open();
     if (this.#awaited.delete(list) && list === 'tools') void pause(STRAGGLER_MS).then(this.events.attempted);
     if (this.#awaited.size > 0) return;
     this.events.attempted();
-    if (this.hasTools) this.events.learnt();
+    if (this.hasTools) this.events.learnt(this.connection);
   }
 }

@@ -15,6 +15,7 @@ import {
   RESOURCES_CHANGED,
   type ServerConnection,
   TOOLS_CHANGED,
+  unavailable,
 } from '../../../mcp/client/connection.js';
 import type { Services } from '../../../system/services.js';
 import { LIST_NAMES, LISTS } from '../lists/inventory.js';
@@ -33,7 +34,7 @@ const CHANGED_KIND = new Map<string, ListKind>([
 
 export type InstanceEvents = InventoryEvents & Pick<ConnectOptions, 'onStderr'>;
 
-export interface InstanceOptions extends InstanceEvents {
+export interface InstanceOptions extends InstanceEvents, Pick<ConnectOptions, 'awaitOwner'> {
   owner(): ClientSession | undefined;
   /** It serves one client of several, so its resources are not for the common list. */
   isPrivate: boolean;
@@ -60,6 +61,7 @@ export class Instance {
       services,
       {
         owner: options.owner,
+        awaitOwner: options.awaitOwner,
         onStderr: options.onStderr,
         onNotification: (method, params) => this.#notified(method, params),
         prepare: (connection) => {
@@ -95,6 +97,13 @@ export class Instance {
       unsubscribe();
       throw error;
     }
+  }
+
+  /** Settles when the present connection has listed its tools, and throws if it could not. */
+  async awaitTools(): Promise<void> {
+    const sync = this.#sync;
+    await sync?.toolsAttempt.opened;
+    if (!sync?.hasTools) throw unavailable(sync?.failure?.message ?? 'It ended before it had listed its tools.');
   }
 
   rootsChanged(session: string): void {

@@ -17,6 +17,8 @@ interface Member {
   readonly instance: Instance;
   /** Calls in flight, and subscriptions. */
   users: number;
+  /** Whether it has ever had one, and so may hold state. */
+  wasUsed?: boolean;
   idleDeadline?: Deadline;
   forgetSession(): void;
 }
@@ -58,6 +60,7 @@ export class Pool {
     const key = this.settings.isolate ? ownKey : COMMON;
     const member = this.#members.get(key) ?? this.#add(key, session);
     member.users++;
+    member.wasUsed = true;
     member.idleDeadline?.cancel();
     const release = (): void => {
       member.users--;
@@ -84,11 +87,13 @@ export class Pool {
         // A private instance lists no resources, so the stored ones of a lazy server would never be renewed.
         if (isPrivate && part.capabilities?.resources && !this.#hasStartedCommon && !this.#closed) this.start();
       },
-      learnt: () => {
-        this.events.learnt();
-        if (!member.idleDeadline) this.#retireWhenIdle(key, member, isolate ? 0 : Math.min(idleMs, FIRST_CALL_WAIT_MS));
+      learnt: (connection) => {
+        this.events.learnt(connection);
+        if (member.idleDeadline || member.wasUsed) return;
+        this.#retireWhenIdle(key, member, isolate ? 0 : Math.min(idleMs || Infinity, FIRST_CALL_WAIT_MS));
       },
       owner: () => session ?? this.host.soleClient(),
+      awaitOwner: () => this.host.awaitSoleClient?.(),
       isPrivate,
       // So the cap holds for processes, and a lazy server never runs twice.
       notBefore: Promise.all(this.#retiring),
@@ -109,12 +114,12 @@ export class Pool {
     if (this.#members.size - Number(this.#members.has(COMMON)) < maxInstances) return;
     throw unavailable(
       `Server "${name}" already runs for ${maxInstances} clients, which is its "maxInstances". ` +
-        `Try again when one has left or has been idle for ${idleMs} ms, or raise the limit.`,
+        `Try again when one has left${idleMs ? ` or has been idle for ${idleMs} ms` : ''}, or raise the limit.`,
     );
   }
 
-  #retireWhenIdle(key: string, member: Member, afterMs: number): void {
-    if (member.users > 0 || !(this.settings.lazy || this.settings.isolate)) return;
+  #retireWhenIdle(key: string, member: Member, afterMs: number | false): void {
+    if (afterMs === false || member.users > 0 || !(this.settings.lazy || this.settings.isolate)) return;
     member.idleDeadline = new Deadline(afterMs, () => this.#retire(key, member)).unref();
   }
 

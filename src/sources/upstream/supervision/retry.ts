@@ -14,8 +14,8 @@ export function backoffMs(failures: number): number {
 }
 
 /** For a handshake, or one page of a list. */
-export function startTimeoutMs({ timeoutMs }: ServerSettings): number {
-  return Math.max(timeoutMs, SHORTEST_START_TIMEOUT_MS);
+export function startTimeoutMs({ timeoutMs, startupTimeoutMs }: ServerSettings): number {
+  return startupTimeoutMs ?? Math.max(timeoutMs, SHORTEST_START_TIMEOUT_MS);
 }
 
 /** Ends early, with no error, when `signal` aborts. It does not keep toolpier running. */

@@ -12,7 +12,7 @@ const STEADY_MS = 10_000;
 const HURRIED_PAUSE_MS = 500;
 const SHORTEST_WAIT_MS = 10_000;
 
-export interface SupervisorHooks extends Pick<ConnectOptions, 'owner' | 'onNotification' | 'onStderr'> {
+export interface SupervisorHooks extends Pick<ConnectOptions, 'owner' | 'awaitOwner' | 'onNotification' | 'onStderr'> {
   /** Readies a new connection before any call gets it. */
   prepare(connection: ServerConnection): Promise<void>;
   wentDown(): void;
@@ -44,7 +44,7 @@ export class Supervisor {
   async nextConnection(signal: AbortSignal | undefined): Promise<ServerConnection> {
     signal?.throwIfAborted();
     if (this.#stopping.signal.aborted) throw unavailable('It was stopped.');
-    const waitMs = Math.max(this.settings.timeoutMs, SHORTEST_WAIT_MS);
+    const waitMs = Math.max(this.settings.timeoutMs, this.settings.startupTimeoutMs ?? 0, SHORTEST_WAIT_MS);
     const waiting = new AbortController();
     const giveUp = (): void => waiting.abort();
     const deadline = new Deadline(waitMs, giveUp);
@@ -105,7 +105,7 @@ export class Supervisor {
 
   async #connect(): Promise<ServerConnection> {
     const { signal } = this.#stopping;
-    const { owner, onNotification, onStderr, prepare } = this.hooks;
+    const { owner, awaitOwner, onNotification, onStderr, prepare } = this.hooks;
     // A lazy server may never need the client's code.
     const { connect } = await import('../connect.js');
     signal.throwIfAborted();
@@ -116,6 +116,7 @@ export class Supervisor {
       signal,
       timeoutMs,
       owner,
+      awaitOwner,
       onNotification,
       onStderr,
     });
