@@ -31,7 +31,7 @@ export async function surveyServers(
   workingFolder = process.cwd(),
 ): Promise<ServerSurvey[]> {
   // The result has each problem, so none is logged as well.
-  const log = { ...diagnostics.log, ...quietly(diagnostics) };
+  const log = { ...diagnostics.log, warn: diagnostics.log.debug, info: diagnostics.log.debug };
   const services = await openServices(redis, { log, redactor: diagnostics.redactor }, workingFolder);
   try {
     return await Promise.all(
@@ -43,10 +43,6 @@ export async function surveyServers(
   } finally {
     await closeServices(services);
   }
-}
-
-function quietly({ log }: Diagnostics): Pick<Diagnostics['log'], 'warn' | 'info'> {
-  return { warn: (text) => log.debug(text), info: (text) => log.debug(text) };
 }
 
 function surveyOf(server: ServerSettings, trial: Trial, waitMs: number, workingFolder: string): ServerSurvey {

@@ -3,12 +3,16 @@ import { existsSync } from 'node:fs';
 import { isAbsolute, parse, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
+import { isSecretName } from '../../../config/secrets.js';
 import type { ServerSettings, StdioTransportSettings } from '../../../config/settings.js';
 import { messageOf } from '../../../core/errors.js';
 import { digestOf } from '../../../system/digest.js';
 import type { Services } from '../../../system/services.js';
 import type { StateStore } from '../../../system/state/file-store.js';
 import { isStoredLists, type StoredLists } from './stored-lists.js';
+
+/** Each client brings its own values of these, and they do not change what a server offers. */
+const CLIENT_VARIABLE = /^(PATH|(HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i;
 
 /** A server's lists, kept between runs. If they cannot be, the server is just started to ask. */
 export class InventoryCache {
@@ -18,6 +22,7 @@ export class InventoryCache {
   /** For a folder that the server has not run in yet, if its entry names the same server everywhere. */
   readonly #anyFolderKey: string | undefined;
   readonly #releasedKey: string;
+  readonly #credentials: Record<string, string> = {};
   #latest: StoredLists | undefined;
   #hasFailed = false;
   #saving: Promise<unknown> = Promise.resolve();
@@ -34,24 +39,26 @@ export class InventoryCache {
       return;
     }
     const { type, command, args, env, cwd = services.workingFolder } = transport;
-    // Each client brings a PATH of its own.
-    const launch = { command, args, env: { ...env, PATH: undefined } };
+    const ownEnv = Object.fromEntries(Object.entries(env).filter(([name]) => !CLIENT_VARIABLE.test(name)));
+    const launch = { command, args, env: ownEnv };
     this.#ownKey = digestOf({ ...launch, cwd });
-    this.#anyFolderKey = dependsOnFolder(transport, cwd) ? undefined : digestOf(launch);
+    this.#anyFolderKey = dependsOnFolder({ ...transport, ...launch }, cwd) ? undefined : digestOf(launch);
+    for (const [name, value] of Object.entries(transport.inheritedEnv ?? {}))
+      if (isSecretName(name) && !(name in env)) this.#credentials[name] = digestOf([launch, value]);
     this.#releasedKey = releasedKey({ type, command, args, env, cwd });
   }
 
   async read(): Promise<StoredLists | undefined> {
     try {
-      this.#latest = await this.#store.read(this.#ownKey);
-      const elsewhere = async () => (this.#anyFolderKey ? this.#store.read(this.#anyFolderKey) : undefined);
-      return this.#latest ?? (await this.#store.read(this.#releasedKey)) ?? (await elsewhere());
+      this.#latest = await this.#readAt(this.#ownKey);
+      return this.#latest ?? (await this.#readAt(this.#releasedKey)) ?? (await this.#readAt(this.#anyFolderKey));
     } catch (error) {
       return this.#warn('read', messageOf(error));
     }
   }
 
-  save(lists: StoredLists): void {
+  save(given: StoredLists): void {
+    const lists = { ...given, credentials: this.#credentials };
     if (isDeepStrictEqual(lists, this.#latest)) return;
     this.#latest = lists;
     this.#saving = this.#saving
@@ -63,6 +70,13 @@ export class InventoryCache {
   async close(): Promise<boolean> {
     await this.#saving;
     return this.#latest !== undefined && !this.#hasFailed;
+  }
+
+  /** Lists that were made with another value of an inherited credential are another account's. */
+  async #readAt(key: string | undefined): Promise<StoredLists | undefined> {
+    const lists = key === undefined ? undefined : await this.#store.read(key);
+    const differs = ([name, digest]: [string, string]): boolean => (lists?.credentials?.[name] ?? digest) !== digest;
+    return Object.entries(this.#credentials).some(differs) ? undefined : lists;
   }
 
   async #write(lists: StoredLists): Promise<void> {

@@ -7,6 +7,8 @@ const KINDS_OF_CLIENT_KEPT = 8;
 export interface StoredLists extends ServerInventory {
   /** Whether it was slow to start, so that no first list should wait for it. */
   readonly isSlow?: boolean;
+  /** Digests of the credentials that it inherited, by the variables' names. */
+  readonly credentials?: Readonly<Record<string, string>>;
   /** The shorter lists that it gave to some clients, by the digest of their capabilities. */
   readonly byClient?: Readonly<Record<string, ServerInventory>>;
 }
@@ -17,7 +19,8 @@ export function isStoredLists(value: unknown): value is StoredLists {
   return isJsonObject(byClient) && Object.values(byClient).every(isServerInventory);
 }
 
-export function listsFor({ isSlow, byClient, ...lists }: StoredLists, client: string | undefined): ServerInventory {
+export function listsFor(stored: StoredLists, client: string | undefined): ServerInventory {
+  const { isSlow, credentials, byClient, ...lists } = stored;
   return (client && byClient?.[client]) || lists;
 }
 
