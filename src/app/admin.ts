@@ -25,6 +25,9 @@ export class Admin {
     if (server) return server;
     const off = unusable.find((entry) => entry.name === name);
     if (off) throw new UsageError(`"${name}" is off: ${off.problem}`);
+    const owner = this.instance.settings.projects.find(({ entries }) => entries.get(name));
+    if (owner && !this.instance.settings.applied?.some(({ entries }) => entries.has(name)))
+      throw new UsageError(`"${name}" belongs to the project ${owner.folder}. Run this there, or add --project DIR.`);
     const names = servers.map((other) => other.name);
     const hint = didYouMean(name, names) || (names.length > 0 ? ` It has: ${names.join(', ')}.` : '');
     throw new UsageError(`The config has no server "${name}".${hint}`);
@@ -53,7 +56,7 @@ export class Admin {
     const { settings, services } = this.instance;
     const shown = (await this.pendingToolChanges(server)).filter(({ digest }) => digests.includes(digest));
     const count = await new Pins(server, services).settle(digests, isAccepted);
-    const details = { server: server.name, tools: shown.map(({ tool }) => tool), by: this.by };
+    const details = { server: server.name, project: server.project, tools: shown.map(({ tool }) => tool), by: this.by };
     if (count > 0) recordEvent(settings.audit, services, isAccepted ? 'tools_trusted' : 'tools_refused', details);
     return count;
   }

@@ -1,4 +1,3 @@
-import { inWorkspace } from '../config/projects.js';
 import type { Settings } from '../config/settings.js';
 import { type Caller, LOCAL_CALLER, type Principal, type Workspace } from '../core/caller.js';
 import { UsageError } from '../core/errors.js';
@@ -6,8 +5,8 @@ import { didYouMean } from '../core/nearest.js';
 import type { Tool } from '../core/tool.js';
 import type { GatewayConfig } from '../gateway/config.js';
 import { Gateway } from '../gateway/gateway.js';
-import { Profile } from '../gateway/policy/profile.js';
 import { closeServices, type Diagnostics, openServices, type Services } from '../system/services.js';
+import { activeProjects, type Opened, profilesIn, selectionKey, settingsIn } from './opened-projects.js';
 import { protectionFor } from './protection.js';
 import { RootsResolver } from './roots.js';
 import { SourceFactory } from './sources.js';
@@ -19,9 +18,13 @@ export interface AppOptions {
   profile?: string | undefined;
   /** A program's own tools, when toolpier is its library. */
   tools?: readonly Tool[] | undefined;
+  /** A client will say where it works, so no project applies until `open` is called. */
+  awaitsWorkspace?: boolean | undefined;
 }
 
 const DEFAULT_OUTPUT_CHARS = 32_000;
+const GUESS_WARNING =
+  "The client has not told its roots. Until it does, the working folder chooses the servers, and every project's profile binds.";
 
 /** One toolpier instance: a gateway that is kept in step with its settings, and all that it owns. */
 export class App {
@@ -37,25 +40,53 @@ export class App {
   /** By their Redis URL. Those of an earlier config stay open for the calls that still use them. */
   readonly #opened = new Map<string | undefined, Services>();
   readonly #sources: SourceFactory;
+  /** The settings as they were read, before any project was chosen. */
+  #configured!: Settings;
+  #place: Opened | undefined;
+  #opening: { key: string; done: Promise<void> } | undefined;
+  /** A reload and a change of workspace each start from what the other left. */
+  #turn: Promise<unknown> = Promise.resolve();
+  #isClosed = false;
 
   private constructor(
     private readonly diagnostics: Diagnostics,
     private readonly options: AppOptions,
   ) {
     this.#sources = new SourceFactory(options.tools ?? []);
+    this.#place = options.awaitsWorkspace ? undefined : { folders: [this.workspace.folder] };
   }
 
   /** No upstream starts until it is listed, called or started. */
   static async start(settings: Settings, diagnostics: Diagnostics, options: AppOptions = {}): Promise<App> {
     const app = new App(diagnostics, options);
-    app.gateway = new Gateway(await app.#adopt(settings));
+    app.gateway = new Gateway(await app.#adopt(settings, app.#place));
     if (wantsTraces(settings)) app.gateway.observe((await import('../gateway/tracing.js')).tracer(settings.tracing));
     return app;
   }
 
   /** If this throws, nothing has changed. */
-  async apply(settings: Settings): Promise<void> {
-    this.gateway.apply(await this.#adopt(settings));
+  apply(settings: Settings): Promise<void> {
+    return this.#inTurn(async () => this.gateway.apply(await this.#adopt(settings, this.#place)));
+  }
+
+  get hasProjects(): boolean {
+    return this.#configured.projects.length > 0;
+  }
+
+  get hasWorkspace(): boolean {
+    return this.#place !== undefined;
+  }
+
+  /** Serves the projects of these folders from now on, and starts their sources. If this throws, nothing has changed. */
+  open(place: Opened): Promise<void> {
+    const key = JSON.stringify(place);
+    if (this.#opening?.key === key) return this.#opening.done;
+    const done = this.#inTurn(() => this.#open(place));
+    this.#opening = { key, done };
+    done.catch(() => {
+      if (this.#opening?.done === done) this.#opening = undefined;
+    });
+    return done;
   }
 
   callerVia(via: Caller['via'], { name, profile }: Principal = { name: LOCAL_CALLER }): Caller {
@@ -63,13 +94,32 @@ export class App {
   }
 
   async close(): Promise<void> {
+    this.#isClosed = true;
     await this.gateway.close();
     await Promise.all([...this.#opened.values()].map(closeServices));
     this.#opened.clear();
   }
 
-  async #adopt(configured: Settings): Promise<GatewayConfig> {
-    const settings = inWorkspace(configured, [this.workspace.folder], this.diagnostics);
+  #inTurn(change: () => Promise<void>): Promise<void> {
+    const done = this.#turn.then(change);
+    this.#turn = done.catch(() => {});
+    return done;
+  }
+
+  async #open(place: Opened): Promise<void> {
+    const configured = this.#configured;
+    if (!this.#place || selectionKey(place, configured) !== selectionKey(this.#place, configured)) {
+      const config = await this.#adopt(configured, place);
+      if (this.#isClosed) return;
+      if (place.isGuess) this.diagnostics.log.warn(GUESS_WARNING);
+      this.gateway.apply(config);
+      void this.gateway.startSources();
+    }
+    this.#place = place;
+  }
+
+  async #adopt(configured: Settings, place: Opened | undefined): Promise<GatewayConfig> {
+    const settings = settingsIn(place, configured, this.diagnostics);
     const { readOnly = false, outputChars = DEFAULT_OUTPUT_CHARS, profile: localProfile = 'default' } = this.options;
     const { profiles, redis } = settings;
     if (!profiles.has(localProfile)) {
@@ -88,12 +138,14 @@ export class App {
     const services = this.#opened.get(redis) ?? (await openServices(redis, this.diagnostics, this.workspace.folder));
     this.#opened.set(redis, services);
     const sources = await this.#sources.sourcesFor(settings, services);
+    this.#configured = configured;
     this.settings = settings;
     this.services = services;
     return {
       services,
       sources,
-      profiles: new Map([...profiles].map(([name, rules]) => [name, new Profile(name, rules, readOnly)])),
+      profiles: profilesIn(place, settings, readOnly),
+      projects: activeProjects(settings),
       localProfile,
       outputChars,
       audit: settings.audit,

@@ -7,11 +7,12 @@ import type { Profile } from '../gateway/policy/profile.js';
 type ToolRuleKey = 'allow' | 'ask' | 'deny' | 'listed';
 
 /** Names every rule that can bind nothing, since a misspelt `deny` guards nothing in silence. */
-export function idleRules(gateway: Gateway): string[] {
+export function idleRules(gateway: Gateway, skippedProfiles: readonly string[]): string[] {
   const { catalog, profiles, promptNames } = gateway.view;
   const hasResources = gateway.sources.some(({ relay }) => relay?.inventory().capabilities.resources);
   const notes: string[] = [];
   for (const profile of profiles) {
+    if (skippedProfiles.includes(profile.name)) continue;
     const { settings } = profile.own;
     const check = (key: string, globs: readonly string[] = [], whyIdle: (glob: string) => string | undefined): void => {
       for (const glob of globs) {

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Settings } from '../config/settings.js';
 import type { Caller } from '../core/caller.js';
 import { messageOf } from '../core/errors.js';
 import type { Source, SourceStatus } from '../core/source.js';
@@ -40,7 +41,7 @@ export function tokensOf(entries: readonly CatalogEntry[]): number {
 }
 
 /** How things stand, for `toolpier check` and the console. */
-export async function reportOn({ gateway, services }: App, caller: Caller): Promise<Report> {
+export async function reportOn({ gateway, services, settings }: App, caller: Caller): Promise<Report> {
   const { view } = gateway;
   const reachable = new Set(view.reachable(caller));
   const report: Report = {
@@ -57,10 +58,16 @@ export async function reportOn({ gateway, services }: App, caller: Caller): Prom
       .roots()
       .then(() => undefined, messageOf));
   if (rootsProblem) report.notes.push(`From this folder: ${rootsProblem}`);
-  report.notes.push(...idleRules(gateway));
+  report.notes.push(...idleRules(gateway, profilesForElsewhere(settings)));
   const redisProblem = await services.state.cluster?.problem();
   if (redisProblem) report.faults.push(redisProblem);
   return report;
+}
+
+/** The rules of another project's profile name tools that are not here. */
+function profilesForElsewhere({ projects, applied = [], clients = [] }: Settings): string[] {
+  const usedHere = new Set(['default', ...[...applied, ...clients].map(({ profile }) => profile)]);
+  return projects.flatMap(({ profile }) => (profile === undefined || usedHere.has(profile) ? [] : profile));
 }
 
 async function sourceReport(

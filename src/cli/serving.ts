@@ -20,7 +20,12 @@ export async function serve(
 ): Promise<void> {
   const signalled = Promise.race([stopSignal(['SIGTERM', 'SIGINT']), terminalClosed()]);
   const { readOnly, profile, http } = options;
-  const app = await App.start(diagnostics.read(read), diagnostics, { readOnly, profile, outputChars });
+  const app = await App.start(diagnostics.read(read), diagnostics, {
+    readOnly,
+    profile,
+    outputChars,
+    awaitsWorkspace: !http,
+  });
   // Ctrl-C or a closed terminal is a person who wants it to stop now.
   const drainMs = signalled.then((signal) => (signal === 'SIGTERM' ? app.settings.drainMs : 0));
   const reloader = new Reloader(app, () => read(diagnostics));

@@ -24,8 +24,10 @@ export function projectSettings(config: CheckedConfig, document: Document, conte
         throw new EntryError(`there is no profile "${profile}".${didYouMean(profile, profiles)}`);
     });
     const folder = problems.at(['projects', key], () => folderOfProject(key, project, context));
-    protectFiles(project, folder, context);
-    return folder === undefined ? [] : { folder, profile, entries: entriesOf(project, folder, context) };
+    const protect = (files: unknown[]): string[] => protectedFiles(files, folder, context);
+    const toolsFiles = protect(Object.values(project.commands ?? {}).map(({ tools }) => tools));
+    protect(Object.values(project.mcpServers ?? {}).map(({ envFile }) => envFile));
+    return folder === undefined ? [] : { folder, profile, toolsFiles, entries: entriesOf(project, folder, context) };
   });
   problems.throwIfAny();
   return projects;
@@ -44,17 +46,17 @@ function folderOfProject(key: string, { profile }: ProjectEntry, { base, log }: 
   }
 }
 
-function protectFiles(project: ProjectEntry, folder: string | undefined, context: EntryContext): void {
-  const toolsFiles = Object.values(project.commands ?? {}).map(({ tools }) => tools);
-  const envFiles = Object.values(project.mcpServers ?? {}).map(({ envFile }) => envFile);
-  for (const file of [...toolsFiles, ...envFiles].filter((named) => typeof named === 'string')) {
+/** Returns the paths of those that can be found. An entry reports the others where its project applies. */
+function protectedFiles(written: unknown[], folder: string | undefined, context: EntryContext): string[] {
+  return written.flatMap((file) => {
+    if (typeof file !== 'string') return [];
     try {
-      ownFile(folder === undefined ? file : withFolder(file, folder), 'The path', context);
+      return ownFile(folder === undefined ? file : withFolder(file, folder), 'The path', context);
     } catch (error) {
-      // The entry reports this where its project applies.
       if (!(error instanceof EntryError)) throw error;
+      return [];
     }
-  }
+  });
 }
 
 function entriesOf(project: ProjectEntry, folder: string, context: EntryContext): ProjectSettings['entries'] {

@@ -69,6 +69,7 @@ export interface ProjectSettings {
   profile: string | undefined;
   /** By name. A name with no reader is turned off. */
   entries: ReadonlyMap<string, EntriesReader | undefined>;
+  toolsFiles: string[];
 }
 
 export interface TracingSettings {

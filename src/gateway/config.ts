@@ -7,6 +7,13 @@ import type { Source } from '../core/source.js';
 import type { Services } from '../system/services.js';
 import type { Profile } from './policy/profile.js';
 
+/** The projects that apply. */
+export interface ActiveProjects {
+  folders: readonly string[];
+  /** The project that a source of this name belongs to, or else the innermost. */
+  of(source: string | undefined): string | undefined;
+}
+
 /** What the gateway is made from. A reload replaces it whole. */
 export interface GatewayConfig {
   services: Services;
@@ -19,6 +26,7 @@ export interface GatewayConfig {
   startupWaitMs: number;
   audit: AuditSettings | undefined;
   configFile: string | undefined;
+  projects?: ActiveProjects | undefined;
   rootsFor(context: CallContext, profile: Pick<Profile, 'settings'>): Promise<Roots>;
 }
 

@@ -20,6 +20,7 @@ import {
 import { idAtEdge } from '../mcp/wire/oversize.js';
 import { PARSE_ERROR } from '../mcp/wire/protocol.js';
 import { EDGE_BYTES, lineReader, MAX_MESSAGE_BYTES } from '../system/line-reader.js';
+import { ProjectFollower } from './stdio/project-follower.js';
 import { ClientWorkspace } from './stdio/workspace.js';
 
 /** How long calls may go on after the input has ended, and how long the reader gets to take the last replies. */
@@ -113,11 +114,18 @@ function connect(app: App, send: Send): ClientConnection {
     send,
     announce: send,
   });
+  const projects = new ProjectFollower(app, workspace);
+  connection.prepare = (client, canAsk) => projects.prepare(client, canAsk);
   connection.onActive = (session) => {
     connection.onActive = undefined;
     app.gateway.attachSoleClient(session);
+    projects.refresh(session);
   };
-  connection.onRootsChanged = () => workspace.forgetRoots();
+  connection.onRootsChanged = () => {
+    workspace.forgetRoots();
+    projects.refresh(connection.session);
+  };
+  workspace.onLateRoots = () => projects.refresh(connection.session);
   return connection;
 }
 

@@ -7,3 +7,11 @@ export function commandLine(words: readonly string[]): string {
 export function ownCommand(words: readonly string[], configFile: string | undefined): string {
   return commandLine(['toolpier', ...words, ...(configFile ? ['--config', configFile] : [])]);
 }
+
+/** The command that a user runs to log in to a server or to trust its tools, from any folder. */
+export function serverCommand(
+  verb: 'login' | 'trust',
+  { name, project, configFile }: { name: string; project?: string | undefined; configFile?: string | undefined },
+): string {
+  return ownCommand([verb, name, ...(project ? ['--project', project] : [])], configFile);
+}

@@ -4,6 +4,8 @@ import { log, settingsForDialogue } from '../log.js';
 import { type CommonOptions, withConfigOption, withExamples } from '../options.js';
 import { adminFor, print } from '../terminal.js';
 
+const inProject = (project: string | undefined): string => (project ? ` in ${project}` : '');
+
 export function addApprove(program: Command): void {
   const command = program
     .command('approve')
@@ -16,8 +18,8 @@ export function addApprove(program: Command): void {
     const admin = await adminFor(settingsForDialogue({ file: options.config }));
     const pending = await admin.pendingApprovals();
     if (id === undefined) {
-      for (const { id, caller, tool, details } of pending)
-        print(`${id}  ${caller}  ${tool}  ${details.replace(/\n */g, ' ').slice(0, 100)}\n`);
+      for (const { id, caller, tool, project, details } of pending)
+        print(`${id}  ${caller}  ${tool}${inProject(project)}  ${details.replace(/\n */g, ' ').slice(0, 100)}\n`);
       return log.info(
         pending.length > 0 ? 'To see one whole and grant it: toolpier approve ID' : 'No call waits for an approval.',
       );
@@ -27,7 +29,9 @@ export function addApprove(program: Command): void {
     );
     const approval = pending.find((candidate) => candidate.id === id);
     if (!approval) throw gone;
-    print(`${approval.caller} wants to call ${approval.tool} with:\n${approval.details}\n`);
+    print(
+      `${approval.caller} wants to call ${approval.tool}${inProject(approval.project)} with:\n${approval.details}\n`,
+    );
     if (!options.deny) await confirm('Allow this call, once?', options.yes);
     if (!(await admin.settleApproval(id, !options.deny))) throw gone;
     log.info(options.deny ? 'Refused.' : 'Approved. The same call now goes through, once.');

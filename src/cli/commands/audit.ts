@@ -85,7 +85,8 @@ function lineOf({ v: _, time, event, ...entry }: JsonObject): string {
   const plain = (value: unknown): string => String(value).replace(/\p{Cc}/gu, ' ');
   if (event) return `${plain(time)}  ${painted('cyan', plain(event))}  ${plain(JSON.stringify(entry))}`;
   const outcome = painted(COLOURS.get(entry.outcome) ?? 'dim', plain(entry.outcome).padEnd(9));
-  const details = [entry.arguments && JSON.stringify(entry.arguments), entry.error].filter(Boolean).join('  ');
+  const project = entry.project && `in ${entry.project}`;
+  const details = [project, entry.arguments && JSON.stringify(entry.arguments), entry.error].filter(Boolean).join('  ');
   return `${plain(time)}  ${outcome} ${plain(entry.caller)}  ${plain(entry.tool)}  ${plain(entry.ms)} ms  ${painted('dim', plain(details))}`;
 }
 

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import type { ProjectReport } from '../../app/project-report.js';
 import type { Report } from '../../app/report.js';
 import { withoutControlCharacters } from '../../system/log.js';
 import { painted } from '../colour.js';
@@ -25,8 +26,10 @@ export function addCheck(program: Command): void {
             source.faults.push(
               `It has not answered in ${LONGEST_WAIT_MS / 1000} seconds. Run its command by hand to see what it waits for.`,
             );
-        const ok = [report, ...report.sources].every(({ faults }) => faults.length === 0);
-        process.stdout.write(`${options.json ? JSON.stringify({ ok, ...report }, null, 2) : textOfReport(report)}\n`);
+        const projects = (await import('../../app/project-report.js')).projectReports(app.settings, app.services.log);
+        const ok = [report, ...report.sources, ...projects].every(({ faults }) => faults.length === 0);
+        const data = { ok, ...report, ...(projects.length > 0 && { projects }) };
+        process.stdout.write(`${options.json ? JSON.stringify(data, null, 2) : textOfReport(report, projects)}\n`);
         if (!ok) process.exitCode = 1;
       },
       (settings) => ({
@@ -37,7 +40,7 @@ export function addCheck(program: Command): void {
   );
 }
 
-function textOfReport({ sources, listedTokens, faults, notes }: Report): string {
+function textOfReport({ sources, listedTokens, faults, notes }: Report, projects: ProjectReport[]): string {
   const cells = sources.map(({ name, state, protocol, tools, startMs, tokens }) => [
     withoutControlCharacters(name),
     state,
@@ -57,7 +60,8 @@ function textOfReport({ sources, listedTokens, faults, notes }: Report): string 
       })
       .join('  '),
   );
-  const remarks = [...sources, { name: 'config', faults, notes }].flatMap(({ name, faults, notes }) => {
+  const ofProjects = projects.map((project) => ({ ...project, name: project.folder }));
+  const remarks = [...sources, ...ofProjects, { name: 'config', faults, notes }].flatMap(({ name, faults, notes }) => {
     const remark = (label: string, text: string): string =>
       `${label} ${withoutControlCharacters(`${name}: ${text}`).replaceAll('\n', '\n      ')}`;
     return [
@@ -66,5 +70,14 @@ function textOfReport({ sources, listedTokens, faults, notes }: Report): string 
     ];
   });
   const total = `${sources.reduce((sum, { tools }) => sum + tools, 0)} tools. Their list costs a model about ${listedTokens} tokens.`;
-  return [...table, '', ...(remarks.length > 0 ? [...remarks, ''] : []), total].join('\n');
+  const blocks = [table, projects.map(lineOfProject), remarks, [total]].filter((lines) => lines.length > 0);
+  return blocks.map((lines) => lines.join('\n')).join('\n\n');
+}
+
+function lineOfProject({ folder, applies, profile, entries }: ProjectReport): string {
+  const holds = [...entries, ...(profile === undefined ? [] : [`the profile "${profile}"`])].join(', ');
+  const line = withoutControlCharacters(
+    `The project ${folder} ${applies ? 'applies here' : 'does not apply here'}${holds && `: ${holds}`}.`,
+  );
+  return applies ? line : painted('dim', line);
 }

@@ -8,6 +8,7 @@ import { adminFor } from '../terminal.js';
 interface LoginOptions extends CommonOptions {
   browser: boolean;
   forget?: boolean;
+  project?: string;
 }
 
 export function addLogin(program: Command): void {
@@ -15,11 +16,12 @@ export function addLogin(program: Command): void {
     .command('login')
     .description('log in to an upstream server with OAuth')
     .argument('<SERVER>', 'a name under "mcpServers"')
+    .option('--project <DIR>', 'the project that the server belongs to; by default that of the working folder')
     .option('--no-browser', 'only print the address of the login page')
     .option('--forget', 'delete the stored tokens instead');
   withExamples(withConfigOption(command), 'login docs', 'login docs --no-browser');
   command.action(async (name: string, options: LoginOptions) => {
-    const admin = await adminFor(settingsForDialogue({ file: options.config }));
+    const admin = await adminFor(settingsForDialogue({ file: options.config, project: options.project }));
     const server = admin.serverNamed(name);
     if (options.forget) {
       await admin.logOut(server);

@@ -14,6 +14,7 @@ interface TrustOptions extends CommonOptions {
   yes?: boolean;
   repository?: string;
   undo?: boolean;
+  project?: string;
 }
 
 export function addTrust(program: Command): void {
@@ -21,6 +22,7 @@ export function addTrust(program: Command): void {
     .command('trust')
     .description("accept a pinned server's changed tools, or let a git repository run its hooks and filters")
     .argument('[SERVER]', 'a name under "mcpServers"')
+    .option('--project <DIR>', 'the project that the server belongs to; by default that of the working folder')
     .option('--repository <DIR>', 'show what this repository would run, and list it under "git.trusted"')
     .option('--undo', 'with --repository: take it off that list')
     .option('--yes', 'do not ask; for scripts');
@@ -36,7 +38,7 @@ export function addTrust(program: Command): void {
 }
 
 async function trustServer(name: string, options: TrustOptions): Promise<void> {
-  const settings = settingsFor({ file: options.config });
+  const settings = settingsFor({ file: options.config, project: options.project });
   const admin = await adminFor(settings);
   const server = admin.serverNamed(name);
   if (!server.pin)

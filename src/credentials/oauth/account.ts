@@ -49,7 +49,13 @@ export class Account {
     readonly services: Services,
   ) {
     // With the URL in it, an entry that is pointed elsewhere does not take its token along.
-    this.#key = digestOf([server.name, remote.url, oauth.grant, oauth.clientId]);
+    this.#key = digestOf([
+      server.name,
+      remote.url,
+      oauth.grant,
+      oauth.clientId,
+      ...(server.project ? [server.project] : []),
+    ]);
     this.#store = services.state.store({ name: 'oauth', version: 1, isValid: isCredentials });
   }
 

@@ -1,5 +1,5 @@
 import { ToolError } from '../../core/errors.js';
-import { ownCommand } from '../../system/command-line.js';
+import { serverCommand } from '../../system/command-line.js';
 import type { HttpResponse, SendHttp } from '../../system/http-client.js';
 import { LoginRequiredError } from '../login-required.js';
 import type { Account, Challenge, Grant } from './account.js';
@@ -91,7 +91,7 @@ async function loginRequired(account: Account, refused: Grant | undefined, refus
   await account.update((stored) => ({ ...stored, challenge }));
   const fix =
     Object.keys(remote.headers).length > 0 ? 'Check the credentials in its headers, or run' : 'To log in, run';
-  return new LoginRequiredError(`${answer}. ${fix}: ${ownCommand(['login', server.name], server.configFile)}`, () =>
+  return new LoginRequiredError(`${answer}. ${fix}: ${serverCommand('login', server)}`, () =>
     account.read().then(
       ({ grant }) => tokenOf(grant) !== tokenOf(refused),
       () => false,

@@ -15,6 +15,8 @@ export interface AuditEntry {
   caller: string;
   via: string;
   profile?: string | undefined;
+  /** The folder of the project that the call was made in. */
+  project?: string | undefined;
   /** Its public name, or for a prompt or a resource the method. */
   tool: string;
   /** Undefined for a tool that does not exist. */

@@ -12,6 +12,8 @@ import { PausedCalls } from './paused-calls.js';
 export interface CallRecord extends Pick<AuditEntry, 'tool' | 'source' | 'approval' | 'through' | 'arguments'> {
   readonly method: CallMethod;
   readonly call: Call;
+  /** Those that applied when the call began. */
+  readonly projects: GatewayConfig['projects'];
   /** On the clock of `performance.now()`. */
   began: number;
   /** Whether this request counts against a rate limit. One that resumes a call does not. */
@@ -47,6 +49,7 @@ export class Recorder {
     const record: CallRecord = {
       method,
       call,
+      projects: this.config().projects,
       tool: isTool ? String(params.name) : method,
       source: undefined,
       arguments: isTool ? (params.arguments ?? {}) : params,
@@ -118,6 +121,7 @@ export class Recorder {
       caller: caller.name,
       via: caller.via,
       profile: caller.profile,
+      project: record.projects?.of(record.source),
       tool: record.tool,
       source: record.source,
       outcome,

@@ -13,6 +13,8 @@ export interface Approval {
   id: string;
   caller: string;
   tool: string;
+  /** The folder of the project that the call was made in. */
+  project?: string | undefined;
   /** The arguments, for a person to read. */
   details: string;
   /** The audit log of the process that asked, which gets the decision too. It is null if that keeps none. */
@@ -23,7 +25,7 @@ export interface Approval {
   expiresAt: number;
 }
 
-export type ApprovalRequest = Pick<Approval, 'caller' | 'tool' | 'details' | 'digest' | 'audit'>;
+export type ApprovalRequest = Pick<Approval, 'caller' | 'tool' | 'project' | 'details' | 'digest' | 'audit'>;
 
 /** The calls that wait for a person, and those that a person has let through once. */
 export class Approvals {

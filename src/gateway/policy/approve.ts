@@ -39,7 +39,7 @@ export async function approve(target: Target, rule: string, call: Call, config: 
   }
 
   // Every stdio client is "local", so on one machine the config and the folder tell them apart.
-  const scope = cluster ? [] : [configFile, caller.workspace.folder];
+  const scope = [...(cluster ? [] : [configFile, caller.workspace.folder]), ...(config.projects?.folders ?? [])];
   const digest = digestOf([
     scope,
     caller.name,
@@ -51,7 +51,7 @@ export async function approve(target: Target, rule: string, call: Call, config: 
   // With Redis the person may be on another machine, where only the config names the audit log.
   const request = { caller: caller.name, tool: name, details, digest, audit: cluster ? undefined : (audit ?? null) };
   const approval = await new Approvals(services.state)
-    .claim(request)
+    .claim({ ...request, project: config.projects?.of(source.name) })
     .catch((error: unknown) => Promise.reject(refusal(messageOf(error))));
   if (approval.isGranted) return approval.id;
   const command = ownCommand(['approve', approval.id], cluster ? configFile : undefined);

@@ -17,7 +17,7 @@ import {
   type Send,
 } from '../wire/messages.js';
 import { INTERNAL_ERROR, INVALID_REQUEST } from '../wire/protocol.js';
-import { type Method, methodNamed } from './methods.js';
+import { type Method, methodNamed, type Peer } from './methods.js';
 import { OpenRequestChannel } from './request-channel.js';
 import { McpSession, type Outlet } from './session.js';
 import { SuspendableCall } from './suspendable-call.js';
@@ -42,6 +42,7 @@ export class ClientConnection {
   /** Called with each message that shows the handshake to be over. */
   onActive: ((session: McpSession) => void) | undefined;
   onRootsChanged: (() => void) | undefined;
+  prepare: Peer['prepare'];
   readonly #running = new InFlight<Running>();
 
   constructor(
@@ -124,7 +125,12 @@ export class ClientConnection {
     const sendWhileRunning: Send = (json, isDispensable) =>
       this.#running.get(place) !== undefined && send(json, isDispensable);
     const channel = new OpenRequestChannel(this.session, revision, _meta, sendWhileRunning);
-    const handle = (context: OpenCall) => method.handle(params, context, this, id);
+    const handle = (context: OpenCall) => {
+      const canAsk = !revision.isStateless || method.canSuspend === true;
+      const prepared = method.isEarly ? undefined : this.prepare?.(context.client, canAsk);
+      if (!prepared) return method.handle(params, context, this, id);
+      return prepared.then(() => method.handle(params, context, this, id));
+    };
     try {
       if (revision.isStateless && method.canSuspend) {
         const subject = [caller.name, caller.profile, method.name, params.name, params.uri, params.arguments ?? {}];

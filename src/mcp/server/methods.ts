@@ -1,4 +1,5 @@
 // The requests that toolpier answers. Results are never parsed against a schema, so unknown fields survive.
+import type { RequestChannel } from '../../core/client.js';
 import type { CallMethod, Endpoint, ListName, OpenCall } from '../../core/endpoint.js';
 import { INVALID_PARAMS, RpcError } from '../../core/errors.js';
 import { identity } from '../../core/identity.js';
@@ -14,6 +15,8 @@ import type { McpSession } from './session.js';
 export interface Peer {
   readonly endpoint: Endpoint;
   readonly session: McpSession | undefined;
+  /** Returns what a request must wait for, if anything. `canAsk` says whether it may send input requests. */
+  readonly prepare?: ((client: RequestChannel | undefined, canAsk: boolean) => Promise<void> | undefined) | undefined;
 }
 
 export interface Method {
@@ -25,6 +28,8 @@ export interface Method {
   isCacheable?: boolean;
   /** In a stateless revision, its result may be `input_required`. */
   canSuspend?: boolean;
+  /** It may come before the handshake is over, and so is not prepared for. */
+  isEarly?: boolean;
   /** The request ends only when it is cancelled. */
   isEndless?: boolean;
   /** The parameter that the `Mcp-Name` header repeats. */
@@ -49,9 +54,9 @@ const METHODS: readonly Method[] = [
   listMethod('prompts/list', 'prompts'),
   listMethod('resources/list', 'resources'),
   listMethod('resources/templates/list', 'resourceTemplates'),
-  { name: 'initialize', handle: initialize, isStateless: false },
-  { name: 'ping', handle: () => ({}), isStateless: false },
-  { name: 'logging/setLevel', handle: setLogLevel, isStateless: false },
+  { name: 'initialize', handle: initialize, isStateless: false, isEarly: true },
+  { name: 'ping', handle: () => ({}), isStateless: false, isEarly: true },
+  { name: 'logging/setLevel', handle: setLogLevel, isStateless: false, isEarly: true },
   { name: 'resources/subscribe', handle: subscribe, isStateless: false },
   { name: 'resources/unsubscribe', handle: unsubscribe, isStateless: false },
   { name: 'server/discover', handle: discover, isStateless: true, isCacheable: true },
@@ -81,12 +86,15 @@ function listMethod(name: string, list: ListName): Method {
   };
 }
 
-async function initialize(params: JsonObject, { caller }: OpenCall, { endpoint, session }: Peer): Promise<JsonObject> {
+async function initialize(params: JsonObject, { caller }: OpenCall, peer: Peer): Promise<JsonObject> {
+  const { endpoint, session } = peer;
   const { protocolVersion, capabilities } = params;
   if (typeof protocolVersion !== 'string') {
     throw new RpcError(INVALID_PARAMS, `initialize needs a "protocolVersion", such as "${LATEST_LEGACY_VERSION}".`);
   }
   if (session) session.capabilities = isJsonObject(capabilities) ? capabilities : {};
+  // A client with roots cannot be asked for them until it has this reply.
+  if (!session?.capabilities.roots) await peer.prepare?.(undefined, false);
   const instructions = await endpoint.instructions(caller);
   if (session && !session.isInitialized && !session.closed.aborted) {
     session.isInitialized = true;

@@ -14,7 +14,7 @@ function upstreamKey(settings: ServerSettings, { workingFolder }: Services): str
   return canonicalJson({
     launch: { name, transport, lazy, isolate, pin },
     credential: { oauth },
-    scope: { configFile, workingFolder },
+    scope: { configFile, workingFolder, project: settings.project },
   });
 }
 

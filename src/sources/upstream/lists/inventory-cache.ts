@@ -32,20 +32,21 @@ export class InventoryCache {
     private readonly services: Services,
   ) {
     this.#store = services.state.localStore({ name: 'catalogs', version: 1, isValid: isStoredLists, isCache: true });
-    const { transport, oauth } = settings;
+    const { transport, oauth, project } = settings;
+    const scope = project === undefined ? {} : { project };
     if (transport.type !== 'stdio') {
-      this.#ownKey = digestOf({ transport, oauth });
-      this.#releasedKey = releasedKey(transport);
+      this.#ownKey = digestOf({ transport, oauth, ...scope });
+      this.#releasedKey = releasedKey({ ...transport, ...scope });
       return;
     }
     const { type, command, args, env, cwd = services.workingFolder } = transport;
     const ownEnv = Object.fromEntries(Object.entries(env).filter(([name]) => !CLIENT_VARIABLE.test(name)));
-    const launch = { command, args, env: ownEnv };
+    const launch = { command, args, env: ownEnv, ...scope };
     this.#ownKey = digestOf({ ...launch, cwd });
     this.#anyFolderKey = dependsOnFolder({ ...transport, ...launch }, cwd) ? undefined : digestOf(launch);
     for (const [name, value] of Object.entries(transport.inheritedEnv ?? {}))
       if (isSecretName(name) && !(name in env)) this.#credentials[name] = digestOf([launch, value]);
-    this.#releasedKey = releasedKey({ type, command, args, env, cwd });
+    this.#releasedKey = releasedKey({ type, command, args, env, cwd, ...scope });
   }
 
   async read(): Promise<StoredLists | undefined> {

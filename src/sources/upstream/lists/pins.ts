@@ -91,8 +91,9 @@ export class Pins {
 }
 
 /** The key leaves out the command and URL, since a new version in the config must not reset what was accepted. */
-export function serverKey({ name, configFile }: ServerSettings, { state }: Services): string {
-  return digestOf([name, state.cluster !== undefined || !configFile ? '' : routeIfAny(configFile).real]);
+export function serverKey({ name, configFile, project }: ServerSettings, { state }: Services): string {
+  const config = state.cluster !== undefined || !configFile ? '' : routeIfAny(configFile).real;
+  return digestOf(project ? [name, config, project] : [name, config]);
 }
 
 function differenceOf(before: Definition | undefined, after: Definition): string {

@@ -2,7 +2,7 @@ import type { ServerSettings } from '../../../config/settings.js';
 import { messageOf } from '../../../core/errors.js';
 import type { SourceHost } from '../../../core/source.js';
 import { listWithRest } from '../../../core/wording.js';
-import { ownCommand } from '../../../system/command-line.js';
+import { serverCommand } from '../../../system/command-line.js';
 import { digestOf } from '../../../system/digest.js';
 import type { Services } from '../../../system/services.js';
 import type { StateStore } from '../../../system/state/file-store.js';
@@ -64,10 +64,10 @@ export class ToolWatch {
 
   whyWithheld(name: string): string | undefined {
     if (!this.#pins || this.#accepted.has(this.#digests.get(name) ?? '')) return undefined;
-    const { name: server, configFile } = this.server;
+    const { name: server } = this.server;
     return (
       this.#problem ??
-      `it is new or has changed, and "${server}" is pinned. The user can review it with: ${ownCommand(['trust', server], configFile)}`
+      `it is new or has changed, and "${server}" is pinned. The user can review it with: ${serverCommand('trust', this.server)}`
     );
   }
 
@@ -106,9 +106,7 @@ export class ToolWatch {
     if (stored) {
       const kindOf = (name: string): string => (!before.has(name) ? 'added' : now.has(name) ? 'changed' : 'removed');
       const changes = names.map((name) => `${JSON.stringify(name.slice(0, 100))} ${kindOf(name)}`);
-      const fix = this.#pins
-        ? ` Review them with: ${ownCommand(['trust', this.server.name], this.server.configFile)}`
-        : '';
+      const fix = this.#pins ? ` Review them with: ${serverCommand('trust', this.server)}` : '';
       this.services.log.warn(
         `The tools of "${this.server.name}" have changed: ${listWithRest(changes, NAMES_LOGGED)}.${fix}`,
       );
