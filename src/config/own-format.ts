@@ -1,6 +1,7 @@
 // toolpier's own config, and so also a client's, read into settings.
 
 import { UsageError } from '../core/errors.js';
+import { isJsonObject } from '../core/json.js';
 import type { Diagnostics } from '../system/services.js';
 import type { Document, KeyPath } from './document.js';
 import {
@@ -35,10 +36,12 @@ import {
 } from './variables.js';
 
 export function ownSettings(document: Document, base: string, diagnostics: Diagnostics): Settings {
-  const secrets = new StoredSecrets(document.value, base, diagnostics.redactor);
+  // Each project has stores of its own, so that the keychain is asked for no other project's secrets.
+  const outsideProjects = isJsonObject(document.value) && { ...document.value, projects: undefined };
+  const secrets = new StoredSecrets(outsideProjects, base, diagnostics.redactor);
   return withSecretStores(secrets, () => {
     const settings = settingsIn(document, base, diagnostics);
-    const secretFiles = secrets.files();
+    const secretFiles = [...new Set([...secrets.files(), ...settings.secretFiles])];
     return { ...settings, secretFiles, ownFiles: [...new Set([...settings.ownFiles, ...secretFiles])] };
   });
 }
@@ -86,7 +89,7 @@ function settingsIn(document: Document, base: string, { log, redactor }: Diagnos
     servers: Object.entries(mcpServers)
       .filter(([, entry]) => !isOff(entry))
       .flatMap(([name, entry]) => usable(name, () => serverSettings(name, entry, context)) ?? []),
-    projects: usable('projects', () => projectSettings(config, document, context)) ?? [],
+    ...usable('projects', () => projectSettings(config, document, { ...context, redactor })),
     http: usable('http', () => httpSettings(config.http, document)) ?? defaults.http,
     drainMs: config.drainMs ?? defaults.drainMs,
     logFormat: config.logFormat ?? defaults.logFormat,

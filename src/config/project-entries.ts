@@ -5,32 +5,51 @@ import { UsageError } from '../core/errors.js';
 import { isJsonObject } from '../core/json.js';
 import { didYouMean } from '../core/nearest.js';
 import { holdsHome } from '../system/paths/folders.js';
+import type { Redactor } from '../system/redactor.js';
 import type { Document } from './document.js';
 import { commandSettings, type EntryContext, ownFile, pathOf, serverSettings } from './entries.js';
 import { type CheckedConfig, type CommandEntry, isOff, type ProjectEntry, type ServerEntry } from './schema.js';
-import { type EntriesReader, type ProjectSettings, WORKSPACE_FOLDER } from './settings.js';
+import { type EntriesReader, type ProjectSettings, type Settings, WORKSPACE_FOLDER } from './settings.js';
+import { StoredSecrets } from './stored-secrets.js';
 import { toolsOf } from './tools-in-file.js';
 import { ProblemList } from './validate.js';
-import { EntryError, escaped } from './variables.js';
+import { EntryError, escaped, withSecretStores } from './variables.js';
 
-/** The files that the projects' entries name are added to the context's, whichever project applies. */
-export function projectSettings(config: CheckedConfig, document: Document, context: EntryContext): ProjectSettings[] {
+type ProjectsContext = EntryContext & { redactor: Redactor };
+
+/** The files that the projects' entries name are protected, whichever project applies. */
+export function projectSettings(
+  config: CheckedConfig,
+  document: Document,
+  context: ProjectsContext,
+): Pick<Settings, 'projects' | 'secretFiles'> {
   const problems = new ProblemList(document);
   const profiles = ['default', ...Object.keys(config.profiles ?? {})];
-  const projects = Object.entries(config.projects ?? {}).flatMap(([key, project]) => {
-    const { profile } = project;
+  const projects: ProjectSettings[] = [];
+  const secretFiles: string[] = [];
+  for (const [key, written] of Object.entries(config.projects ?? {})) {
+    const { profile } = written;
     problems.at(['projects', key, 'profile'], () => {
       if (profile !== undefined && !profiles.includes(profile))
         throw new EntryError(`there is no profile "${profile}".${didYouMean(profile, profiles)}`);
     });
-    const folder = problems.at(['projects', key], () => folderOfProject(key, project, context));
-    const protect = (files: unknown[]): string[] => protectedFiles(files, folder, context);
-    const toolsFiles = protect(Object.values(project.commands ?? {}).map(({ tools }) => tools));
-    protect(Object.values(project.mcpServers ?? {}).map(({ envFile }) => envFile));
-    return folder === undefined ? [] : { folder, profile, toolsFiles, entries: entriesOf(project, folder, context) };
-  });
+    const folder = problems.at(['projects', key], () => folderOfProject(key, written, context));
+    const project = folder === undefined ? written : withFolder(written, folder);
+    const secrets = new StoredSecrets([key, project], context.base, context.redactor);
+    const toolsFiles = protectedFiles(
+      Object.values(project.commands ?? {}).map(({ tools }) => tools),
+      context,
+    );
+    protectedFiles(
+      Object.values(project.mcpServers ?? {}).map(({ envFile }) => envFile),
+      context,
+    );
+    secretFiles.push(...secrets.files());
+    if (folder !== undefined)
+      projects.push({ folder, profile, toolsFiles, entries: entriesOf(project, folder, secrets, context) });
+  }
   problems.throwIfAny();
-  return projects;
+  return { projects, secretFiles };
 }
 
 /** A project that cannot be found is left out, unless its profile would be lost with it. */
@@ -47,11 +66,11 @@ function folderOfProject(key: string, { profile }: ProjectEntry, { base, log }: 
 }
 
 /** Returns the paths of those that can be found. An entry reports the others where its project applies. */
-function protectedFiles(written: unknown[], folder: string | undefined, context: EntryContext): string[] {
+function protectedFiles(written: unknown[], context: EntryContext): string[] {
   return written.flatMap((file) => {
     if (typeof file !== 'string') return [];
     try {
-      return ownFile(folder === undefined ? file : withFolder(file, folder), 'The path', context);
+      return ownFile(file, 'The path', context);
     } catch (error) {
       if (!(error instanceof EntryError)) throw error;
       return [];
@@ -59,7 +78,12 @@ function protectedFiles(written: unknown[], folder: string | undefined, context:
   });
 }
 
-function entriesOf(project: ProjectEntry, folder: string, context: EntryContext): ProjectSettings['entries'] {
+function entriesOf(
+  project: ProjectEntry,
+  folder: string,
+  secrets: StoredSecrets,
+  context: EntryContext,
+): ProjectSettings['entries'] {
   const { commands = {}, mcpServers = {} } = project;
   const entries = new Map<string, EntriesReader | undefined>();
   for (const name of [...Object.keys(commands), ...Object.keys(mcpServers)]) {
@@ -68,11 +92,11 @@ function entriesOf(project: ProjectEntry, folder: string, context: EntryContext)
     const read: EntriesReader = (log) => {
       const reading = { ...context, log };
       try {
-        return {
+        return withSecretStores(secrets, () => ({
           commands: command ? [projectCommand(name, command, folder, reading)] : [],
           servers: server ? [serverSettings(name, startingIn(folder, server), reading)] : [],
           unusable: [],
-        };
+        }));
       } catch (error) {
         if (!(error instanceof EntryError || error instanceof UsageError)) throw error;
         return { commands: [], servers: [], unusable: [{ name, problem: error.message }] };
@@ -88,11 +112,10 @@ function enabledEntry<Entry extends CommandEntry | ServerEntry>(entries: Record<
   return entry && !isOff(entry) ? entry : undefined;
 }
 
-function projectCommand(name: string, { tools, ...written }: CommandEntry, folder: string, context: EntryContext) {
+function projectCommand(name: string, written: CommandEntry, folder: string, context: EntryContext) {
   const entry: CommandEntry = {
     ...startingIn(folder, written),
     cwdArgument: written.cwdArgument ?? written.cwd === undefined,
-    tools: typeof tools === 'string' ? withFolder(tools, folder) : tools,
   };
   if (typeof entry.sandbox === 'object') {
     const { read = [], write = [] } = entry.sandbox;
@@ -103,8 +126,7 @@ function projectCommand(name: string, { tools, ...written }: CommandEntry, folde
 }
 
 /** The entry as it would be written at the top of the config, to run in the project's folder. */
-function startingIn<Entry extends Pick<ServerEntry, 'command' | 'cwd'>>(folder: string, written: Entry): Entry {
-  const entry = withFolder(written, folder);
+function startingIn<Entry extends Pick<ServerEntry, 'command' | 'cwd'>>(folder: string, entry: Entry): Entry {
   const command = entry.command?.includes('/') ? below(folder, entry.command.trim()) : entry.command;
   return { ...entry, command, cwd: below(folder, entry.cwd ?? '.') };
 }
