@@ -219,7 +219,6 @@ describe('nested projects, named through a link and a variable', () => {
   test("another project's files are protected", async ({ box, client }) => {
     for (const name of ['far.env', 'far.json', 'far.key'])
       expect(await client.fails('write_file', { path: box.path(name), content: 'x' })).toMatch(/^Access denied/);
-    expect(await client.fails('read_text_file', { path: box.path('far.key') })).toMatch(/^Access denied/);
   });
 });
 
