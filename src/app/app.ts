@@ -150,6 +150,7 @@ export class App {
       outputChars,
       audit: settings.audit,
       configFile: settings.file,
+      isStandIn: settings.replaced !== undefined,
       startupWaitMs: settings.startupWaitMs,
       rootsFor: (context, profile) => roots.rootsFor(context, profile.settings),
     };

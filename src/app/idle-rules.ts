@@ -1,8 +1,13 @@
 import { didYouMean } from '../core/nearest.js';
+import { listWithRest } from '../core/wording.js';
 import type { CatalogEntry } from '../gateway/catalog.js';
 import type { Gateway } from '../gateway/gateway.js';
+import { type ArgumentRule, argumentNamesOf } from '../gateway/policy/argument-rule.js';
 import { globList } from '../gateway/policy/globs.js';
+import { isGlob } from '../gateway/policy/layer.js';
 import type { Profile } from '../gateway/policy/profile.js';
+
+const NAMES_SHOWN = 5;
 
 type ToolRuleKey = 'allow' | 'ask' | 'deny' | 'listed';
 
@@ -21,7 +26,13 @@ export function idleRules(gateway: Gateway, skippedProfiles: readonly string[]):
       }
     };
     for (const key of ['allow', 'ask', 'deny', 'listed'] as const) {
-      check(key, settings[key], (glob) => whyToolRuleIsIdle(key, glob, profile, catalog.entries));
+      check(key, [...(settings[key] ?? [])].filter(isGlob), (glob) =>
+        whyToolRuleIsIdle(key, glob, profile, catalog.entries),
+      );
+    }
+    for (const rule of profile.own.argumentRules) {
+      const reason = whyArgumentRuleIsIdle(rule, profile, catalog.entries);
+      if (reason) notes.push(`${rule.verdict} ${rule.text} of the profile "${profile.name}" ${reason}`);
     }
     for (const key of ['allow', 'deny'] as const) {
       check(`prompts.${key}`, settings.prompts?.[key], (glob) =>
@@ -33,6 +44,31 @@ export function idleRules(gateway: Gateway, skippedProfiles: readonly string[]):
     }
   }
   return notes;
+}
+
+function whyArgumentRuleIsIdle(
+  rule: ArgumentRule,
+  profile: Profile,
+  entries: readonly CatalogEntry[],
+): string | undefined {
+  const covered = entries.filter((entry) => rule.covers(entry));
+  if (covered.length === 0) {
+    return (
+      whyToolRuleIsIdle(rule.verdict, rule.glob, profile, entries) ??
+      'binds nothing, because read_output, search_tools and call_tool lack those arguments.'
+    );
+  }
+  const permitted = covered.filter((entry) => profile.permits(entry));
+  if (permitted.length === 0) return 'binds nothing, because the profile allows no tool that it matches.';
+  const notes = rule.argumentNames.flatMap((argument) => {
+    const lacking = permitted.filter((entry) => !argumentNamesOf(entry).includes(argument));
+    if (lacking.length === 0) return [];
+    const names = listWithRest([...new Set(lacking.map(({ name }) => name))], NAMES_SHOWN);
+    const effect = rule.isUnless ? 'every call' : 'no call';
+    const hint = didYouMean(argument, lacking.flatMap(argumentNamesOf));
+    return `names "${argument}", which is no argument of ${names}, so it binds ${effect} there.${hint}`;
+  });
+  return notes.join(' It also ') || undefined;
 }
 
 function whyToolRuleIsIdle(
@@ -54,7 +90,7 @@ function whyToolRuleIsIdle(
   if (bound.length === 0) {
     return 'binds nothing, because read_output, search_tools and call_tool obey only "deny". Name the tools that they lead to.';
   }
-  const isDenied = globList(profile.own.settings.deny);
+  const isDenied = globList(profile.own.settings.deny?.filter(isGlob));
   return bound.every(({ names }) => isDenied(names))
     ? 'binds nothing, because "deny" covers every tool that it matches.'
     : undefined;

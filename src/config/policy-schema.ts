@@ -11,7 +11,25 @@ export const rootSchema = z.union([
   }),
 ]);
 
-const globs = listOf(text.refine((glob) => !glob.startsWith('!'), 'a pattern cannot be negated. Put it under "deny".'));
+const glob = text.refine((glob) => !glob.startsWith('!'), 'a pattern cannot be negated. Put it under "deny".');
+const globs = listOf(glob);
+
+const conditions = mapOf(text, z.unknown()).refine(
+  (named) => Object.keys(named).length > 0,
+  'names no argument. To bind every call, write the glob alone.',
+);
+
+const argumentRule = z
+  .strictObject({
+    tool: glob.describe('A glob over tool names.'),
+    when: conditions
+      .optional()
+      .describe('Binds if each of these arguments is present and matches: a JSON Schema, or an equal value.'),
+    unless: conditions.optional().describe('Binds unless each of these arguments is present and matches.'),
+  })
+  .refine(({ when, unless }) => !when !== !unless, 'needs either "when" or "unless". For both, write two rules.');
+
+const toolRules = listOf(z.union([glob, argumentRule]));
 
 const allowAndDeny = z.strictObject({
   allow: globs.optional().describe('Only what matches one of these globs is allowed.'),
@@ -20,8 +38,8 @@ const allowAndDeny = z.strictObject({
 
 const profileSchema = z.strictObject({
   allow: globs.optional().describe('Globs over tool names. What matches neither these nor "ask" is denied.'),
-  ask: globs.optional().describe('Tools that need an approval for each call.'),
-  deny: globs.optional().describe('Tools that are neither listed nor run.'),
+  ask: toolRules.optional().describe('Tools, or calls with certain arguments, that need an approval each time.'),
+  deny: toolRules.optional().describe('Tools that are neither listed nor run, or calls with certain arguments.'),
   readOnly: z.boolean().optional().describe('Only the tools that change nothing.'),
   rateLimit: z
     .strictObject({
@@ -72,4 +90,5 @@ export const policyShape = {
   audit: switchOr(auditSchema).describe('Where each call is recorded, or false.'),
 };
 
+export type ArgumentRuleEntry = z.output<typeof argumentRule>;
 export type ProfileEntry = z.output<typeof profileSchema>;

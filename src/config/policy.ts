@@ -1,9 +1,12 @@
 // The keys that decide who may do what, read into settings.
 
+import { isJsonObject } from '../core/json.js';
 import type { Logger } from '../core/logger.js';
 import { didYouMean } from '../core/nearest.js';
+import { ruleSchemaProblem } from '../system/json-schema.js';
 import type { Document } from './document.js';
 import { type EntryContext, pathOf, rootOf } from './entries.js';
+import type { ProfileEntry } from './policy-schema.js';
 import type { CheckedConfig } from './schema.js';
 import {
   type AuditSettings,
@@ -29,6 +32,7 @@ export function policySettings(config: CheckedConfig, document: Document, { base
       ...rules,
       roots: problems.at(['profiles', name, 'roots'], () => roots?.map((root) => rootOf(root, base))),
     });
+  for (const [name, profile] of Object.entries(config.profiles ?? {})) checkRuleSchemas(name, profile, problems);
 
   const owners = new Map<string, string>();
   const clientOf = (name: string, written: string, profile: string): ClientSettings[] => {
@@ -64,6 +68,23 @@ export function policySettings(config: CheckedConfig, document: Document, { base
   };
   problems.throwIfAny();
   return policy;
+}
+
+/** A misspelt keyword would make a schema match every value. */
+function checkRuleSchemas(name: string, profile: ProfileEntry, problems: ProblemList): void {
+  for (const key of ['deny', 'ask'] as const) {
+    for (const [index, rule] of (profile[key] ?? []).entries()) {
+      if (typeof rule === 'string') continue;
+      const kind = rule.when ? 'when' : 'unless';
+      for (const [argument, expected] of Object.entries(rule[kind] ?? {})) {
+        const problem = isJsonObject(expected) && ruleSchemaProblem(expected);
+        if (!problem) continue;
+        problems.at(['profiles', name, key, index, kind, argument, ...problem.path], () => {
+          throw new EntryError(problem.message);
+        });
+      }
+    }
+  }
 }
 
 function auditSettings(audit: CheckedConfig['audit'], base: string): AuditSettings | undefined {

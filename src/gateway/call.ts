@@ -7,7 +7,7 @@ import type { Roots } from '../core/roots.js';
 
 export interface CallRunner {
   run(method: CallMethod, params: JsonObject, call: Call): Promise<JsonObject>;
-  rootsFor(context: CallContext): Promise<Roots>;
+  rootsFor(call: Call): Promise<Roots>;
 }
 
 /** The one CallContext of a call. An interface opens it, and the pipeline fills it in on the way to the tool. */
@@ -27,6 +27,8 @@ export class Call implements OpenCall {
   reauthorize: (() => void) | undefined;
   /** The real paths of the path arguments, by argument. */
   confinedPaths: ReadonlyMap<string, readonly string[]> | undefined;
+  /** The roots that those paths were confined to. */
+  confinedTo: Roots | undefined;
   /** For the pipeline alone, since a listener on the signal would be a large part of a call's cost. */
   onAbort: (() => void) | undefined;
 

@@ -4,11 +4,12 @@ import type { JsonObject } from '../core/json.js';
 import type { Source } from '../core/source.js';
 import type { Catalog, CatalogEntry } from './catalog.js';
 import { type GatewayConfig, profileOf } from './config.js';
+import { introduction } from './introduction.js';
 import type { Decision, Profile } from './policy/profile.js';
 import type { ResourceMap } from './resources/resource-map.js';
 import { READ_OUTPUT } from './results/read-output.js';
 import type { ToolIndex } from './search/index.js';
-import { CALL_TOOL, worstHints } from './search/tools.js';
+import { CALL_TOOL, SEARCH_TOOLS, worstHints } from './search/tools.js';
 import type { SourceManager } from './source-manager.js';
 
 /** What each caller is shown of the sources' tools, prompts, resources and instructions. */
@@ -110,7 +111,7 @@ export class CatalogView {
 
   instructions(caller: Caller): string | undefined {
     const profile = this.profileOf(caller);
-    const sections: string[] = [];
+    const sections = this.config().isStandIn ? [] : this.#ownInstructions(caller);
     for (const source of this.sources.all) {
       const whole = source.relay?.inventory().instructions;
       if (!whole || !profile.reaches(this.catalog.entriesOf(source))) continue;
@@ -140,6 +141,21 @@ export class CatalogView {
       const entry = this.catalog.get(tool);
       return entry !== undefined && profile.permits(entry);
     };
+  }
+
+  #ownInstructions(caller: Caller): string[] {
+    const profile = this.profileOf(caller);
+    // Until a server has listed its tools, nothing shows whether a profile that denies some would allow any of them.
+    const starting = profile.deniesNoTool ? this.sources.all.filter((one) => one.status?.().state === 'starting') : [];
+    const served = introduction(this.catalog.entries.filter(this.#reachTest(caller)), starting);
+    if (!served) return [];
+    const searches =
+      profile.searches &&
+      [SEARCH_TOOLS, CALL_TOOL].every((name) => {
+        const entry = this.catalog.get(name);
+        return entry && profile.permits(entry);
+      });
+    return [searches ? `${served} Find one with ${SEARCH_TOOLS}, and run it with ${CALL_TOOL}.` : served];
   }
 
   /** The server's own names, and the public ones, of its tools and prompts that the profile denies. */

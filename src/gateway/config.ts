@@ -27,6 +27,8 @@ export interface GatewayConfig {
   audit: AuditSettings | undefined;
   configFile: string | undefined;
   projects?: ActiveProjects | undefined;
+  /** As `git`, `fs` or `wrap`, toolpier takes another server's place, and does not introduce itself. */
+  isStandIn?: boolean;
   rootsFor(context: CallContext, profile: Pick<Profile, 'settings'>): Promise<Roots>;
 }
 

@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { CallContext } from '../core/call-context.js';
 import type { CallMethod } from '../core/endpoint.js';
 import { INVALID_PARAMS, RpcError, ToolError } from '../core/errors.js';
 import type { JsonObject } from '../core/json.js';
@@ -10,8 +9,10 @@ import type { Call, CallRunner } from './call.js';
 import { type GatewayConfig, profileOf } from './config.js';
 import { confineArguments } from './confine.js';
 import { approve } from './policy/approve.js';
+import { needsRoots } from './policy/decide-call.js';
 import { rootsOfLayers } from './policy/layer-roots.js';
 import { RateLimits } from './policy/rate-limits.js';
+import type { CheckedCall } from './policy/readings.js';
 import { authorize, type Resolver, type Target } from './resolver.js';
 import { LargeReplies } from './results/large-replies.js';
 import { READ_OUTPUT } from './results/read-output.js';
@@ -46,12 +47,16 @@ export class Pipeline implements CallRunner {
       // Only now, since the config may be reloaded while a server starts.
       const config = this.parts.config();
       const profile = profileOf(config, caller);
-      const decision = authorize(target, profile);
-      call.reauthorize = () => authorize(target, profileOf(this.parts.config(), caller));
+      let decision = authorize(target, profile);
       if (profile.hasRateLimit && record.isCounted)
         await running.waitBeforeRun(source, this.#rateLimits.take(profile, caller, config.services));
       const args = await operation.validate(target.arguments);
       call.confinedPaths = operation.paths && (await confineArguments(operation.paths, args, call));
+      if (entry && profile.hasArgumentRules) {
+        if (needsRoots(profile, entry)) await call.roots();
+        decision = authorize(target, profile, checkedCall(args, call));
+      }
+      call.reauthorize = () => authorize(target, profileOf(this.parts.config(), caller), checkedCall(args, call));
       if (decision.verdict === 'ask')
         record.approval = await running.waitBeforeRun(source, this.#approve(target, decision.rule, args, call));
 
@@ -76,15 +81,17 @@ export class Pipeline implements CallRunner {
     }
   }
 
-  rootsFor(context: CallContext): Promise<Roots> {
+  async rootsFor(call: Call): Promise<Roots> {
     const config = this.parts.config();
-    return rootsOfLayers(profileOf(config, context.caller), context, config);
+    const roots = await rootsOfLayers(profileOf(config, call.caller), call, config);
+    call.confinedTo ??= roots;
+    return roots;
   }
 
   async #approve(target: Target, rule: string, args: JsonObject, call: Call): Promise<string> {
     const approval = await approve(target, rule, call, this.parts.config());
     // A person takes a while, in which the rules and the disk may change.
-    authorize(target, profileOf(this.parts.config(), call.caller));
+    call.reauthorize?.();
     const { paths } = target.operation;
     if (paths && !isDeepStrictEqual(call.confinedPaths, await confineArguments(paths, args, call))) {
       throw new ToolError('A path led elsewhere by the time that the call was approved. Call again.', 'denied');
@@ -103,4 +110,8 @@ export class Pipeline implements CallRunner {
       profileOf(config, caller).settings.outputChars ?? (source.passesResultsWhole ? Infinity : config.outputChars)
     );
   }
+}
+
+function checkedCall(args: JsonObject, { confinedPaths, confinedTo }: Call): CheckedCall {
+  return { args, realPaths: confinedPaths, roots: confinedTo?.folders.map(({ path }) => path) };
 }

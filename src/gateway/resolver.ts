@@ -12,7 +12,9 @@ import type { CallRecord } from './audit/recorder.js';
 import type { CatalogEntry } from './catalog.js';
 import type { CatalogView } from './catalog-view.js';
 import { couldBelongTo } from './names.js';
+import { decideCall } from './policy/decide-call.js';
 import type { Decision, Profile } from './policy/profile.js';
+import type { CheckedCall } from './policy/readings.js';
 import type { ResourceAccess } from './resources/access.js';
 import type { Located } from './resources/resource-map.js';
 import { CALL_TOOL, callTool, SEARCH_TOOLS } from './search/tools.js';
@@ -29,12 +31,13 @@ export interface Target {
   readonly entry?: CatalogEntry;
   readonly arguments: JsonObject;
   readonly operation: Pick<Tool, 'name' | 'aliasOf' | 'validate' | 'paths' | 'timeoutMs' | 'run'>;
-  decide(profile: Profile): Decision;
+  /** Rules on arguments count only once the call's arguments are `checked`. */
+  decide(profile: Profile, checked?: CheckedCall): Decision;
 }
 
 /** Throws a `denied` ToolError that names the rule. */
-export function authorize(target: Pick<Target, 'name' | 'decide'>, profile: Profile): Decision {
-  const decision = target.decide(profile);
+export function authorize(target: Pick<Target, 'name' | 'decide'>, profile: Profile, checked?: CheckedCall): Decision {
+  const decision = target.decide(profile, checked);
   if (decision.verdict !== 'deny') return decision;
   throw new ToolError(`${target.name.slice(0, NAME_SHOWN_CHARS)} is not allowed: ${decision.rule}`, 'denied');
 }
@@ -62,8 +65,11 @@ export class Resolver {
     let call = toolCallOf(params);
     if (call.name === CALL_TOOL && profile.searches) {
       const wrapper = this.sources.catalog.get(CALL_TOOL);
-      if (wrapper) authorize(this.#targetOf(wrapper, call.arguments), profile);
-      call = toolCallOf(await callTool.validate(call.arguments));
+      const target = wrapper && this.#targetOf(wrapper, call.arguments);
+      if (target) authorize(target, profile);
+      const args = await callTool.validate(call.arguments);
+      if (target && profile.hasArgumentRules) authorize(target, profile, { args });
+      call = toolCallOf(args);
       record.tool = call.name;
       record.arguments = call.arguments;
       record.through = CALL_TOOL;
@@ -77,7 +83,10 @@ export class Resolver {
   #targetOf(entry: CatalogEntry, args: JsonObject): Target {
     const { name, source, tool } = entry;
     // A decision after an approval is about the tool as it is by then.
-    const decide = (profile: Profile): Decision => profile.decide(this.sources.catalog.get(name) ?? entry);
+    const decide: Target['decide'] = (profile, checked) => {
+      const current = this.sources.catalog.get(name) ?? entry;
+      return checked ? decideCall(profile, current, checked) : profile.decide(current);
+    };
     return { name, source, entry, arguments: args, operation: tool, decide };
   }
 

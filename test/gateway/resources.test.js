@@ -19,7 +19,7 @@ describe('with two servers that have the same URIs and prompts', () => {
   });
 
   test('the instructions have a section for each server', async ({ client }) => {
-    expect(client.getInstructions()).toMatch(/^# one \(.*start with one_\).*\n# My_Two /s);
+    expect(client.getInstructions()).toMatch(/\n# one \(.*start with one_\).*\n# My_Two /s);
   });
 
   test("each resource URI has its server's prefix", async ({ first, second }) => {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { afterEach, describe, expect, vi } from 'vitest';
 import { Approvals } from '../../src/gateway/policy/approvals.js';
+import { question } from '../../src/gateway/policy/question.js';
 import { answering, clientOf, fullEntry } from '../relay/support.js';
 import { overHttp, overStdio, serveHttp } from '../support/clients.js';
 import { test } from '../support/scratch.js';
@@ -34,6 +35,38 @@ for (const kind of ['legacy', 'modern']) {
     expect(asked[0]).toMatch(/^Allow write_file .*"a\\u202eb"/s);
   });
 }
+
+for (const kind of ['legacy', 'modern']) {
+  test(`a request that a ${kind} client cancels is filed for the terminal`, async ({ box }) => {
+    const args = box.config({ echo: true, profiles: { default: { ask: ['echo'] } } });
+    const client = await overStdio(box, args, {
+      kind,
+      capabilities: { elicitation: { form: {} } },
+      prepare: (client) => client.setRequestHandler('elicitation/create', () => ({ action: 'cancel' })),
+    });
+    const id = approvalIn(await client.fails('echo', { message: 'hello' }));
+    await box.run(['approve', id, '--yes', ...args]);
+    expect(await client.ok('echo', { message: 'hello' })).toContain('hello');
+  });
+}
+
+describe("a question's first line", () => {
+  const ask = (args) => question('push', args, '', (text) => text.replaceAll('hunter2', '[secret]'));
+
+  test('holds the whole call, short arguments first', () => {
+    expect(ask({ body: 'two\nlines', force: true })).toBe('Allow push {"force": true, "body": "two\\nlines"}?');
+  });
+
+  test('says how much of a long value it leaves to the lines below', () => {
+    const [first, ...rest] = ask({ body: 'x'.repeat(2000), path: 'a' }).split('\n');
+    expect(first).toMatch(/^Allow push \(cut here.*"path": "a", "body": "x{199}… \[1802 more characters\]/);
+    expect(rest.join('')).toContain('x'.repeat(2000));
+  });
+
+  test('shows no part of a secret at the place of the cut', () => {
+    expect(ask({ body: `${'x'.repeat(195)}hunter2${'x'.repeat(2000)}` })).not.toContain('hunt');
+  });
+});
 
 test("one approval covers a call through its server's own input requests", async ({ box }) => {
   const config = { mcpServers: { up: await fullEntry(box, 'modern', 'stdio') }, profiles: { default: { ask: ['*'] } } };

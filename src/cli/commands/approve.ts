@@ -5,6 +5,7 @@ import { type CommonOptions, withConfigOption, withExamples } from '../options.j
 import { adminFor, print } from '../terminal.js';
 
 const inProject = (project: string | undefined): string => (project ? ` in ${project}` : '');
+const LISTED_CHARS = 100;
 
 export function addApprove(program: Command): void {
   const command = program
@@ -19,7 +20,7 @@ export function addApprove(program: Command): void {
     const pending = await admin.pendingApprovals();
     if (id === undefined) {
       for (const { id, caller, tool, project, details } of pending)
-        print(`${id}  ${caller}  ${tool}${inProject(project)}  ${details.replace(/\n */g, ' ').slice(0, 100)}\n`);
+        print(`${id}  ${caller}  ${tool}${inProject(project)}  ${startOf(details)}\n`);
       return log.info(
         pending.length > 0 ? 'To see one whole and grant it: toolpier approve ID' : 'No call waits for an approval.',
       );
@@ -36,4 +37,10 @@ export function addApprove(program: Command): void {
     if (!(await admin.settleApproval(id, !options.deny))) throw gone;
     log.info(options.deny ? 'Refused.' : 'Approved. The same call now goes through, once.');
   });
+}
+
+function startOf(details: string): string {
+  const line = details.replace(/\n */g, ' ');
+  if (line.length <= LISTED_CHARS) return line;
+  return `${line.slice(0, LISTED_CHARS)} [${line.length - LISTED_CHARS} more characters]`;
 }

@@ -7,6 +7,7 @@ import type { Call } from '../call.js';
 import type { GatewayConfig } from '../config.js';
 import type { Target } from '../resolver.js';
 import { Approvals, SHOWN_CHARS } from './approvals.js';
+import { question } from './question.js';
 
 const FORM = {
   type: 'object',
@@ -29,13 +30,14 @@ export async function approve(target: Target, rule: string, call: Call, config: 
   const where = paths.length > 0 ? `\nOn: ${visibleJson(paths).replace(/\n */g, '')}` : '';
   const details = services.redactor.redactByName(visibleJson(target.arguments) + where);
   if (client && showsForms(client) && details.length <= SHOWN_CHARS) {
-    const message = `Allow ${name} with these arguments?\n${details}`;
+    const message = question(name, target.arguments, where, (text) => services.redactor.redactByName(text));
     const response = await client
       .requestInput('elicitation/create', { message, requestedSchema: FORM })
       .catch(() => signal.throwIfAborted());
     const isUnticked = isJsonObject(response?.content) && response.content.approve === false;
     if (response?.action === 'accept' && !isUnticked) return 'client';
-    if (response) throw refusal('The user did not give it.');
+    // A client with nobody in front of it cancels, and the request is then filed as for one that cannot ask.
+    if (response && response.action !== 'cancel') throw refusal('The user did not give it.');
   }
 
   // Every stdio client is "local", so on one machine the config and the folder tell them apart.

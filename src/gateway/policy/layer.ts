@@ -1,6 +1,7 @@
 import { unescape as percentDecode } from 'node:querystring';
 import type { ProfileSettings } from '../../config/settings.js';
 import type { CatalogEntry } from '../catalog.js';
+import { ArgumentRule } from './argument-rule.js';
 import { globList } from './globs.js';
 
 const LONGEST_JUDGED_URI = 16_384;
@@ -12,8 +13,12 @@ export type Decision = { verdict: 'allow' } | { verdict: 'ask' | 'deny'; rule: s
 export const ALLOW: Decision = { verdict: 'allow' };
 export const deny = (rule: string): Decision => ({ verdict: 'deny', rule });
 
+export const isGlob = (rule: unknown): rule is string => typeof rule === 'string';
+
 /** The rules of one entry of `profiles`. Each answer depends on its arguments alone. */
 export class Layer {
+  readonly argumentRules: readonly ArgumentRule[];
+  readonly deniesNoTool: boolean;
   readonly #globs: Record<'allow' | 'ask' | 'deny' | 'listed', ReturnType<typeof globList>>;
   readonly #relayedGlobs: Record<'prompts' | 'resources', Record<'allow' | 'deny', ReturnType<typeof globList>>>;
 
@@ -24,14 +29,18 @@ export class Layer {
     private readonly isServerReadOnly: boolean,
   ) {
     const { allow, ask, deny, listed, prompts, resources } = settings;
-    this.#globs = { allow: globList(allow), ask: globList(ask), deny: globList(deny), listed: globList(listed) };
+    this.#globs = {
+      allow: globList(allow),
+      ask: globList(ask?.filter(isGlob)),
+      deny: globList(deny?.filter(isGlob)),
+      listed: globList(listed),
+    };
+    this.argumentRules = (['deny', 'ask'] as const).flatMap((verdict) =>
+      (settings[verdict] ?? []).flatMap((rule) => (isGlob(rule) ? [] : new ArgumentRule(verdict, rule, name))),
+    );
+    this.deniesNoTool = !allow && !deny?.some(isGlob) && !settings.readOnly;
     const pair = (rules: typeof prompts) => ({ allow: globList(rules?.allow), deny: globList(rules?.deny) });
     this.#relayedGlobs = { prompts: pair(prompts), resources: pair(resources) };
-  }
-
-  get deniesNoTool(): boolean {
-    const { allow, deny, readOnly } = this.settings;
-    return !allow && !deny?.length && !readOnly;
   }
 
   staysListed({ names }: CatalogEntry): boolean {

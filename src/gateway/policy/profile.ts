@@ -1,6 +1,7 @@
 import type { ProfileSettings } from '../../config/settings.js';
 import type { CatalogEntry } from '../catalog.js';
 import { portableCharacters } from '../names.js';
+import type { ArgumentRule } from './argument-rule.js';
 import { ALLOW, type Decision, deny, Layer } from './layer.js';
 
 export type { Decision };
@@ -18,6 +19,8 @@ export class Profile {
   readonly searches: boolean;
   readonly deniesNoTool: boolean;
   readonly hasRateLimit: boolean;
+  readonly hasArgumentRules: boolean;
+  readonly #argumentRules = new WeakMap<CatalogEntry, readonly ArgumentRule[]>();
   readonly #decisions = new WeakMap<CatalogEntry, Decision>();
   readonly #stacks = new WeakMap<Layer, Profile>();
 
@@ -34,6 +37,7 @@ export class Profile {
     this.settings = combined(all);
     this.searches = all.some(({ discovery }) => discovery === 'search');
     this.deniesNoTool = this.layers.every((layer) => layer.deniesNoTool);
+    this.hasArgumentRules = this.layers.some(({ argumentRules }) => argumentRules.length > 0);
     this.hasRateLimit = all.some(({ rateLimit }) => rateLimit);
   }
 
@@ -48,6 +52,7 @@ export class Profile {
     return this.layers.some(({ settings }) => settings[kind]);
   }
 
+  /** Decides by the tool alone. A rule on arguments can only make this stricter. */
   decide(entry: CatalogEntry): Decision {
     let decision = this.#decisions.get(entry);
     if (!decision) {
@@ -55,6 +60,17 @@ export class Profile {
       this.#decisions.set(entry, decision);
     }
     return decision;
+  }
+
+  /** Those that deny come first. */
+  argumentRulesOn(entry: CatalogEntry): readonly ArgumentRule[] {
+    let rules = this.#argumentRules.get(entry);
+    if (!rules) {
+      const all = this.layers.flatMap(({ argumentRules }) => argumentRules).filter((rule) => rule.covers(entry));
+      rules = [...all.filter(({ verdict }) => verdict === 'deny'), ...all.filter(({ verdict }) => verdict === 'ask')];
+      this.#argumentRules.set(entry, rules);
+    }
+    return rules;
   }
 
   permits(entry: CatalogEntry): boolean {

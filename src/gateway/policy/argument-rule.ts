@@ -1,0 +1,84 @@
+import type { ArgumentRuleEntry } from '../../config/policy-schema.js';
+import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { type Comparison, compileRuleSchema } from '../../system/json-schema.js';
+import type { CatalogEntry } from '../catalog.js';
+import { globList } from './globs.js';
+import type { Readings } from './readings.js';
+
+const RULE_SHOWN_CHARS = 500;
+
+const KEYWORDS_BY_TYPE = {
+  string: ['pattern', 'minLength', 'maxLength'],
+  number: ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf'],
+  array: ['items', 'prefixItems', 'contains', 'minItems', 'maxItems'],
+  object: ['properties', 'required', 'additionalProperties', 'propertyNames'],
+};
+
+type Condition = (value: unknown, comparison: Comparison) => boolean;
+
+/** An item of `deny` or `ask` that has `when` or `unless`. */
+export class ArgumentRule {
+  readonly glob: string;
+  readonly isUnless: boolean;
+  readonly argumentNames: readonly string[];
+  /** Only a schema can take long to match. */
+  readonly hasSchema: boolean;
+  readonly text: string;
+  /** Names the rule in a sentence. */
+  readonly title: string;
+  readonly #matchesTool: ReturnType<typeof globList>;
+  readonly #conditions: ReadonlyMap<string, Condition>;
+
+  constructor(
+    readonly verdict: 'deny' | 'ask',
+    written: ArgumentRuleEntry,
+    profileName: string,
+  ) {
+    const named = Object.entries(written.when ?? written.unless ?? {});
+    const text = JSON.stringify(written);
+    this.glob = written.tool;
+    this.isUnless = !written.when;
+    this.argumentNames = named.map(([name]) => name);
+    this.hasSchema = named.some(([, expected]) => isJsonObject(expected));
+    this.text = text.length > RULE_SHOWN_CHARS ? `${text.slice(0, RULE_SHOWN_CHARS)}…` : text;
+    this.title = `the ${verdict} rule ${this.text} of the profile "${profileName}"`;
+    this.#matchesTool = globList([written.tool]);
+    this.#conditions = new Map(named.map(([name, expected]) => [name, this.#conditionFor(expected)]));
+  }
+
+  /** The gateway's own tools only lead to others, so a rule that is meant for those leaves them alone. */
+  covers(entry: CatalogEntry): boolean {
+    if (!this.#matchesTool(entry.names)) return false;
+    if (!entry.source.isGatewaysOwn) return true;
+    return this.verdict === 'deny' && this.argumentNames.every((name) => argumentNamesOf(entry).includes(name));
+  }
+
+  /** Where a tool may read an argument in several ways, the one that makes the rule bind counts. */
+  binds(readings: ReadonlyMap<string, Readings>): boolean {
+    const allMatch = [...this.#conditions].every(([name, condition]) => {
+      const argument = readings.get(name);
+      if (!argument) return false;
+      const matches = (value: unknown): boolean => condition(value, argument.comparison);
+      return this.isUnless ? argument.meant.every(matches) : [...argument.meant, ...argument.possible].some(matches);
+    });
+    return this.isUnless ? !allMatch : allMatch;
+  }
+
+  #conditionFor(expected: unknown): Condition {
+    if (!isJsonObject(expected)) return (value, comparison) => comparison.isSame(value, expected);
+    return compileRuleSchema(this.isUnless ? withImpliedType(expected) : expected);
+  }
+}
+
+export function argumentNamesOf({ definition }: CatalogEntry): string[] {
+  const { properties } = definition.inputSchema;
+  return isJsonObject(properties) ? Object.keys(properties) : [];
+}
+
+/** In JSON Schema `{"pattern": "^acme/"}` matches all that is not a string, which would lift an `unless`. */
+function withImpliedType(schema: JsonObject): JsonObject {
+  const types = Object.entries(KEYWORDS_BY_TYPE)
+    .filter(([, keywords]) => keywords.some((keyword) => keyword in schema))
+    .map(([type]) => type);
+  return types.length > 0 ? { type: types, ...schema } : schema;
+}
