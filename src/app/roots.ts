@@ -5,6 +5,9 @@ import { ToolError, UsageError } from '../core/errors.js';
 import type { Logger } from '../core/logger.js';
 import type { Root, Roots } from '../core/roots.js';
 import { holdsHome } from '../system/paths/folders.js';
+import { hiding } from '../system/paths/hidden-files.js';
+import { HiddenSurveys } from '../system/paths/hidden-survey.js';
+import { checkHidePatterns, placesOf } from '../system/paths/hide-patterns.js';
 import type { ProtectedPaths } from '../system/paths/protected-paths.js';
 import { canReachNow, reachAny } from '../system/paths/reach.js';
 import { createRoots, innermostRoot } from '../system/paths/roots.js';
@@ -20,7 +23,9 @@ interface RootsOptions {
 /** Turns the configured roots into the real folders that a caller may touch in its workspace. */
 export class RootsResolver {
   readonly #roots: readonly RootSettings[];
-  readonly #last = new WeakMap<ProfileSettings, { key: string; roots: Roots }>();
+  readonly #last = new WeakMap<ProfileSettings, { key: string; roots: Roots; surveys: HiddenSurveys | undefined }>();
+  /** The disk is surveyed for hidden files once in a call, however often it asks for its roots. */
+  readonly #ofCall = new WeakMap<CallContext, Roots>();
 
   constructor(
     private readonly settings: Settings,
@@ -28,6 +33,7 @@ export class RootsResolver {
   ) {
     const roots = settings.roots.map((root) => ({ ...root, readOnly: root.readOnly || options.readOnly }));
     this.#roots = existing(roots, options.log);
+    for (const profile of Object.values(settings.profiles)) checkHidePatterns(profile.hidePaths ?? []);
   }
 
   async rootsFor(context: CallContext, profile: ProfileSettings): Promise<Roots> {
@@ -37,7 +43,7 @@ export class RootsResolver {
     const opened = clientRoots ?? [workspace.folder];
     const key = opened.join('\0');
     const last = this.#last.get(profile);
-    if (last?.key === key) return last.roots;
+    if (last?.key === key) return this.#withHidden(context, last.roots, last.surveys);
     // Mounts are asked here first, so that a silent one holds up this call alone.
     await reachAny([
       ...opened,
@@ -46,8 +52,30 @@ export class RootsResolver {
     const folders = this.foldersIn(opened);
     if (folders.length === 0) throw this.#noFolder(opened);
     const roots = createRoots(narrowed(folders, profile, opened), this.options.protection);
-    this.#last.set(profile, { key, roots });
-    return roots;
+    const surveys = this.#surveysFor(profile, folders, roots.folders);
+    this.#last.set(profile, { key, roots, surveys });
+    return this.#withHidden(context, roots, surveys);
+  }
+
+  /** A relative pattern starts at each configured root, and at each part of one that the profile leaves. */
+  #surveysFor(
+    { hidePaths = [] }: ProfileSettings,
+    configured: Root[],
+    left: readonly Root[],
+  ): HiddenSurveys | undefined {
+    const paths = [...new Set([...configured, ...left].map(({ path }) => path))];
+    const secrets = this.settings.secretFiles.map((base) => ({ base, rest: '' }));
+    const places = [...placesOf(hidePaths, paths), ...secrets];
+    return places.length > 0 ? new HiddenSurveys(places, paths) : undefined;
+  }
+
+  async #withHidden(context: CallContext, roots: Roots, surveys: HiddenSurveys | undefined): Promise<Roots> {
+    if (!surveys) return roots;
+    const ofCall = this.#ofCall.get(context);
+    if (ofCall?.folders === roots.folders) return ofCall;
+    const surveyed = hiding(roots, await surveys.current());
+    this.#ofCall.set(context, surveyed);
+    return surveyed;
   }
 
   /** The roots for a workspace of these folders, before any profile narrows them. */

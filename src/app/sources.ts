@@ -39,7 +39,13 @@ export class SourceFactory {
       this.#limiter ??= new ProgramLimiter();
       const runners = { jobs, limiter: this.#limiter };
       const { maxPrograms, maxProgramsInAll = CALLERS_AT_FULL_USE * maxPrograms } = settings;
-      const shared = { hasRoots, maxPrograms, maxProgramsInAll, configFile: settings.file };
+      const shared = {
+        hasRoots,
+        maxPrograms,
+        maxProgramsInAll,
+        configFile: settings.file,
+        secretFiles: settings.secretFiles,
+      };
       for (const command of commands)
         await add({ command, shared }, () => commandSource(command, { ...shared, ...runners }));
     }

@@ -16,6 +16,7 @@ import type { ProgramLimits } from './limiter.js';
 export interface Program extends CommandSettings, ProgramLimits {
   hasRoots: boolean;
   configFile: string | undefined;
+  secretFiles: readonly string[];
   hasSandboxWorked?: boolean;
 }
 
@@ -52,12 +53,13 @@ export async function prepareLaunch(
   const defaultFolder = isInRoots ? workingFolder : (folders[0]?.path ?? workingFolder);
   const guard = roots && guardProtected(roots);
   const searchPath = env.PATH ?? '';
+  const secretFiles = [...program.secretFiles, ...(program.configFile ? [program.configFile] : [])];
   const confinement = {
     program: findProgram(command, searchPath) ?? command,
     searchPath,
     cwd: cwd ?? defaultFolder,
     folders,
-    secrets: [...hidden, ...(program.configFile ? [routeIfAny(program.configFile).real] : [])],
+    secrets: [...hidden, ...secretFiles.map((file) => routeIfAny(file).real)],
     guards: guard?.mounts ?? [],
     grants: sandbox,
   };

@@ -24,6 +24,8 @@ export async function withConfinedPaths(values: Values, paths: PathArguments, co
       const roots = await context.roots();
       for (const path of realPaths) await roots.confine(path, 'write');
     }
+    const { hiddenFiles } = await context.roots();
+    for (const path of realPaths) await hiddenFiles?.refuseForProgram(path, path);
     confined[name] = [...realPaths];
   }
   return confined;

@@ -33,7 +33,13 @@ export interface CloneRequest {
 export async function cloneWhole(request: CloneRequest, context: CallContext): Promise<string> {
   const { source, folder, open } = request;
   const { signal } = context;
-  const end: RemoteEnd = { urls: [await effectiveUrl(source, signal)], direction: 'fetch', base: '/', open };
+  const end: RemoteEnd = {
+    urls: [await effectiveUrl(source, signal)],
+    direction: 'fetch',
+    base: '/',
+    here: folder,
+    open,
+  };
   const { args, options } = await prepareRemote(end, [...FIXED_SETTINGS, ...NO_PROGRAMS], context);
   // Without --no-local git would copy or link whatever the source's folder of objects holds.
   const command = ['clone', '--no-local', '--no-checkout', '--no-recurse-submodules', ...args, ...request.options];

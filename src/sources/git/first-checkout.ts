@@ -2,6 +2,7 @@
 
 import { join } from 'node:path';
 import { bytesOf, type GitPath, listPaths, nameOf } from './change/changed-paths.js';
+import { exposedAt, exposureError } from './hidden-names.js';
 import type { Setting } from './process/environment.js';
 import type { Repository } from './repository.js';
 import { listNames } from './wording.js';
@@ -9,9 +10,13 @@ import { listNames } from './wording.js';
 const filesOf = (repository: Repository, commit: string): Promise<GitPath[]> =>
   listPaths(repository, ['ls-tree', '-r', '--full-tree', '--name-only', '-z', commit]);
 
-/** Returns the files of `commit` that would be protected paths in a work tree at `folder`. */
+/**
+ * Returns the files of `commit` that would be protected paths in a work tree at `folder`.
+ * Throws if that would show a hidden one.
+ */
 export async function protectedFilesOf(repository: Repository, commit: string, folder: string): Promise<GitPath[]> {
   const files = await filesOf(repository, commit);
+  if (exposedAt(repository, files, folder).length > 0) throw exposureError(repository);
   const placeOf = (path: GitPath): string => join(folder, nameOf(path));
   const entries = repository.roots.protectedAmong(files.map(placeOf));
   return files.filter((path) => entries.has(placeOf(path)));

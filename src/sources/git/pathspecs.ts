@@ -6,6 +6,8 @@ import { recordsOf } from './process/run-git.js';
 import type { Repository } from './repository.js';
 
 export const PATHSPECS_FROM_INPUT = ['--pathspec-from-file=-', '--pathspec-file-nul'];
+/** These pathspecs exclude nothing. They only raise the number of arguments above two. */
+export const PADDING_PATHSPECS = [':(top,exclude).git', ':(top,exclude).git'];
 
 const PATHSPEC_SYNTAX = /^:|[*?[\\]/;
 const EXCLUSION = /^:([!^]|\(exclude\))/;
@@ -39,7 +41,9 @@ export async function pathspecsOf(repository: Repository, names: readonly string
  * because `git add` fails on a literal pathspec inside an ignored folder, even one that excludes.
  */
 export function exclusionsOf(path: string): string[] {
-  const pattern = `:(top,exclude)${path.replace(/^.|[*?[\\]/gsu, '\\$&')}`;
+  const escaped = path.replace(/^.|[*?[\\]/gsu, '\\$&');
+  // Bytes that are not UTF-8 cannot be put in an argument.
+  const pattern = `:(top,exclude)${escaped.replace(/\\?\uFFFD/g, '?*')}`;
   return [pattern, `${pattern}/*`];
 }
 

@@ -4,6 +4,7 @@ import { basename, dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { CallContext } from '../../core/call-context.js';
 import { ToolError } from '../../core/errors.js';
+import { hiddenNamesOf, refuseExposingHistory } from './hidden-names.js';
 import { pathFrom, realPathOf } from './open/disk.js';
 import { findTop } from './open/locate.js';
 import { gitEnvironment, type Setting } from './process/environment.js';
@@ -33,6 +34,8 @@ export interface RemoteEnd {
   skipHooks?: boolean;
   /** Where a relative path starts. */
   base: string;
+  /** The repository on this side, or the folder that is about to become it. */
+  here: Repository | string;
   open(folder: string, access: 'read' | 'write'): Promise<Repository>;
 }
 
@@ -51,6 +54,7 @@ export async function prepareRemote(
     if (protocol !== 'file') continue;
     const repository = await openLocalRemote(url, end, context);
     refuseUntrustedTransportKeys(repository);
+    await refuseExposure(end, repository);
     if (access === 'write') overrides.push(...repository.hookSettings(RECEIVE_HOOKS, end.skipHooks ?? false));
     if (!repository.overrides.trusted) overrides.push(...repository.overrides.settings);
     // Such a push would check files out, with their filters switched off.
@@ -74,6 +78,14 @@ export async function prepareRemote(
       onStderr: progressReporter(context),
     },
   };
+}
+
+/** Both ends are in the roots, so a file that is hidden at one must not be shown at the other. */
+async function refuseExposure({ direction, here }: RemoteEnd, remote: Repository): Promise<void> {
+  const { roots } = remote;
+  if (typeof here === 'string') return refuseExposingHistory(remote, roots.hiddenFiles?.globsAt(here));
+  const [from, to] = direction === 'push' ? [here, remote] : [remote, here];
+  return refuseExposingHistory(from, hiddenNamesOf(to) ?? roots.hiddenFiles?.globsAt(to.top));
 }
 
 export async function openLocalRemote(

@@ -3,6 +3,7 @@ import { mkdir, readdir, rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { codeOf } from '../../../core/errors.js';
+import type { HiddenFiles } from '../../../core/roots.js';
 import { remoteMountOf } from '../../../system/paths/mounts.js';
 import { statsOf } from './entry.js';
 import { atEntry, inFolder } from './pin.js';
@@ -34,6 +35,15 @@ export function sizedEntriesOf(folder: string, signal: AbortSignal): Promise<Siz
     }
     return sized;
   });
+}
+
+export function withoutHidden<Entry extends { name: string }>(
+  entries: Entry[],
+  folder: string,
+  hiddenFiles: HiddenFiles | undefined,
+): Entry[] {
+  const globs = hiddenFiles?.globsAt(folder);
+  return globs ? entries.filter(({ name }) => !globs.at(name).isMatch) : entries;
 }
 
 /** Makes a folder and its missing parents, all or none. */

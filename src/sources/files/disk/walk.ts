@@ -3,11 +3,12 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isJsonObject } from '../../../core/json.js';
+import { HIDDEN_LEFT_OUT, type HiddenFiles } from '../../../core/roots.js';
 import { listWithRest } from '../../../core/wording.js';
 import { hasRemoteMounts, remoteMountOf } from '../../../system/paths/mounts.js';
 import type { GlobTest } from '../globs.js';
 import { IgnoreRules } from '../ignore-rules.js';
-import { printable } from './folder.js';
+import { printable, withoutHidden } from './folder.js';
 import { inFolder, inSubfolder } from './pin.js';
 import { isAllLocal, REMOTE_CALL_MS, watchingMounts } from './remote.js';
 
@@ -25,6 +26,7 @@ export interface WalkEntry {
 export interface Walk {
   signal: AbortSignal;
   hidden: readonly string[];
+  hiddenFiles: HiddenFiles | undefined;
   /** A folder's path is tested both with and without a slash after it. */
   excluded: GlobTest | undefined;
   skipIgnored: boolean;
@@ -40,14 +42,15 @@ interface Level {
 }
 
 /**
- * Walks a real folder without following links. Returns a note on the folders that could not be read, if any.
+ * Walks a real folder without following links. Returns a note on what was left out, if anything was.
  * Local folders are read synchronously, which is several times faster, and other calls get a turn every few milliseconds.
  */
 export async function walk(top: string, options: Walk): Promise<string> {
-  const { hidden, excluded, visit } = options;
+  const { hidden, hiddenFiles, excluded, visit } = options;
   const base = join(top, '/');
   const mountOf = hasRemoteMounts() ? remoteMountOf : () => undefined;
   const unreadable: string[] = [];
+  let hasLeftOut = false;
   let turnEnd = performance.now() + TURN_MS;
 
   async function walkFolder(pinned: string, { prefix, depth, inherited, signal }: Level): Promise<void> {
@@ -94,13 +97,17 @@ export async function walk(top: string, options: Walk): Promise<string> {
       const ignored = rules.ignored(entries.map(({ path, isFolder }) => `${base}${path}${isFolder ? '/' : ''}`));
       entries = entries.filter((_, at) => !ignored[at]);
     }
-    await visit(excluded ? withoutExcluded(entries, excluded) : entries, enter, depth);
+    if (excluded) entries = withoutExcluded(entries, excluded);
+    const shown = withoutHidden(entries, base + prefix, hiddenFiles);
+    hasLeftOut ||= shown.length < entries.length;
+    await visit(shown, enter, depth);
   }
 
   const inherited = options.skipIgnored ? await IgnoreRules.above(top) : undefined;
   await inFolder(top, (pinned) => walkFolder(pinned, { prefix: '', depth: 1, inherited, signal: options.signal }));
-  if (unreadable.length === 0) return '';
-  return `\n[These folders could not be read: ${listWithRest(unreadable.map(printable), UNREADABLE_NAMED)}]`;
+  const hiddenNote = hasLeftOut ? `\n${HIDDEN_LEFT_OUT}` : '';
+  if (unreadable.length === 0) return hiddenNote;
+  return `${hiddenNote}\n[These folders could not be read: ${listWithRest(unreadable.map(printable), UNREADABLE_NAMED)}]`;
 }
 
 function withoutExcluded(entries: WalkEntry[], excluded: GlobTest): WalkEntry[] {

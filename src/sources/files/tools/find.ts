@@ -13,8 +13,14 @@ const SHORTER = '[Pass skipIgnored: true to leave out .git and what .gitignore n
 
 async function walkOptions(patterns: string[], skipIgnored: boolean, context: PathCall): Promise<Omit<Walk, 'visit'>> {
   const globs = patterns.flatMap((pattern) => (pattern.includes('*') ? pattern : atAnyDepth([pattern])));
-  const { hidden } = await context.roots();
-  return { signal: context.signal, hidden, skipIgnored, excluded: globs.length > 0 ? globTest(globs) : undefined };
+  const { hidden, hiddenFiles } = await context.roots();
+  return {
+    signal: context.signal,
+    hidden,
+    hiddenFiles,
+    skipIgnored,
+    excluded: globs.length > 0 ? globTest(globs) : undefined,
+  };
 }
 
 export const searchFiles = definePathTool({

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { defineTool } from '../../../core/define-tool.js';
 import { entriesOf, makeFolder, printable } from '../disk/folder.js';
 import { remove } from '../disk/remove.js';
-import { definePathTool, path, pathInput } from './path-tool.js';
+import { definePathTool, listable, path, pathInput } from './path-tool.js';
 
 export const createDirectory = definePathTool({
   name: 'create_directory',
@@ -23,11 +23,11 @@ export const listDirectory = definePathTool({
   effect: 'read',
   access: 'read',
   input: pathInput,
-  async run(real) {
-    const entries = await entriesOf(real);
+  async run(real, _, call) {
+    const { entries, notes } = await listable(await entriesOf(real), real, call);
     const lines = entries.map((entry) => `${entry.isDirectory() ? '[DIR]' : '[FILE]'} ${printable(entry.name)}`);
     const data = entries.map((entry) => ({ name: entry.name, type: entry.isDirectory() ? 'directory' : 'file' }));
-    return { parts: [lines.join('\n')], data: { entries: data } };
+    return { parts: [[...lines, ...notes].join('\n')], data: { entries: data } };
   },
 });
 

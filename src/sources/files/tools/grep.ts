@@ -3,6 +3,7 @@ import { dirname, relative } from 'node:path';
 import * as z from 'zod';
 import { ToolError } from '../../../core/errors.js';
 import type { TextOutput } from '../../../core/result.js';
+import type { Roots } from '../../../core/roots.js';
 import { minimalEnvironment } from '../../../system/launcher/environment.js';
 import { runProcess } from '../../../system/launcher/run-process.js';
 import { lineReader } from '../../../system/line-reader.js';
@@ -60,13 +61,20 @@ export const grepFiles = definePathTool({
     // When it sorts, ripgrep opens even the folders that it leaves out.
     args.push(silent.length > 0 ? '--threads=2' : '--sort=path');
     args.push(...silent.map((mount) => `--glob=!${mount.replace(/[^\w/\P{ASCII}]/gu, '\\$&')}`));
+    const roots = await call.roots();
+    // An ignore file may be a link to a hidden file, whose lines ripgrep would quote.
+    if (roots.hiddenFiles) args.push('--no-ignore-messages');
     const top = stats.isFile() ? dirname(real) : real;
     const layout: Layout = {
-      isWanted: fileFilter(top, globs, (await call.roots()).hidden),
+      isWanted: fileFilter(top, globs, roots),
       nameOf: (file) => printable(relativePaths ? relative(top, file) : file),
       hasContext: context > 0,
       namesOnly: namesOnly === true,
-      notes: silent.map((mount) => `The mount at ${mount} does not answer, and was not searched.`),
+      notes: [
+        ...silent.map((mount) => `The mount at ${mount} does not answer, and was not searched.`),
+        // This must not depend on whether a hidden file matches, which would tell what is in it.
+        ...(roots.hiddenFiles?.wereSeenIn(real) ? ['Files that are hidden from tools were not searched.'] : []),
+      ],
     };
     const searchFor = (patternArgs: string[], maxBytes: number) =>
       spooling((output) =>
@@ -92,13 +100,13 @@ async function silentMountsIn(folder: string): Promise<string[]> {
 }
 
 /** Applies the globs here, because ripgrep's own would bring ignored files back. */
-function fileFilter(top: string, globs: string[], hidden: readonly string[]): (file: string) => boolean {
+function fileFilter(top: string, globs: string[], { hidden, hiddenFiles }: Roots): (file: string) => boolean {
   const wanted = globs.filter((one) => !one.startsWith('!'));
   const unwanted = globs.filter((one) => one.startsWith('!')).map((one) => one.slice(1));
   const isIncluded = wanted.length > 0 ? globTest(atAnyDepth(wanted)) : () => [true];
   const isExcluded = unwanted.length > 0 ? globTest(atAnyDepth(unwanted)) : () => [false];
   return (file) => {
-    if (hidden.some((folder) => isWithin(file, folder))) return false;
+    if (hidden.some((folder) => isWithin(file, folder)) || hiddenFiles?.hides(file)) return false;
     const paths = [relative(top, file)];
     return isIncluded(paths).includes(true) && !isExcluded(paths).includes(true);
   };
@@ -175,8 +183,8 @@ class Matches {
   add({ type, data }: RipgrepEvent): boolean {
     if (type === 'summary') this.isComplete = true;
     if (type === 'begin') {
-      const file = this.#decode(data.path);
-      this.#file = this.layout.isWanted(file) ? this.layout.nameOf(file) : undefined;
+      const file = data.path.text ?? Buffer.from(data.path.bytes ?? '', 'base64').toString();
+      this.#file = this.layout.isWanted(file) ? this.layout.nameOf(this.#decode(data.path)) : undefined;
       this.#nextLine = 0;
     }
     if (this.#file !== undefined && this.layout.namesOnly) return type !== 'begin' || this.#write('\n', this.#file);

@@ -6,7 +6,7 @@ import * as z from 'zod';
 import { printable, type SizedEntry, sizedEntriesOf } from '../disk/folder.js';
 import { type OpenFile, readWhole, withFileAt } from '../disk/open-file.js';
 import { atEntry } from '../disk/pin.js';
-import { definePathTool, path, pathInput } from './path-tool.js';
+import { definePathTool, listable, path, pathInput } from './path-tool.js';
 
 const MAX_MEDIA_BYTES = 32 << 20;
 const SIZE_UNITS = ['B', 'KB', 'MB', 'GB', 'TB'];
@@ -73,9 +73,9 @@ export const listDirectoryWithSizes = definePathTool({
   effect: 'read',
   access: 'read',
   input: z.object({ path, sortBy: z.enum(['name', 'size']).default('name') }),
-  async run(real, { sortBy }, { signal }) {
+  async run(real, { sortBy }, call) {
     const { compare } = new Intl.Collator();
-    const entries = await sizedEntriesOf(real, signal);
+    const { entries, notes } = await listable(await sizedEntriesOf(real, call.signal), real, call);
     entries.sort((a, b) => (sortBy === 'size' ? b.size - a.size : compare(a.name, b.name)));
     const files = entries.filter(({ isFolder }) => !isFolder);
     const rowOf = ({ name, isFolder, size }: SizedEntry): string =>
@@ -85,6 +85,7 @@ export const listDirectoryWithSizes = definePathTool({
       '',
       `Total: ${files.length} files, ${entries.length - files.length} directories`,
       `Combined size: ${sizeText(files.reduce((sum, { size }) => sum + size, 0))}`,
+      ...notes,
     ].join('\n');
   },
 });

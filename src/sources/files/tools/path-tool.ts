@@ -2,8 +2,9 @@ import * as z from 'zod';
 import type { CallContext } from '../../../core/call-context.js';
 import { defineTool, type ToolOptions } from '../../../core/define-tool.js';
 import type { ToolOutput } from '../../../core/result.js';
-import type { PathAccess } from '../../../core/roots.js';
+import { HIDDEN_LEFT_OUT, type PathAccess } from '../../../core/roots.js';
 import type { Tool } from '../../../core/tool.js';
+import { withoutHidden } from '../disk/folder.js';
 import { REMOTE_CALL_MS, watchingMounts } from '../disk/remote.js';
 import { explain } from '../explain.js';
 
@@ -35,4 +36,14 @@ export function onConfinedPath<Args extends { path?: unknown }>(task: PathTask<A
       throw explain(error, String(args.path));
     }
   };
+}
+
+/** Returns those of a folder's entries that may be listed, and a line to add if there are others. */
+export async function listable<Entry extends { name: string }>(
+  all: Entry[],
+  folder: string,
+  call: PathCall,
+): Promise<{ entries: Entry[]; notes: string[] }> {
+  const entries = withoutHidden(all, folder, (await call.roots()).hiddenFiles);
+  return { entries, notes: entries.length < all.length ? [HIDDEN_LEFT_OUT] : [] };
 }

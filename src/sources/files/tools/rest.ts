@@ -5,7 +5,7 @@ import { makeFolder, printable, sizedEntriesOf } from '../disk/folder.js';
 import { remove } from '../disk/remove.js';
 import { writeContent } from '../disk/write.js';
 import { createDirectory, deleteFile, listDirectory } from './folders.js';
-import { onConfinedPath, type PathTask } from './path-tool.js';
+import { listable, onConfinedPath, type PathTask } from './path-tool.js';
 import { readTextFile } from './read.js';
 import { writeFile } from './write.js';
 
@@ -16,11 +16,12 @@ export const restTools: readonly Tool[] = [
     await writeContent(real, bytes, signal);
     return `Successfully wrote ${bytes.length} bytes to ${path}`;
   }),
-  restAlias(listDirectory, async (real, { path }, { signal }) => {
-    const lines = (await sizedEntriesOf(real, signal)).map(
+  restAlias(listDirectory, async (real, { path }, call) => {
+    const { entries, notes } = await listable(await sizedEntriesOf(real, call.signal), real, call);
+    const lines = entries.map(
       ({ name, isFolder, size }) => `  ${printable(name)} [${isFolder ? 'directory' : 'file'}] ${size} bytes\n`,
     );
-    return `Contents of ${path}:\n${lines.join('')}`;
+    return `Contents of ${path}:\n${[...lines, ...notes].join('')}`;
   }),
   restAlias(createDirectory, async (real, { path }, { signal }) => {
     await makeFolder(real, signal);

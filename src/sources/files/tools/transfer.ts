@@ -43,7 +43,9 @@ async function runTransfer(task: TransferTask, pastTense: string, typed: Typed, 
       `${typed.source} cannot be ${pastTense} into itself. Choose a destination outside it.`,
       'invalid',
     );
-  if ((await context.roots()).hidden.some((hidden) => isWithin(hidden, source)))
+  const { hidden, hiddenFiles } = await context.roots();
+  await hiddenFiles?.refuseTransfer(source, destination, typed.source);
+  if (hidden.some((path) => isWithin(path, source)))
     throw new ToolError(`Access denied - ${typed.source} holds toolpier's state. Name what is inside it.`, 'denied');
   // Only a copy goes into the mounts below its source.
   const inner = task === copy ? mountsWithin(source).flatMap(({ remote }) => remote ?? []) : [];

@@ -3,7 +3,10 @@
 import { accessSync, constants, lstatSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { codeOf, ToolError } from '../../../core/errors.js';
+import { hiddenError } from '../../../core/roots.js';
+import { hiddenAmong } from '../hidden-names.js';
 import { rootOf } from '../open/confine.js';
+import { hasEntry } from '../open/disk.js';
 import { isInRoots } from '../pathspecs.js';
 import type { Repository } from '../repository.js';
 import { listNames } from '../wording.js';
@@ -11,16 +14,31 @@ import { type GitPath, nameOf } from './changed-paths.js';
 
 const MISSING = new Set<unknown>(['ENOENT', 'ENOTDIR']);
 
-/** Refuses to change files that are outside the roots, in a read-only root, or protected. */
+/** Refuses to change files that are outside the roots, in a read-only root, hidden or protected. */
 export function refuseForbidden(repository: Repository, paths: readonly GitPath[]): void {
   refuseOutside(repository, paths);
   refuseReadOnly(repository, paths);
+  refuseHidden(repository, paths);
   const entries = protectedAmong(repository, paths);
   if (entries.size === 0) return;
   const names = [...new Set(entries.values())].map((entry) => JSON.stringify(entry)).join(', ');
   throw denied(
     `this would change ${listed([...entries.keys()])}, which is protected: changing it could make a program run later. Nothing was changed. The user can run this git command by hand, or add ${names} to files.unprotect in toolpier's config.`,
   );
+}
+
+export function refuseHidden(repository: Repository, paths: readonly GitPath[]): void {
+  const { top, roots } = repository;
+  if (!roots.hiddenFiles) return;
+  // To put a file in a folder's place, git removes the ignored files in it. It leaves a submodule's alone.
+  const holders = paths.filter((path) => {
+    const place = join(top, nameOf(path));
+    return roots.hiddenFiles?.wereSeenIn(place) && !hasEntry(join(place, '.git'));
+  });
+  const hidden = [...hiddenAmong(repository, paths), ...holders];
+  if (hidden.length === 0) return;
+  const fix = 'Nothing was changed. The user can run this git command by hand.';
+  throw hiddenError(`this would change ${listed(hidden)},`, 'which is', fix);
 }
 
 export function refuseOutside(repository: Repository, paths: readonly GitPath[]): void {

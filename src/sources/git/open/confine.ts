@@ -6,6 +6,7 @@ import { isWithin } from '../../../system/paths/real-path.js';
 import { innermostRoot } from '../../../system/paths/roots.js';
 import { lastValue } from './config.js';
 import { pathFrom, readSmallFile, realPathOf } from './disk.js';
+import { refuseHiddenStore } from './hidden-sources.js';
 import { isRegisteredWorktree } from './locate.js';
 import type { RepositoryInfo } from './repository-info.js';
 
@@ -49,6 +50,7 @@ export function confineRepository(info: RepositoryInfo, roots: Roots): void {
       for (const path of [pathFrom(store, line), resolve(store, line)]) {
         const real = line.startsWith('"') ? undefined : realPathOf(path);
         allow(`alternate object store ${line}`, real);
+        if (real) refuseHiddenStore(real, roots);
         if (real) stores.add(real);
       }
     }

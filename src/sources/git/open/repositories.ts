@@ -10,6 +10,7 @@ import { Repository, type Scope } from '../repository.js';
 import { ConfigOverrides, overridesFor } from '../trust/config-overrides.js';
 import { confineRepository, outsideRootsError, readOnlyPart, rootOf } from './confine.js';
 import { hasEntry, realPathOf, statOf } from './disk.js';
+import { refuseLinksToHidden } from './hidden-sources.js';
 import { findTop, isRegisteredWorktree, locate } from './locate.js';
 import { packagesIn, requireTrackedPackage, wholeRepositoryError, withRoot } from './packages.js';
 import { RepositoryInfo } from './repository-info.js';
@@ -116,6 +117,7 @@ export class Repositories {
 
   async #infoOf(top: string, { roots, signal }: OpenRequest): Promise<RepositoryInfo> {
     const location = locate(top);
+    if (roots.hiddenFiles) await refuseLinksToHidden(location, roots);
     let info = this.#infoCache.get(top);
     if (!info?.isCurrentFor(location)) {
       await this.requireGit(signal);

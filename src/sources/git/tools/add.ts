@@ -4,7 +4,7 @@ import { defineGitTool, files, flag } from '../define-git-tool.js';
 import { PATHSPECS_FROM_INPUT } from '../pathspecs.js';
 import { splitPlainFiles } from '../plain-files.js';
 import type { Repository } from '../repository.js';
-import { shownPathspecs } from '../shown-paths.js';
+import { selectShown } from '../shown-paths.js';
 import { refuseSkippedFilters } from '../trust/filters.js';
 import { joinLines, listNames } from '../wording.js';
 
@@ -21,8 +21,10 @@ export const add = defineGitTool({
     await refuseSkippedFilters(repository, bytesOf(changed));
     let isStaged = false;
     let warnings = '';
+    let leftOutNote: string | undefined;
     if (others.length > 0) {
-      const pathspecs = await shownPathspecs(repository, others);
+      const { pathspecs, note } = await selectShown(repository, others);
+      leftOutNote = note;
       const list = ['ls-files', '-z', '--full-name', '--modified', '--others', '--exclude-standard'];
       await refuseSkippedFilters(repository, [...list, '--', ...pathspecs], { cwd });
       if (!allow_conflict_markers) await refuseUnresolved(repository, pathspecs);
@@ -38,8 +40,8 @@ export const add = defineGitTool({
     }
     if (changed.length > 0) await stagePlainFiles(repository, changed, isStaged);
     if (allow_conflict_markers) await acceptStagedMarkers(repository);
-    if (isStaged || changed.length > 0) return joinLines('Files staged successfully', warnings);
-    return `No changes were staged: nothing new or changed in ${listNames(files)}`;
+    if (isStaged || changed.length > 0) return joinLines('Files staged successfully', warnings, leftOutNote);
+    return joinLines(`No changes were staged: nothing new or changed in ${listNames(files)}`, leftOutNote);
   },
 });
 

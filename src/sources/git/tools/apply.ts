@@ -1,8 +1,11 @@
 import { join } from 'node:path';
 import * as z from 'zod';
+import { hiddenError } from '../../../core/roots.js';
 import { changeFiles, refreshIndex } from '../change/change-files.js';
 import { bytesOf, gitPathOf } from '../change/changed-paths.js';
+import { refuseHidden } from '../change/permission.js';
 import { defineGitTool, flag, text } from '../define-git-tool.js';
+import { hiddenNamesOf } from '../hidden-names.js';
 import { requireUtf8 } from '../open/disk.js';
 import { type GitResult, recordsOf } from '../process/run-git.js';
 import type { Repository } from '../repository.js';
@@ -32,6 +35,7 @@ export const apply = defineGitTool({
       if (!listed.result.ok) return { ...listed, command };
       const { names } = listed;
       // Even a check reads the files, so it comes after their confinement.
+      refuseHidden(repository, names.map(gitPathOf));
       for (const name of names) await repository.roots.confine(join(repository.top, name), 'replace');
       if (to !== 'index') await refuseSkippedFilters(repository, bytesOf(names.map(gitPathOf)));
       if (to === 'both') await refreshIndex(repository);
@@ -51,9 +55,11 @@ async function filesIn(repository: Repository, args: string[], input: string): P
   const list = (...more: string[]): Promise<GitResult> =>
     repository.attempt([...args, ...more, '--numstat', '-z'], { input });
   const results = await Promise.all([list(), list('--reverse')]);
-  const names = results
-    .flatMap(({ stdout }) => recordsOf(String(stdout)))
-    .map((record) => record.replace(/^\S+\t\S+\t/, ''));
+  const records = results.flatMap(({ stdout }) => recordsOf(String(stdout)));
+  // Git counts no lines in a binary patch, and takes the new content from any object whose id the patch gives.
+  if (records.some((record) => record.startsWith('-')) && hiddenNamesOf(repository))
+    throw hiddenError('a binary patch', 'could copy from the history a file that is');
+  const names = records.map((record) => record.replace(/^\S+\t\S+\t/, ''));
   for (const name of names) requireUtf8(name, 'The patch');
   return { result: results.find(({ ok }) => !ok) ?? results[0], names: [...new Set(names)] };
 }

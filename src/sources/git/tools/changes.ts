@@ -1,14 +1,13 @@
 import * as z from 'zod';
 import { ToolError } from '../../../core/errors.js';
+import type { TextOutput } from '../../../core/result.js';
 import { defineGitTool, files, flag, revision } from '../define-git-tool.js';
-import type { GitOutput } from '../process/git-output.js';
+import { PADDING_PATHSPECS } from '../pathspecs.js';
 import type { Repository } from '../repository.js';
-import { requireShownRevisions, shownPathspecs } from '../shown-paths.js';
+import { requireShownRevisions, selectShown, typeOf } from '../shown-paths.js';
 import { refuseSkippedFilters, skippedFiltersNote } from '../trust/filters.js';
 
 const MAX_CONTEXT_LINES = 1_000_000;
-/** These pathspecs exclude nothing. They only raise the number of arguments above two. */
-const PADDING_PATHSPECS = [':(top,exclude).git', ':(top,exclude).git'];
 const RANGE = /\.\.|\^[!-]\d*$/;
 const TWO_BLOBS = /^[^:]+:[^:]*\.\.[^:]+:/;
 
@@ -29,9 +28,9 @@ export const status = defineGitTool({
   effect: 'read',
   input: {},
   async run(_, repository) {
-    const pathspecs = await shownPathspecs(repository);
+    const { pathspecs, note } = await selectShown(repository);
     const output = await repository.capture(['status', '--long', '--', ...pathspecs], { cwd: repository.folder });
-    return output.withHeading('Repository status:\n', skippedFiltersNote(repository));
+    return output.withHeading('Repository status:\n', skippedFiltersNote(repository), note);
   },
 });
 
@@ -41,7 +40,7 @@ export const diffUnstaged = defineGitTool({
   effect: 'read',
   input: view,
   async run(args, repository) {
-    return (await compare(repository, args, [], true)).withHeading('Unstaged changes:\n');
+    return compare(repository, 'Unstaged changes:\n', args, [], true);
   },
 });
 
@@ -51,7 +50,7 @@ export const diffStaged = defineGitTool({
   effect: 'read',
   input: view,
   async run(args, repository) {
-    return (await compare(repository, args, ['--cached'], false)).withHeading('Staged changes:\n');
+    return compare(repository, 'Staged changes:\n', args, ['--cached'], false);
   },
 });
 
@@ -65,20 +64,37 @@ export const diff = defineGitTool({
     const readsFiles = !RANGE.test(target) || target.includes(':');
     if (readsFiles && repository.bare)
       throw new ToolError('A bare repository has no work tree to compare. Give target as a..b.');
-    await requireShownRevisions(repository, target);
-    return (await compare(repository, args, ['--end-of-options', target], readsFiles)).withHeading(
-      `Diff with ${target}:\n`,
-    );
+    await requireShownRevisions(repository, target, 'compare');
+    return compare(repository, `Diff with ${target}:\n`, args, ['--end-of-options', target], readsFiles);
   },
 });
 
-async function compare(repository: Repository, view: View, sides: string[], readsFiles: boolean): Promise<GitOutput> {
+async function compare(
+  repository: Repository,
+  heading: string,
+  view: View,
+  sides: string[],
+  readsFiles: boolean,
+): Promise<TextOutput> {
   const options = { cwd: repository.folder };
+  const areBlobs = await namesTwoFiles(repository, sides[1] ?? '');
+  const comparison = { command: ['diff'], revisions: sides };
+  const { pathspecs: shown, note } = areBlobs
+    ? { pathspecs: [], note: undefined }
+    : await selectShown(repository, view.paths, comparison);
   // With just two arguments after the options, git would compare them as files, wherever they are.
-  const shown = await shownPathspecs(repository, view.paths);
   const pathspecs = shown.length > 0 ? [...shown, ...PADDING_PATHSPECS] : [':/'];
-  const compared = [...sides, ...(TWO_BLOBS.test(sides[1] ?? '') ? [] : ['--', ...pathspecs])];
+  const compared = [...sides, ...(areBlobs ? [] : ['--', ...pathspecs])];
   if (readsFiles) await refuseSkippedFilters(repository, ['diff', '--name-only', '-z', ...compared], options);
   const shape = view.summary ? SUMMARY : [`--unified=${view.context_lines}`];
-  return repository.capture(['diff', ...repository.patchOptions, ...shape, ...compared], options);
+  const output = await repository.capture(['diff', ...repository.patchOptions, ...shape, ...compared], options);
+  return output.withHeading(heading, note);
+}
+
+/** Git takes no pathspecs beside two files. A commit's name may have colons too, as in `main^{/fix:}`. */
+async function namesTwoFiles(repository: Repository, target: string): Promise<boolean> {
+  if (!TWO_BLOBS.test(target)) return false;
+  const [, ...sides] = /^(.*?)\.{2,3}(.*)$/s.exec(target) ?? [];
+  const types = await Promise.all(sides.map((side) => typeOf(repository, side)));
+  return types.every((type) => type === 'blob' || type === 'tree');
 }

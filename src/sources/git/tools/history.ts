@@ -1,11 +1,14 @@
 import { relative, resolve } from 'node:path';
 import * as z from 'zod';
 import { ToolError } from '../../../core/errors.js';
+import { hiddenError } from '../../../core/roots.js';
 import { timefileStamp } from '../dates.js';
 import { defineGitTool, files, flag, revision, text } from '../define-git-tool.js';
+import { pathFrom, realPathOf } from '../open/disk.js';
 import { pathspecsOf } from '../pathspecs.js';
 import { GitError } from '../process/run-git.js';
-import { requireShownFile, requireShownRevisions, shownPathspecs } from '../shown-paths.js';
+import type { Repository } from '../repository.js';
+import { requireShownFile, requireShownRevisions, selectShown } from '../shown-paths.js';
 import { refuseSkippedFilters } from '../trust/filters.js';
 import { SUMMARY } from './changes.js';
 
@@ -18,6 +21,8 @@ const LOG_FORMAT = [
 ];
 
 const ONE_LINE = ['--pretty=format:%h %ad %an: %s', '--date=format-local:%Y-%m-%d'];
+
+const CHANGES_OF_COMMITS = ['log', '--no-walk', '--full-history', '--root', '-m', '--format='];
 
 const lineNumber = z.int().min(1).optional();
 
@@ -70,12 +75,13 @@ export const show = defineGitTool({
   async run({ revision, paths, summary }, repository) {
     const args = ['show', '--pretty=medium', '--date=default', '--no-abbrev-commit', '--no-decorate', '--root'];
     if (summary) args.push(...SUMMARY);
-    await requireShownRevisions(repository, revision);
-    const pathspecs = await shownPathspecs(repository, paths);
+    await requireShownRevisions(repository, revision, 'show');
+    const comparison = { command: CHANGES_OF_COMMITS, revisions: ['--end-of-options', revision] };
+    const { pathspecs, note } = await selectShown(repository, paths, comparison);
     // Git would leave out a commit that changes none of the shown files.
     if (!paths && pathspecs.length > 0) args.push('--full-history', '--sparse');
     args.push(...repository.patchOptions, '--end-of-options', revision, '--', ...pathspecs);
-    return (await repository.capture(args, { cwd: repository.folder })).withHeading('');
+    return (await repository.capture(args, { cwd: repository.folder })).withHeading('', note);
   },
 });
 
@@ -88,6 +94,7 @@ export const blame = defineGitTool({
   async run({ path, revision, start_line, end_line }, repository) {
     const { top, folder, roots } = repository;
     requireShownFile(repository, resolve(folder, path));
+    await refuseHiddenIgnoreList(repository);
     const args = ['blame', '--date=short', '--root', ...(repository.overrides.trusted ? [] : ['--no-textconv'])];
     if (start_line || end_line) args.push(`-L${start_line ?? 1},${end_line ?? ''}`);
     if (revision || repository.bare) args.push(await repository.requireCommit(revision ?? 'HEAD'));
@@ -99,6 +106,17 @@ export const blame = defineGitTool({
     return (await repository.capture([...args, '--', path], { cwd: folder })).withHeading('');
   },
 });
+
+/** Git quotes the first line of this list that is no commit's id. */
+async function refuseHiddenIgnoreList(repository: Repository): Promise<void> {
+  const { hiddenFiles } = repository.roots;
+  const lists =
+    hiddenFiles && (await repository.tryGit(['config', '--get-all', '--type=path', 'blame.ignoreRevsFile']));
+  for (const list of lists ? lists.split('\n') : []) {
+    const real = realPathOf(pathFrom(repository.top, list));
+    if (real && hiddenFiles?.hides(real)) throw hiddenError(`${list}, which blame.ignoreRevsFile names,`);
+  }
+}
 
 export const reflog = defineGitTool({
   name: 'git_reflog',

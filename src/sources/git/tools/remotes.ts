@@ -155,7 +155,7 @@ async function prepareNamedRemote(
   const urls = await remoteUrls(repository, name, end.direction);
   const open: RemoteEnd['open'] = (folder, access) => repository.openOther(folder, access, 'either');
   const local = [...repository.overrides.connectionSettings, ...settings];
-  return prepareRemote({ ...end, urls, base: repository.top, open }, local, context);
+  return prepareRemote({ ...end, urls, base: repository.top, here: repository, open }, local, context);
 }
 
 export async function chooseRemote(

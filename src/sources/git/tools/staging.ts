@@ -5,9 +5,11 @@ import { bytesOf, type GitPath, listPaths, NAME_ONLY, pathsBetween } from '../ch
 import { refuseOutside } from '../change/permission.js';
 import { requireNoOperation } from '../conflicts.js';
 import { defineGitTool, files, flag, revision } from '../define-git-tool.js';
+import { hiddenNamesOf } from '../hidden-names.js';
 import { baseOf, PATHSPECS_FROM_INPUT, pathspecsOf } from '../pathspecs.js';
 import { splitPlainFiles } from '../plain-files.js';
 import type { Repository } from '../repository.js';
+import { selectShown } from '../shown-paths.js';
 import { joinLines, listNames } from '../wording.js';
 
 export const reset = defineGitTool({
@@ -51,22 +53,31 @@ export const restore = defineGitTool({
     if (worktree) await refreshIndex(repository);
     const plain = await splitPlainFiles(repository, files);
     const arePlain = plain.others.length + plain.untracked.length === 0;
+    let note: string | undefined;
     if (arePlain && !commit) await discardChanges(repository, plain.modified);
     else if (arePlain && commit && !worktree)
       await restoreEntries(repository, commit, [...plain.modified, ...plain.unmodified]);
-    else await restoreMatching(repository, files, { staged, worktree, commit });
+    else note = await restoreMatching(repository, files, { staged, worktree, commit });
     const where = [worktree && 'the work tree', staged && 'the index'].filter(Boolean).join(' and ');
-    return `Restored ${listNames(files)} in ${where}, from ${source ?? (staged ? 'HEAD' : 'the index')}`;
+    return joinLines(
+      `Restored ${listNames(files)} in ${where}, from ${source ?? (staged ? 'HEAD' : 'the index')}`,
+      note,
+    );
   },
 });
 
+/** Returns a note if it left hidden files as they are. */
 async function restoreMatching(
   repository: Repository,
   names: readonly string[],
   { staged, worktree, commit }: { staged: boolean; worktree: boolean; commit: string | undefined },
-): Promise<void> {
+): Promise<string | undefined> {
   const cwd = repository.folder;
-  const pathspecs = await pathspecsOf(repository, names);
+  const comparison = { command: ['diff'], revisions: commit ? [commit] : [] };
+  const { pathspecs, note } =
+    worktree && hiddenNamesOf(repository)
+      ? await selectShown(repository, names, comparison)
+      : { pathspecs: await pathspecsOf(repository, names), note: undefined };
   const command = ['restore', ...PATHSPECS_FROM_INPUT];
   if (staged) command.push('--staged');
   if (worktree) command.push('--worktree');
@@ -74,11 +85,12 @@ async function restoreMatching(
   const options = { cwd, input: pathspecs.join('\0') };
   if (!worktree) {
     await repository.writeOrThrow(command, options);
-    return;
+    return undefined;
   }
   const list = ['diff', ...NAME_ONLY, ...(commit ? [commit] : []), '--', ...pathspecs];
   const paths = await listPaths(repository, list, { cwd });
   await changeFiles(repository, { command, options, paths, incoming: commit });
+  return note;
 }
 
 function discardChanges(repository: Repository, paths: readonly GitPath[]): Promise<void> {

@@ -7,7 +7,7 @@ import { conflictedFiles, listConflicts, requireNoOperation } from '../conflicts
 import { defineGitTool, files, flag, text } from '../define-git-tool.js';
 import { exclusionsOf } from '../pathspecs.js';
 import type { Repository } from '../repository.js';
-import { shownPathspecs } from '../shown-paths.js';
+import { selectShown } from '../shown-paths.js';
 import { joinLines, listNames } from '../wording.js';
 
 const PAST_TENSE = { pop: 'Applied and dropped', apply: 'Applied', drop: 'Dropped' };
@@ -54,7 +54,7 @@ async function pushStash(
   await requireNoOperation(repository);
   await repository.requireCommit('HEAD');
   const cwd = repository.folder;
-  const pathspecs = await shownPathspecs(repository, paths);
+  const { pathspecs, note } = await selectShown(repository, paths);
   const selected = ['--', ...(pathspecs.length > 0 ? pathspecs : [':/'])];
   const listUntracked = ['ls-files', '-z', '--full-name', '--others', '--exclude-standard'];
   await refreshIndex(repository);
@@ -77,10 +77,15 @@ async function pushStash(
     await changeFiles(repository, { command, options: { cwd }, paths: [...changed] });
   const leftNote = left.length > 0 && `Left as they are, being protected or read-only: ${listNames(left.map(nameOf))}.`;
   if ((await repository.commitOf('refs/stash')) !== before)
-    return joinLines(`Stashed as ${await repository.git(['stash', 'list', '-1', '--format=%gd: %gs'])}`, leftNote);
+    return joinLines(
+      `Stashed as ${await repository.git(['stash', 'list', '-1', '--format=%gd: %gs'])}`,
+      leftNote,
+      note,
+    );
   return joinLines(
-    `Nothing was stashed: there are no ${leftNote ? 'other ' : ''}changes.`,
+    `Nothing was stashed: there are no ${leftNote || note ? 'other ' : ''}changes.`,
     leftNote,
+    note,
     !include_untracked && 'New files need include_untracked: true.',
   );
 }
