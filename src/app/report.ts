@@ -59,6 +59,7 @@ export async function reportOn({ gateway, services, settings }: App, caller: Cal
       .then(() => undefined, messageOf));
   if (rootsProblem) report.notes.push(`From this folder: ${rootsProblem}`);
   report.notes.push(...idleRules(gateway, profilesForElsewhere(settings)));
+  report.notes.push(...unboundByHiding(settings));
   const redisProblem = await services.state.cluster?.problem();
   if (redisProblem) report.faults.push(redisProblem);
   return report;
@@ -68,6 +69,15 @@ export async function reportOn({ gateway, services, settings }: App, caller: Cal
 function profilesForElsewhere({ projects, applied = [], clients = [] }: Settings): string[] {
   const usedHere = new Set(['default', ...[...applied, ...clients].map(({ profile }) => profile)]);
   return projects.flatMap(({ profile }) => (profile === undefined || usedHere.has(profile) ? [] : profile));
+}
+
+/** toolpier does not know which files a server or a raw command opens. */
+function unboundByHiding({ profiles, servers, commands }: Settings): string[] {
+  if (![...profiles.values()].some(({ hidePaths }) => hidePaths?.length)) return [];
+  const names = [...servers, ...commands.filter(({ tools }) => !tools)].map(({ name }) => name);
+  if (names.length === 0) return [];
+  const unbound = listWithRest(names, NAMES_SHOWN);
+  return [`hidePaths does not bind servers and raw commands (${unbound}). Deny those of their tools that read files.`];
 }
 
 async function sourceReport(

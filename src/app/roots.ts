@@ -7,7 +7,7 @@ import type { Root, Roots } from '../core/roots.js';
 import { holdsHome } from '../system/paths/folders.js';
 import { hiding } from '../system/paths/hidden-files.js';
 import { HiddenSurveys } from '../system/paths/hidden-survey.js';
-import { checkHidePatterns, placesOf } from '../system/paths/hide-patterns.js';
+import { placesOf } from '../system/paths/hide-patterns.js';
 import type { ProtectedPaths } from '../system/paths/protected-paths.js';
 import { canReachNow, reachAny } from '../system/paths/reach.js';
 import { createRoots, innermostRoot } from '../system/paths/roots.js';
@@ -33,7 +33,6 @@ export class RootsResolver {
   ) {
     const roots = settings.roots.map((root) => ({ ...root, readOnly: root.readOnly || options.readOnly }));
     this.#roots = existing(roots, options.log);
-    for (const profile of Object.values(settings.profiles)) checkHidePatterns(profile.hidePaths ?? []);
   }
 
   async rootsFor(context: CallContext, profile: ProfileSettings): Promise<Roots> {

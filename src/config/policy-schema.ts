@@ -1,6 +1,7 @@
 // The keys that decide who may do what.
 
 import * as z from 'zod';
+import { problemWithPattern } from '../system/paths/hide-patterns.js';
 import { listOf, mapOf, switchOr, text } from './values.js';
 
 export const rootSchema = z.union([
@@ -36,6 +37,11 @@ const allowAndDeny = z.strictObject({
   deny: globs.optional().describe('What matches one of these globs is denied.'),
 });
 
+const hidePattern = text.superRefine((pattern, context) => {
+  const problem = problemWithPattern(pattern);
+  if (problem) context.addIssue({ code: 'custom', message: `the pattern ${problem}` });
+});
+
 const profileSchema = z.strictObject({
   allow: globs.optional().describe('Globs over tool names. What matches neither these nor "ask" is denied.'),
   ask: toolRules.optional().describe('Tools, or calls with certain arguments, that need an approval each time.'),
@@ -54,7 +60,7 @@ const profileSchema = z.strictObject({
   resources: allowAndDeny.optional().describe('Globs over the URIs of resources.'),
   prompts: allowAndDeny.optional().describe('Globs over the names of prompts.'),
   roots: listOf(rootSchema).optional().describe('The part of the roots that these callers may touch.'),
-  hidePaths: listOf(text.refine((glob) => !glob.startsWith('!'), 'a pattern cannot be negated.'))
+  hidePaths: listOf(hidePattern)
     .optional()
     .describe('Globs over files that no built-in tool reads or changes, relative to each root unless absolute.'),
 });

@@ -304,3 +304,11 @@ scratchTest('a file that the config takes a secret from is hidden without hidePa
   expect(await client.ok('grep_files', { path: '.', pattern: 'hush' })).toMatch(/^No matches/);
   expect(await client.ok('git_show', { revision: 'HEAD' })).toMatch(/key\n+\[Files that are hidden/);
 });
+
+scratchTest('check says that a raw command is not bound', async ({ box }) => {
+  const file = box.write(
+    '../home/config.json',
+    JSON.stringify({ ...hiding(['.env']), commands: { cat: { command: 'cat' } } }),
+  );
+  expect((await box.run(['check', '--config', file])).stdout).toContain('does not bind servers and raw commands (cat)');
+});

@@ -1,7 +1,6 @@
 // Reads the patterns of `hidePaths` as people write them in .gitignore.
 
 import { isAbsolute, resolve } from 'node:path';
-import { UsageError } from '../../core/errors.js';
 import { absolutePath } from './folders.js';
 import { expressionFor } from './globs.js';
 import { foldPath } from './real-path.js';
@@ -12,7 +11,7 @@ const WILDCARD = /[*?[\\]/;
 
 const MISTAKES: [RegExp, string][] = [
   [/^$/, 'is empty. Remove it.'],
-  [/^!/, 'starts with "!", but nothing can be shown again once it is hidden. Name only what is to be hidden.'],
+  [/^!/, 'cannot be negated with "!". Name only what is to be hidden.'],
   [/[@!+*?]\(.*\)|\[:\w+:\]|\{\w+\.\.\w+\}/, 'has syntax that is not supported. Use *, **, ?, [a-z] and {a,b}.'],
   [/\\[\p{L}\p{N}]/u, 'has a backslash between its names. Use "/".'],
   [/[*?].*\/\.\.(\/|$)/, 'has ".." after a wildcard. Write the path without it.'],
@@ -25,32 +24,34 @@ export interface HiddenPlace {
   readonly rest: string;
 }
 
-/** Throws for a pattern that would hide less than its author thinks. */
-export function checkHidePatterns(patterns: readonly string[]): void {
-  placesOf(patterns, ['/']);
+/** Says what is wrong with a pattern that would hide less than its author thinks. */
+export function problemWithPattern(pattern: string): string | undefined {
+  const mistake = MISTAKES.find(([sign]) => sign.test(pattern.trim()));
+  if (mistake) return mistake[1];
+  const alternatives = alternativesOf(pattern);
+  if (!alternatives) return `has over ${MAX_ALTERNATIVES} alternatives. Use a wildcard.`;
+  try {
+    for (const name of alternatives.flatMap((one) => foldPath(one).split('/'))) expressionFor(name);
+    return undefined;
+  } catch {
+    return 'has a range in brackets that runs backwards. Write it as in [a-z].';
+  }
 }
 
+/** The patterns have passed `problemWithPattern`. */
 export function placesOf(patterns: readonly string[], roots: readonly string[]): HiddenPlace[] {
-  return patterns.flatMap((pattern) => alternativesOf(pattern).flatMap((one) => placesOfOne(one, roots)));
+  return patterns.flatMap((pattern) => alternativesOf(pattern) ?? []).flatMap((one) => placesOfOne(one, roots));
 }
 
-function alternativesOf(typed: string): string[] {
-  const refuse = (problem: string): UsageError => new UsageError(`hidePaths: ${JSON.stringify(typed)} ${problem}`);
-  const pattern = typed.trim();
-  const mistake = MISTAKES.find(([sign]) => sign.test(pattern));
-  if (mistake) throw refuse(mistake[1]);
-  const all = [pattern];
+/** Spells out the braces. Returns undefined if that gives too many patterns. */
+function alternativesOf(pattern: string): string[] | undefined {
+  const all = [pattern.trim()];
   // The loop also visits what it adds.
   for (const one of all) {
-    if (all.length > MAX_ALTERNATIVES) throw refuse(`has over ${MAX_ALTERNATIVES} alternatives. Use a wildcard.`);
+    if (all.length > MAX_ALTERNATIVES) return undefined;
     for (const choice of BRACES.exec(one)?.[1]?.split(',') ?? []) all.push(one.replace(BRACES, () => choice));
   }
   const plain = all.filter((one) => one !== '' && !BRACES.test(one));
-  try {
-    for (const name of plain.flatMap((one) => foldPath(one).split('/'))) expressionFor(name);
-  } catch {
-    throw refuse('has a range in brackets that runs backwards. Write it as in [a-z].');
-  }
   // Brackets may be part of a name, as in app/[id]/.
   return [...new Set(plain.flatMap((one) => [one, one.replace(/(?<!\\)\[/g, '\\[')]))];
 }
