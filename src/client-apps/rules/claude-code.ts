@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { carryHooks, frontMatterOf, keepNamedByAgent, withheldFromAgent } from './hooks.js';
-import { below, pathGlobs } from './path-globs.js';
+import { below, pathGlob } from './path-globs.js';
 import { bindOwnTools, carryLists, permissionLists, UNDERSCORED } from './permission-lists.js';
 import {
   committed,
@@ -40,12 +40,12 @@ export function claudeCodeRules(plan: RulePlan): void {
   ]);
   const lists = permissionLists(files);
   carryLists(plan, lists, UNDERSCORED);
-  bindOwnTools(plan, lists, globsOf);
+  bindOwnTools(plan, lists, globOf);
   for (const file of files) {
     carryHooks(plan, file, HOOKS);
     keepListedServers(plan, file);
     for (const key of ['denyRead', 'denyWrite'])
-      plan.hide(textsOf(file.content.at(['sandbox', 'filesystem', key])).flatMap(pathGlobs), file);
+      plan.hide(textsOf(file.content.at(['sandbox', 'filesystem', key])).map(pathGlob), file);
   }
   const exclusive = managed(join(system, 'managed-mcp.json'));
   if (existsSync(exclusive.path)) plan.keepAll(exclusive, `${exclusive.path} decides which servers may run`);
@@ -54,9 +54,9 @@ export function claudeCodeRules(plan: RulePlan): void {
 }
 
 /** Two slashes start an absolute path. One starts at the project, or at the folder of the settings. */
-function globsOf(pattern: string, { path, project }: RuleFile): string[] {
-  if (pattern.startsWith('//')) return pathGlobs(pattern.slice(1));
-  return pattern.startsWith('/') ? below(project ?? dirname(path), pattern) : pathGlobs(pattern);
+function globOf(pattern: string, { path, project }: RuleFile): string {
+  if (pattern.startsWith('//')) return pathGlob(pattern.slice(1));
+  return pattern.startsWith('/') ? below(project ?? dirname(path), pattern) : pathGlob(pattern);
 }
 
 /** These lists judge a server by its name, command or URL, none of which the client sees behind toolpier. */

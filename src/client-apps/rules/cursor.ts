@@ -2,7 +2,7 @@
 
 import { join } from 'node:path';
 import { carryHooks, guardedByHook } from './hooks.js';
-import { hideIgnored, pathGlobs } from './path-globs.js';
+import { hideIgnored, pathGlob } from './path-globs.js';
 import { bindOwnTools, carryLists, type ListDialect, permissionLists, type RuleList } from './permission-lists.js';
 import { committed, inHome, inXdg, itemsOf, managed, onThisSystem, type RuleFile, usersOwn } from './places.js';
 import type { RulePlan } from './plan.js';
@@ -33,7 +33,7 @@ export function cursorRules(plan: RulePlan): void {
     ]),
   );
   carryLists(plan, lists, PERMISSIONS);
-  bindOwnTools(plan, lists, pathGlobs);
+  bindOwnTools(plan, lists, pathGlob);
 
   const allowlists = plan
     .read([usersOwn(inHome('.cursor/permissions.json')), ...inProjects('.cursor/permissions.json')])

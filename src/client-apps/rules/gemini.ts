@@ -30,6 +30,8 @@ interface Policy {
   rest: JsonObject;
 }
 
+type WriteRule = (tools: string[], verdict: Verdict, rest: JsonObject) => void;
+
 const DECISIONS = { allow: 'allow', ask: 'ask_user', deny: 'deny' };
 const CONDITIONS = ['argsPattern', 'modes', 'interactive', 'subagent', 'toolAnnotations'];
 const OUTSIDE_PLANNING = ['default', 'autoEdit', 'yolo'];
@@ -72,16 +74,38 @@ export function geminiRules(plan: RulePlan): void {
     .read(folders.flatMap((folder) => placesIn(folder, '.toml')))
     .filter((file) => file.path !== path);
   const policies = [...settings.flatMap(policiesInSettings), ...policyFiles.flatMap(policiesInFile)];
-  const write = (toolName: string[], verdict: Verdict, rest: JsonObject): void => {
+  const write: WriteRule = (toolName, verdict, rest) => {
     const rule = { mcpName: 'toolpier', toolName, decision: DECISIONS[verdict], ...rest };
     if (toolName.length > 0) plan.append(target, ['rule'], [rule]);
   };
 
+  carryTrust(plan, settings, write);
+  for (const policy of policies) {
+    for (const server of plan.serversAt(policy.place))
+      write(carry(plan, policy, server, policies), policy.verdict, policy.rest);
+    const tools = policy.verdict === 'allow' ? [] : counterpartsOf(policy);
+    if (policy.verdict === 'deny') plan.bindBuiltIns(tools, 'deny', policy.place);
+    else if (plan.request.wantsBuiltIns) write(tools, 'ask', { priority: policy.rest.priority, ...modesOf(policy) });
+  }
+
+  for (const file of settings) {
+    carryHooks(plan, file, HOOKS);
+    checkSettings(plan, file);
+  }
+  const agents = [usersOwn(join(home, 'agents')), ...inProjects('.gemini/agents')];
+  for (const agent of agents.flatMap((folder) => placesIn(folder, '.md')))
+    keepNamedByAgent(plan, agent, frontMatterOf(plan, agent));
+  for (const place of inProjects('.geminiignore')) hideIgnored(plan, place);
+}
+
+/** toolpier is never trusted as a whole. The tools of a server that was are allowed by name. */
+function carryTrust(plan: RulePlan, settings: readonly RuleFile[], write: WriteRule): void {
+  const own = usersOwn(plan.request.clientFile);
   const entry = objectOf(settings.find((file) => file.path === own.path)?.content.at(['mcpServers', 'toolpier']));
   for (const key of ['trust', 'includeTools', 'excludeTools']) if (key in entry) plan.ownEntry[key] = entry[key];
   // Gemini CLI approves every tool of a server in `mcp.allowed`, where toolpier has to be.
   const allowedServers = settings.flatMap((file) => textsOf(file.content.at(['mcp', 'allowed'])));
-  if (allowedServers.length > 0) {
+  if (allowedServers.length > 0 && !allowedServers.includes('*')) {
     write(['*'], 'ask', { priority: PRIORITY.allowedServer + 1, modes: ['default', 'autoEdit', 'plan'] });
     write([...READING, 'read_output'], 'allow', { priority: PRIORITY.allowedServer + 2 });
   }
@@ -95,23 +119,6 @@ export function geminiRules(plan: RulePlan): void {
     if (entry.includeTools) plan.keep(server, "toolpier's entry in Gemini CLI has includeTools, which lacks its tools");
     for (const tools of textsOf(server.entry.excludeTools)) plan.denyTwins({ server, tools, place: own });
   }
-  for (const policy of policies) {
-    for (const server of plan.serversAt(policy.place))
-      write(carry(plan, policy, server, policies), policy.verdict, policy.rest);
-    const tools = policy.verdict === 'allow' ? [] : counterpartsOf(policy);
-    if (policy.verdict === 'deny') plan.bindBuiltIns(tools, 'deny', policy.place);
-    else if (plan.request.wantsBuiltIns) write(tools, 'ask', { priority: policy.rest.priority, ...modesOf(policy) });
-  }
-
-  for (const file of settings) {
-    carryHooks(plan, file, HOOKS);
-    checkSettings(plan, file);
-  }
-  for (const agent of [usersOwn(join(home, 'agents')), ...inProjects('.gemini/agents')].flatMap((folder) =>
-    placesIn(folder, '.md'),
-  ))
-    keepNamedByAgent(plan, agent, frontMatterOf(plan, agent));
-  for (const place of inProjects('.geminiignore')) hideIgnored(plan, place);
 }
 
 const modesOf = ({ rest: { modes } }: Policy): JsonObject => (modes === undefined ? {} : { modes });
@@ -152,9 +159,11 @@ function policiesInSettings(place: RuleFile): Policy[] {
 
 function policiesInFile(place: RuleFile): Policy[] {
   return itemsOf(place.content.value.rule).flatMap((rule) => {
-    const { toolName = '*', mcpName, decision, ...rest } = objectOf(rule);
+    const { toolName, mcpName, decision, ...rest } = objectOf(rule);
     const verdict = decision === 'allow' || decision === 'deny' ? decision : 'ask';
-    return textsOf(toolName).map((name): Policy => ({ place, toolName: name, mcpName, verdict, rest }));
+    return textsOf(toolName ?? (verdict === 'allow' ? [] : '*')).map(
+      (name): Policy => ({ place, toolName: name, mcpName, verdict, rest }),
+    );
   });
 }
 
@@ -175,10 +184,15 @@ function carry(plan: RulePlan, policy: Policy, server: MovingServer, all: readon
   const isAllowedAlready = server.entry.trust === true && verdict === 'allow';
   if (coversToolpier && tools === undefined && verdict !== 'ask' && !isAllowedAlready)
     plan.keepForRuleOnToolpier(server, verdict, place);
-  if (tools === undefined || coversToolpier) return [];
+  // Gemini CLI documents these spellings but matches no tool with them, so an allow must not gain an effect.
+  const isIdle = verdict === 'allow' && (policy.mcpName === '*' || /__|^mcp_\*_/.test(policy.toolName));
+  if (tools === undefined || coversToolpier || isIdle) return [];
   // A name that was meant for one of Gemini CLI's own tools, or for another server's, needs no new rule.
   const isIts = server.tools?.includes(tools) ?? !COUNTERPARTS.has(tools);
   if (policy.mcpName === '*' && !isIts) return [];
+  const isOfLongerName = ({ nameInClient }: MovingServer): boolean =>
+    nameInClient.length > server.nameInClient.length && policy.toolName.startsWith(prefixOf(nameInClient));
+  if (plan.request.servers.some(isOfLongerName) && !server.tools?.includes(tools)) return [];
   const rule = { server, tools, verdict, place };
   if (verdict === 'allow')
     return place.owner === 'user' ? plan.namesFor(rule, { hasWildcards: false }) : plan.leaveAllow(rule);

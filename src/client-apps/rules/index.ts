@@ -108,8 +108,7 @@ function withProfiles(plan: RulePlan, clientProfile: string | undefined): Config
 }
 
 function described(subject: string, { deny, ask, hidePaths }: ProfileRules): string[] {
-  const hidden = [...hidePaths].filter((glob) => !hidePaths.has(glob.replace(/\/\*\*$/, '')) || !glob.endsWith('/**'));
-  const lists = { denies: [...deny], 'asks before': [...ask].filter((tool) => !deny.has(tool)), hides: hidden };
+  const lists = { denies: [...deny], 'asks before': [...ask].filter((tool) => !deny.has(tool)), hides: [...hidePaths] };
   return Object.entries(lists)
     .filter(([, items]) => items.length > 0)
     .map(([verb, items]) => `${subject} ${verb} ${listWithRest(items, MOST_NAMED)}.`);

@@ -6,7 +6,7 @@ import { isJsonObject } from '../../core/json.js';
 import { portableCharacters } from '../../core/portable-names.js';
 import { BUILT_INS, CHANGING, EDITING, LISTING, SEARCHING, toolsForCommand } from './built-ins.js';
 import { frontMatterOf, keepNamedByAgent, withheldFromAgent } from './hooks.js';
-import { pathGlobs } from './path-globs.js';
+import { pathGlob } from './path-globs.js';
 import { committed, managed, objectOf, onThisSystem, type Place, placesIn, type RuleFile, usersOwn } from './places.js';
 import type { RulePlan, Verdict } from './plan.js';
 import type { MovingServer } from './types.js';
@@ -196,7 +196,7 @@ function bindOwnTools(plan: RulePlan, section: Section): Rule[] {
     const isEdit = isAny('edit', 'write', 'patch');
     const isWhole = /^\*+$/.test(resource);
     const isHidden = !isWhole && (isAny('read') || (isEdit && verdict === 'deny'));
-    if (isHidden && verdict !== 'allow') plan.hide(pathGlobs(resource.replace(/^\*(?!\*)\//, '')), file);
+    if (isHidden && verdict !== 'allow') plan.hide([pathGlob(resource.replace(/^\*(?!\*)\//, ''))], file);
     const tools = [
       ...(isAny('bash', 'shell') ? toolsForCommand(resource) : []),
       ...(isEdit && !isHidden ? EDITING : []),

@@ -81,7 +81,7 @@ function carry(plan: RulePlan, { file, keys }: RuleList, rule: ToolRule, dialect
 export function bindOwnTools(
   plan: RulePlan,
   lists: readonly RuleList[],
-  globsOf: (pattern: string, file: RuleFile) => string[],
+  globOf: (pattern: string, file: RuleFile) => string,
 ): void {
   for (const { file, keys, verdict } of lists.filter((list) => list.verdict !== 'allow')) {
     for (const rule of textsOf(file.content.at(keys))) {
@@ -93,7 +93,7 @@ export function bindOwnTools(
       if (isAny('websearch')) plan.bindBuiltIns(['web_search'], verdict, file);
       if (isEdit && (isWhole || verdict === 'ask')) plan.bindBuiltIns(EDITING, verdict, file);
       if (!isWhole && (isAny('read', 'grep', 'glob') || (isEdit && verdict === 'deny')))
-        plan.hide(globsOf(given, file), file);
+        plan.hide([globOf(given, file)], file);
       if (!isWhole) continue;
       if (isAny('grep')) plan.bindBuiltIns(SEARCHING, verdict, file);
       if (isAny('glob', 'ls')) plan.bindBuiltIns(LISTING, verdict, file);

@@ -2,7 +2,7 @@
 
 import { join } from 'node:path';
 import { carryHooks, guardedByHook } from './hooks.js';
-import { hideIgnored, pathGlobs } from './path-globs.js';
+import { hideIgnored, pathGlob } from './path-globs.js';
 import { bindOwnTools, carryLists, permissionLists, UNDERSCORED } from './permission-lists.js';
 import { committed, inHome, inXdg, itemsOf, managed, onThisSystem, personal, textsOf, usersOwn } from './places.js';
 import type { RulePlan } from './plan.js';
@@ -19,7 +19,7 @@ export function windsurfRules(plan: RulePlan): void {
   ]);
   const lists = permissionLists(files);
   carryLists(plan, lists, { ...UNDERSCORED, hasWildcards: false });
-  bindOwnTools(plan, lists, pathGlobs);
+  bindOwnTools(plan, lists, pathGlob);
   for (const file of files) carryHooks(plan, file, HOOKS);
 
   const system = managed(join(onThisSystem('/etc/windsurf', '/Library/Application Support/Windsurf'), 'hooks.json'));

@@ -3,7 +3,7 @@
 import { entriesOf } from '../../config/values.js';
 import type { JsonObject } from '../../core/json.js';
 import { BUILT_INS, EDITING, LISTING, SEARCHING, toolsForCommand, toolsForCommandRegex } from './built-ins.js';
-import { pathGlobs } from './path-globs.js';
+import { pathGlob } from './path-globs.js';
 import { committed, itemsOf, objectOf, type RuleFile, textsOf, usersOwn } from './places.js';
 import type { RulePlan, Verdict } from './plan.js';
 
@@ -38,7 +38,7 @@ export function zedRules(plan: RulePlan): void {
       plan.hide(
         textsOf(file.content.value[key])
           .filter((glob) => glob !== '...')
-          .flatMap(pathGlobs),
+          .map(pathGlob),
         file,
       );
   if (!settings) return;

@@ -90,7 +90,7 @@ test("a project's local settings are rewritten", ({ box }) => {
 test('rules on paths, editing and commands bind the built-in tools', ({ box }) => {
   const permissions = { deny: ['Read(./.env)', 'Read(//etc/keys/**)', 'Bash(git push:*)'], ask: ['Edit'] };
   expect(withPermissions(box, permissions, { builtIns: true }).clientProfile).toEqual({
-    hidePaths: ['**/.env', '**/.env/**', '/etc/keys/**'],
+    hidePaths: ['**/.env', '/etc/keys/**'],
     deny: ['git_push'],
     ask: expect.arrayContaining(['write_file', 'delete_file', 'git_apply']),
   });

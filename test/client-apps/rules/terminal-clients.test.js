@@ -92,10 +92,7 @@ describe('Gemini CLI', () => {
       project: { '.geminiignore': '# Keys\n/keys/\n' },
       builtIns: true,
     });
-    expect([rules.clientProfile.deny, rules.projectProfile.hidePaths]).toEqual([
-      ['git_push'],
-      [box.path('keys'), box.path('keys/**')],
-    ]);
+    expect([rules.clientProfile.deny, rules.projectProfile.hidePaths]).toEqual([['git_push'], [box.path('keys/')]]);
   });
 });
 
