@@ -8,6 +8,7 @@ import { type Approval, Approvals } from '../gateway/policy/approvals.js';
 import { type PendingChange, Pins } from '../sources/upstream/lists/pins.js';
 import type { Services } from '../system/services.js';
 import type { App } from './app.js';
+import type { EntryChange, EntryChoice, NewServer } from './config-entries.js';
 
 /** A running app, or as much of one as a command needs. */
 type Instance = { settings: Settings; services: Services } & Partial<Pick<App, 'gateway'>>;
@@ -68,6 +69,29 @@ export class Admin {
     const event = isTrusted ? 'repository_trusted' : 'repository_distrusted';
     if (isChanged) recordEvent(settings.audit, services, event, { repository: top, by: this.by });
     return isChanged;
+  }
+
+  /** This and the next two edit the config at `file`. */
+  async addServer(file: string, server: NewServer): Promise<EntryChange> {
+    const change = await (await import('./config-entries.js')).addServer(file, server);
+    return this.#recorded('entry_added', change);
+  }
+
+  async removeEntry(file: string, choice: EntryChoice): Promise<EntryChange> {
+    const change = await (await import('./config-entries.js')).removeEntry(file, choice);
+    return this.#recorded('entry_removed', change);
+  }
+
+  async setEntryEnabled(file: string, choice: EntryChoice, isEnabled: boolean): Promise<EntryChange> {
+    const change = await (await import('./config-entries.js')).setEnabled(file, choice, isEnabled);
+    return this.#recorded(isEnabled ? 'entry_enabled' : 'entry_disabled', change);
+  }
+
+  #recorded(event: string, change: EntryChange): EntryChange {
+    const { settings, services } = this.instance;
+    const { name, project, isChanged } = change;
+    if (isChanged) recordEvent(settings.audit, services, event, { entry: name, project, by: this.by });
+    return change;
   }
 
   /** `show` gets the page that the user has to visit, if there is one. */

@@ -11,7 +11,7 @@ import { withLock } from '../system/lock.js';
 
 /**
  * Saves what `change` makes of the config at `path`, and returns whether that differs. No other edit runs meanwhile,
- * in any process. A missing config is made, with the roots that toolpier serves without one.
+ * in any process. A missing config is made, with what toolpier serves without one.
  */
 export async function editConfig(path: string, change: (config: ConfigFile) => ConfigFile): Promise<boolean> {
   await mkdir(dirname(path), { recursive: true });
@@ -29,7 +29,7 @@ export function configToEdit(path: string): ConfigFile {
   const config = ConfigFile.read(path);
   if (!existsSync(path)) {
     const variable = ['MCP_SERVERS', 'GOOGLE_PSE_API_KEY'].find((name) => process.env[name]?.trim());
-    if (!variable) return config.with(['roots'], [WORKSPACE_FOLDER]);
+    if (!variable) return config.with(['roots'], [WORKSPACE_FOLDER]).with(['echo'], true);
     throw new UsageError(`${variable} counts only while there is no config. Write ${path} with those settings first.`);
   }
   if (isRestFormat({ name: path, value: config.value }, basename(path) === REST_CONFIG_NAME))

@@ -6,11 +6,13 @@ import { addApprove } from './commands/approve.js';
 import { addAudit } from './commands/audit.js';
 import { addCall } from './commands/call.js';
 import { addCheck } from './commands/check.js';
+import { addAdd, addDisable, addEnable, addRemove } from './commands/entries.js';
 import { addFs } from './commands/fs.js';
 import { addGit } from './commands/git.js';
 import { addConnect, addImport } from './commands/import.js';
 import { addLearn } from './commands/learn.js';
 import { addLogin } from './commands/login.js';
+import { addSecret } from './commands/secret.js';
 import { addServe } from './commands/serve.js';
 import { addTools } from './commands/tools.js';
 import { addTrust } from './commands/trust.js';
@@ -25,6 +27,7 @@ export function createProgram(): Command {
     .description("One MCP endpoint for all of an agent's tools: git, files, web search, programs and other servers.")
     .version(identity.version)
     .showHelpAfterError('Add --help to see the usage.')
+    .configureOutput({ outputError: (text, write) => write(withoutOptionValue(text)) })
     .hook('preAction', (_, command) => {
       log.isVerbose = command.opts().verbose === true;
     })
@@ -33,6 +36,11 @@ export function createProgram(): Command {
     addServe,
     addImport,
     addConnect,
+    addAdd,
+    addRemove,
+    addEnable,
+    addDisable,
+    addSecret,
     addCheck,
     addGit,
     addFs,
@@ -48,6 +56,9 @@ export function createProgram(): Command {
     add(program);
   return withExamples(program, 'import', 'connect cursor --replace', 'check', '--http');
 }
+
+/** An unknown option may be a server's, such as `--token=...`, typed without the `--` before it. */
+const withoutOptionValue = (error: string): string => error.replace(/^(error: unknown option '[^=]*)=.*'/s, "$1'");
 
 /** Puts the command first, and `serve` where there is none: `--config F tools` is `tools --config F`. */
 export function withCommandFirst(program: Command, args: readonly string[]): string[] {

@@ -71,6 +71,23 @@ export function escaped(text: string, isValue: boolean): string {
   return isValue && BARE_REFERENCE.exec(plain)?.[2] === '' ? plain.replace('$', () => '$$') : plain;
 }
 
+/**
+ * Escapes each reference for which `isMeant` returns false, in text that a person typed for a program.
+ * It gets the variable's name and the reference as typed. `isValue` is as for `escaped`.
+ */
+export function escapedUnless(
+  isMeant: (name: string, typed: string) => boolean,
+  text: string,
+  isValue: boolean,
+): string {
+  const [, , isBareEscaped, bareName] = (isValue && BARE_REFERENCE.exec(text)) || [];
+  if (bareName) return isBareEscaped || isMeant(bareName, `$${bareName}`) ? text : escaped(text, true);
+  return text.replace(REFERENCE, (reference, isEscaped, _scope, _scopedName, name?: string) => {
+    const isPlain = name !== undefined && name !== 'userHome' && name !== 'workspaceFolder';
+    return isEscaped || !isPlain || isMeant(name, reference) ? reference : `$${reference}`;
+  });
+}
+
 /** The environment variables that a config, or a part of one, refers to. */
 export function variablesIn(value: unknown): string[] {
   return referencesIn(value).flatMap(({ kind, name }) => (kind === 'variable' ? name : []));

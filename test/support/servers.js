@@ -15,3 +15,6 @@ export function loggingCalls(box) {
   const entry = nodeServer('test/fixtures/logged-calls.mjs', box.write('../calls.log', ''));
   return { entry, ran: () => box.read('../calls.log').split('\n').slice(0, -1) };
 }
+
+/** A server with the tool `env`, which returns its `env`, `args` and `cwd`. */
+export const showingVariables = nodeServer('test/fixtures/variables.mjs');
