@@ -5,7 +5,7 @@ import { isJsonObject, type JsonObject } from '../core/json.js';
 import type { Logger } from '../core/logger.js';
 import { nearest } from '../core/nearest.js';
 import { listWithRest } from '../core/wording.js';
-import { type ConfigProblem, type Document, type KeyPath, spellPath } from './document.js';
+import { type ConfigProblem, type Document, describeProblem, type KeyPath, spellPath } from './document.js';
 import { hasForeignProjects } from './foreign-projects.js';
 import { isReserved, type Level, refusalOf } from './reserved-keys.js';
 import { configSchema, serverSchema, upstreamOAuthSchema } from './schema.js';
@@ -32,6 +32,8 @@ interface Sifted {
   document: Document;
   problems: ConfigProblem[];
   ignored: KeyPath[];
+  /** Values that were ignored before toolpier had their key, and that do not fit it. */
+  misfits?: ConfigProblem[];
 }
 
 type SiftEntry = (entry: JsonObject, path: KeyPath) => JsonObject;
@@ -39,6 +41,7 @@ type SiftEntry = (entry: JsonObject, path: KeyPath) => JsonObject;
 export function siftKeys(document: Document): Sifted {
   const problems: ConfigProblem[] = [];
   const ignored: KeyPath[] = [];
+  const misfits: ConfigProblem[] = [];
 
   /** `ours` lists toolpier's keys. It is given only where the other keys may belong to a client. */
   const sift = (object: JsonObject, parent: KeyPath, level: Level, ours?: string[]): JsonObject => {
@@ -58,8 +61,16 @@ export function siftKeys(document: Document): Sifted {
     return Object.fromEntries(Object.entries(object).filter(keeps));
   };
 
+  const withoutMisfits: SiftEntry = (entry, path) => {
+    const { inheritEnv, ...others } = entry;
+    if (serverSchema.shape.inheritEnv.safeParse(inheritEnv ?? undefined).success) return entry;
+    const message = 'ignored. Expected true, or a list of bare names such as ["HUB_TOKEN"].';
+    misfits.push({ path: [...path, 'inheritEnv'], message });
+    return others;
+  };
+
   const siftServer: SiftEntry = (entry, path) => ({
-    ...sift(entry, path, 'entry', Object.keys(serverSchema.shape)),
+    ...sift(withoutMisfits(entry, path), path, 'entry', Object.keys(serverSchema.shape)),
     ...(isJsonObject(entry.oauth) && {
       oauth: sift(entry.oauth, [...path, 'oauth'], 'entry', Object.keys(upstreamOAuthSchema.shape)),
     }),
@@ -100,7 +111,7 @@ export function siftKeys(document: Document): Sifted {
   if (!isJsonObject(document.value)) return { document, problems, ignored };
   const config = siftProjects(siftSections(withServerLists(document.value), []));
   const value = sift(config, [], 'config', 'mcpServers' in config ? Object.keys(configSchema.shape) : undefined);
-  return { document: { ...document, value }, problems, ignored };
+  return { document: { ...document, value }, problems, ignored, misfits };
 }
 
 /** A server that its user turned off in Gemini CLI's settings must not start here. */
@@ -116,7 +127,8 @@ export function withServerLists(config: JsonObject): JsonObject {
   return { ...config, mcpServers: Object.fromEntries(listed) };
 }
 
-export function warnOfIgnored({ document, ignored }: Omit<Sifted, 'problems'>, log: Logger): void {
+export function warnOfIgnored({ document, ignored, misfits = [] }: Omit<Sifted, 'problems'>, log: Logger): void {
+  for (const misfit of misfits) log.warn(describeProblem(document, misfit));
   if (ignored.length === 0) return;
   const keys = listWithRest(ignored.map(spellPath), IGNORED_KEYS_SHOWN);
   log.warn(`${document.name}: ignoring keys that toolpier does not have: ${keys}.`);

@@ -29,7 +29,8 @@ export class StoredSecrets implements SecretStores {
         throw error;
       }
     });
-    return [...new Set(paths)];
+    // A folder holds no secret's text, and hiding one that is named by mistake would hide all that is in it.
+    return [...new Set(paths)].filter((path) => !existsSync(`${path}/.`));
   }
 
   file(written: string, isOptional: boolean): string | undefined {

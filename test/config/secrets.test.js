@@ -64,6 +64,10 @@ describe('${file:}', () => {
     expect(ownFiles).toEqual(expect.arrayContaining(secretFiles));
   });
 
+  test('hides no folder that is named by mistake', ({ config }) => {
+    expect(config.read(withEnv({ KEY: '${file:~}' }))).toMatchObject({ secretFiles: [], servers: [] });
+  });
+
   test('hides the value, whatever it looks like, and each of its lines', ({ box, config }) => {
     box.write('../etc/word', 'banana\n');
     box.write('../etc/pem', 'the first line of a key\nthe second line of a key\n');
@@ -130,6 +134,11 @@ describe('inheritEnv', () => {
       expect((await list('two')).stdout).toContain('up_env');
       expect(existsSync(box.path('started'))).toBe(startsAgain);
     });
+
+  test('a value that does not fit the key is only a warning', ({ config }) => {
+    expect(config.read(withEnv({}, { inheritEnv: 'HUB_TOKEN' })).servers).toHaveLength(1);
+    expect(config.warnings()).toMatch(/up.inheritEnv: ignored. Expected true, or a list/);
+  });
 
   test('a near miss of the key is only a warning', ({ config }) => {
     expect(config.read(withEnv({}, { inherit_env: true })).servers).toHaveLength(1);
