@@ -4,8 +4,10 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute } from 'node:path';
 import { readTextFile } from '../../config/text-file.js';
+import { MAX_ENTRIES } from '../../config/values.js';
 import { messageOf } from '../../core/errors.js';
 import { canonicalJson, type JsonObject } from '../../core/json.js';
+import { problemWithPattern } from '../../system/paths/hide-patterns.js';
 import { ConfigFile } from '../files/config-file.js';
 import { BUILT_INS } from './built-ins.js';
 import { isWithin, itemsOf, objectOf, type Place, type RuleFile, repositoryOf } from './places.js';
@@ -13,6 +15,9 @@ import { noRules, type ProfileRules, withNewItems } from './profiles.js';
 import { ServedNames } from './served-names.js';
 import type { FileEdit, MovingServer, RulesRequest } from './types.js';
 import { isWildcard, matches, mayOverlap } from './wildcards.js';
+
+/** Half of what a list in the config may hold, which leaves room for the user's own. */
+const MOST_HIDDEN = MAX_ENTRIES / 2;
 
 export type Verdict = 'allow' | 'ask' | 'deny';
 
@@ -183,7 +188,15 @@ export class RulePlan {
   }
 
   hide(globs: readonly string[], place: Place): void {
-    if (this.request.wantsBuiltIns) for (const glob of globs) this.#rulesOf(place.project).hidePaths.add(glob);
+    if (!this.request.wantsBuiltIns) return;
+    for (const glob of globs) {
+      const { hidePaths } = this.#rulesOf(place.project);
+      if (problemWithPattern(glob))
+        this.turnOffBuiltIns(place, `the pattern ${glob} from ${place.path} cannot be written in hidePaths`);
+      else if (hidePaths.size >= MOST_HIDDEN)
+        this.turnOffBuiltIns(place, `${place.path} hides more than ${MOST_HIDDEN} patterns`);
+      else hidePaths.add(glob);
+    }
   }
 
   turnOffBuiltIns(place: Place, reason: string): void {

@@ -67,3 +67,8 @@ test.for(['claude-desktop', 'cursor', 'vscode', 'windsurf'])(
     expect(carried(box, client, {}).account).toEqual([expect.stringContaining('cannot be read')]);
   },
 );
+
+test('a pattern that hidePaths cannot hold turns the built-in tools off', ({ box }) => {
+  const home = { [CLIENT_FILES.zed]: { private_files: ['**/+(a|b).key'] } };
+  expect(carried(box, 'zed', { home, builtIns: true }).builtInsOff).toContain('+(a|b).key');
+});
