@@ -14,12 +14,13 @@ export function Approvals({ state: { approvals, pins } }: { state: StateView }):
     );
   return (
     <>
-      {approvals.map(({ id, caller, tool, details, expiresAt }) => (
+      {approvals.map(({ id, caller, tool, project, details, expiresAt }) => (
         <article class="card" key={id} aria-label={`Call of ${tool}`}>
           <div class="line">
             <Badge tone="wary">call</Badge>
             <h2>
               {caller} wants to call <code>{tool}</code>
+              {project && ` in ${project}`}
             </h2>
             <span class="facts">
               {id} · expires in {counted(Math.ceil((expiresAt - Date.now()) / 60_000), 'minute')}

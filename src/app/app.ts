@@ -66,7 +66,13 @@ export class App {
 
   /** If this throws, nothing has changed. */
   apply(settings: Settings): Promise<void> {
-    return this.#inTurn(async () => this.gateway.apply(await this.#adopt(settings, this.#place)));
+    return this.#inTurn(async () => {
+      this.gateway.apply(await this.#adopt(settings, this.#place));
+      if (this.hasProjects || !this.options.awaitsWorkspace) return;
+      // Without projects nobody follows the client, so its folders would be out of date when some come back.
+      this.#place = undefined;
+      this.#opening = undefined;
+    });
   }
 
   get hasProjects(): boolean {

@@ -95,7 +95,8 @@ export function restSettings(document: Document | undefined, { log, redactor }: 
 export function isRestFormat({ value }: Document, hasItsName: boolean): boolean {
   if (!isJsonObject(value)) return hasItsName;
   const hasItsKeys = Array.isArray(value.servers) || 'google_pse' in value || 'port' in value;
-  const hasOurKeys = Object.keys(value).some(isOwnKey);
+  // A file of this format could always hold a `projects` of its own.
+  const hasOurKeys = Object.keys(value).some((key) => isOwnKey(key) && !(hasItsKeys && key === 'projects'));
   return hasOurKeys ? hasItsName && hasItsKeys : hasItsName || hasItsKeys;
 }
 

@@ -5,6 +5,8 @@ import { CLIENT_KINDS, overHttp, overStdio, serveHttp } from '../support/clients
 import { test } from '../support/scratch.js';
 import { listing } from '../support/servers.js';
 import { sharedSetup } from '../support/shared-setup.js';
+import { protectedServer } from '../upstream/servers/protected.js';
+import { logIn } from '../upstream/support.js';
 
 const WAIT = { timeout: 20_000 };
 const signed = (mark, ...tools) => ({ ...listing('who', ...tools), env: { SIGNED: `${mark}:` } });
@@ -104,6 +106,12 @@ describe("a stdio client's roots", () => {
     await vi.waitFor(() => expect(client.log).toContain('each have an entry "db"'), WAIT);
   });
 
+  test("bind every project's profile when the client answers with an error", async ({ box }) => {
+    const failing = withRoots(box, () => Promise.reject(new Error('No roots today.')));
+    const client = await overStdio(box, twoProjects(box, { globex: { profile: 'careful' } }), failing);
+    expect(await client.fails('echo', { message: 'x' })).toContain('"careful"');
+  });
+
   test('keep a global server that their project turns off from ever starting', async ({ box }) => {
     const config = twoProjects(box, {
       acme: { mcpServers: { loud: { enabled: false } } },
@@ -142,6 +150,17 @@ describe('the working folder', () => {
   test('chooses for a stdio client with no roots', async ({ box }) => {
     const client = await overStdio(box, twoProjects(box), { cwd: box.path('globex') });
     expect(await client.ok('db_who')).toBe('globex:who');
+  });
+
+  test("chooses a stateless client's list until a call has told its roots", async ({ box }) => {
+    const config = twoProjects(box, { globex: { mcpServers: { other: listing('far') } } });
+    const client = await overStdio(box, config, {
+      ...withRoots(box, () => ['globex'], 'modern'),
+      cwd: box.path('acme'),
+    });
+    expect(await client.names()).toContain('db_who');
+    expect(await client.ok('other_far')).toBe('far');
+    expect(await client.names()).not.toContain('db_who');
   });
 
   test('chooses on HTTP', async ({ box }) => {
@@ -261,6 +280,15 @@ test('each project has its own pins, which trust reaches from any folder', async
   expect(refused.stdout + refused.stderr).toContain(`trust db --project ${box.path('acme')}`);
   expect((await box.run(['trust', 'db', '--project', 'acme', '--yes', ...config])).status).toBe(0);
   expect((await runIn(box, 'acme', ['call', 'db_b', ...config])).status).toBe(0);
+});
+
+test("a login in one project is none in another's server of the same name and address", async ({ box }) => {
+  const project = { mcpServers: { up: { url: (await protectedServer(box)).url } } };
+  const config = twoProjects(box, { acme: project, globex: project });
+  await logIn(box, ['--project', 'acme', ...config]);
+  expect((await runIn(box, 'acme', ['call', 'up_run', ...config])).status).toBe(0);
+  const { stderr } = await runIn(box, 'globex', ['call', 'up_run', ...config]);
+  expect(stderr).toContain(`toolpier login up --project ${box.path('globex')}`);
 });
 
 test("login outside a server's project says where it belongs", async ({ box }) => {

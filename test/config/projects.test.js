@@ -30,3 +30,12 @@ test("the projects in a copy of a client's file are ignored", ({ config }) => {
 test('a near miss of "projects" beside mcpServers still loads', ({ config }) => {
   expect(config.read({ mcpServers: { server }, project: 'acme' }).servers).toHaveLength(1);
 });
+
+test("the projects of Claude Code's own file are ignored, with a warning", ({ config }) => {
+  const settings = config.read({ mcpServers: {}, projects: { '/p': { mcpServers: { server } } } }, '.claude.json');
+  expect([settings.projects, config.warnings()]).toEqual([[], expect.stringContaining('projects')]);
+});
+
+test('a file in the format of mcp-config.json may keep a "projects" of its own', ({ config }) => {
+  expect(config.read({ port: '4000', projects: ['a'] }).http.port).toBe(4000);
+});

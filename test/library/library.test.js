@@ -22,6 +22,15 @@ test('the exports are the documented ones', () => {
   expect(Object.keys(library).sort()).toEqual(['ToolError', 'createToolpier', 'defineTool']);
 });
 
+test("the working folder's project applies, and no other", async ({ box }) => {
+  const projects = {
+    [process.cwd()]: { mcpServers: { db: listing('here', 'drop') }, profile: 'careful' },
+    [box.dir]: { mcpServers: { far: listing('there') } },
+  };
+  const pier = await pierIn(box, { config: { projects, profiles: { careful: { deny: ['db_drop'] } } } });
+  expect((await pier.listTools()).map(({ name }) => name)).toEqual(['db_here']);
+});
+
 describe("a program's own tool", () => {
   const test = sharedSetup(async (box) => {
     const size = defineTool({

@@ -18,6 +18,7 @@ export interface ApprovalView {
   id: string;
   caller: string;
   tool: string;
+  project?: string | undefined;
   details: string;
   expiresAt: number;
 }
