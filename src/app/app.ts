@@ -46,6 +46,7 @@ export class App {
   #opening: { key: string; done: Promise<void> } | undefined;
   /** A reload and a change of workspace each start from what the other left. */
   #turn: Promise<unknown> = Promise.resolve();
+  #followsClient: boolean;
   #isClosed = false;
 
   private constructor(
@@ -53,6 +54,7 @@ export class App {
     private readonly options: AppOptions,
   ) {
     this.#sources = new SourceFactory(options.tools ?? []);
+    this.#followsClient = options.awaitsWorkspace ?? false;
     this.#place = options.awaitsWorkspace ? undefined : { folders: [this.workspace.folder] };
   }
 
@@ -68,11 +70,18 @@ export class App {
   apply(settings: Settings): Promise<void> {
     return this.#inTurn(async () => {
       this.gateway.apply(await this.#adopt(settings, this.#place));
-      if (this.hasProjects || !this.options.awaitsWorkspace) return;
+      if (this.hasProjects || !this.#followsClient) return;
       // Without projects nobody follows the client, so its folders would be out of date when some come back.
       this.#place = undefined;
       this.#opening = undefined;
     });
+  }
+
+  /** Does what `awaitsWorkspace` does, for an instance that learns only later that it serves a client. */
+  awaitWorkspace(): Promise<void> {
+    this.#followsClient = true;
+    this.#place = undefined;
+    return this.hasProjects ? this.apply(this.#configured) : Promise.resolve();
   }
 
   get hasProjects(): boolean {

@@ -77,6 +77,7 @@ export async function createToolpier({
     },
     async serveStdio() {
       gateway.expectSoleClient();
+      await app.awaitWorkspace();
       void gateway.startSources();
       const server = (await import('../server/stdio.js')).serveStdio(app);
       servers.push(server);

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, vi } from 'vitest';
 import { CLIENT_KINDS, overHttp, overStdio, serveHttp } from '../support/clients.js';
-import { test } from '../support/scratch.js';
+import { inProject, test } from '../support/scratch.js';
 import { listing } from '../support/servers.js';
 import { sharedSetup } from '../support/shared-setup.js';
 import { protectedServer } from '../upstream/servers/protected.js';
@@ -47,6 +47,18 @@ describe("a stdio client's roots", () => {
     const config = twoProjects(box, { globex: { mcpServers: { other: telltale(box) } } });
     const client = await overStdio(box, config, { ...withRoots(box, () => ['acme/deep']), cwd: box.path('globex') });
     expect(await client.names()).toEqual(expect.arrayContaining(['db_who']));
+    expect(await client.ok('db_who')).toBe('acme:who');
+    expect(existsSync(box.path('started'))).toBe(false);
+  });
+
+  test("choose for the library's stdio server too", async ({ box }) => {
+    const [, config] = twoProjects(box, { globex: { mcpServers: { other: telltale(box) } } });
+    const library = JSON.stringify(pathToFileURL(inProject('dist/index.js')).href);
+    const bin = box.write(
+      'serve.mjs',
+      `import { createToolpier } from ${library};\nawait (await createToolpier({ config: process.argv[2] })).serveStdio();`,
+    );
+    const client = await overStdio(box, [config], { ...withRoots(box, () => ['acme']), cwd: box.path('globex'), bin });
     expect(await client.ok('db_who')).toBe('acme:who');
     expect(existsSync(box.path('started'))).toBe(false);
   });
@@ -238,6 +250,7 @@ describe('nested projects, named through a link and a variable', () => {
   test("another project's files are protected", async ({ box, client }) => {
     for (const name of ['far.env', 'far.json', 'far.key'])
       expect(await client.fails('write_file', { path: box.path(name), content: 'x' })).toMatch(/^Access denied/);
+    expect(await client.fails('read_text_file', { path: box.path('far.key') })).toMatch(/^Access denied/);
   });
 });
 

@@ -28,7 +28,7 @@ test("the working folder's project applies, and no other", async ({ box }) => {
     [box.dir]: { mcpServers: { far: listing('there') } },
   };
   const pier = await pierIn(box, { config: { projects, profiles: { careful: { deny: ['db_drop'] } } } });
-  expect((await pier.listTools()).map(({ name }) => name)).toEqual(['db_here']);
+  expect((await pier.list()).map(({ name }) => name)).toEqual(['db_here']);
 });
 
 describe("a program's own tool", () => {
