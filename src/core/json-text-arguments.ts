@@ -57,7 +57,7 @@ function choicesOf(schemas: readonly unknown[], root: JsonObject): JsonObject[] 
   return choices;
 }
 
-function referenced(reference: string, root: JsonObject): unknown {
+export function referenced(reference: string, root: JsonObject): unknown {
   const [document, ...keys] = reference.split('/');
   if (document !== '#') return undefined;
   return keys.reduce<unknown>((schema, key) => (isJsonObject(schema) ? schema[key] : undefined), root);

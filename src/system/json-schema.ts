@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import type { Ajv, ErrorObject, Options, ValidateFunction } from 'ajv';
 import { messageOf } from '../core/errors.js';
 import { isJsonObject, type JsonObject } from '../core/json.js';
+import { referenced } from '../core/json-text-arguments.js';
 import { didYouMean } from '../core/nearest.js';
 
 /** How `pattern`, `const` and `enum` see a value. One path has several spellings. */
@@ -118,11 +119,25 @@ export function compileArgumentSchema(toolSchema: JsonObject, name: string): Arg
       return `${[name, ...pathOf(error).slice(1)].join('.')} ${own === false ? 'is not one of its arguments' : error.message}`;
     },
     withDefaults(value) {
-      const holder = { value: structuredClone(value) };
+      const holder = {
+        value: structuredClone(value === undefined ? defaultOf(own, { definitions: { tool } }) : value),
+      };
       fill(holder);
       return holder.value;
     },
   };
+}
+
+/** The validator fills in only a default that stands beside the property, and none behind a reference. */
+function defaultOf(schema: unknown, root: JsonObject): unknown {
+  const found = new Set([schema]);
+  for (const one of found) {
+    if (!isJsonObject(one)) continue;
+    if ('default' in one) return one.default;
+    if (Array.isArray(one.allOf)) for (const part of one.allOf) found.add(part);
+    if (typeof one.$ref === 'string') found.add(referenced(one.$ref, root));
+  }
+  return undefined;
 }
 
 /** People and other languages write escapes such as `\-`, which JavaScript takes only outside its Unicode mode. */

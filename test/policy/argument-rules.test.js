@@ -18,6 +18,7 @@ describe("rules on an upstream's arguments", () => {
     own: { unless: { repo: { pattern: '^acme/' } } },
     loose: { when: { repo: 7 } },
     target: { when: { target: { enum: ['live'] } } },
+    referred: { when: { target: 'main' } },
     labels: { when: { labels: { contains: { const: 'secret' } } } },
     prune: { when: { options: { properties: { prune: { const: true } }, required: ['prune'] } } },
     slow: { when: { branch: { pattern: '^(a+)+$' } } },
@@ -46,6 +47,7 @@ describe("rules on an upstream's arguments", () => {
   for (const [behaviour, tool, refused, allowed] of [
     ['"when" needs every argument to match', 'both', { force: true, branch: 'main' }, { force: true, branch: 'x' }],
     ["the schema's default counts", 'both', { force: true }, {}],
+    ['a default behind a reference counts', 'referred', {}, { target: 'other' }],
     ['a default inside an object counts', 'prune', { options: {} }, { options: { prune: false } }],
     ['"unless" binds when the argument is absent', 'own', {}, { repo: 'acme/app' }],
     ['a value of another type does not lift "unless"', 'own', { repo: ['other/app'] }, { repo: 'acme/app' }],
@@ -165,7 +167,7 @@ describe("rules on git's tools", () => {
     const before = remoteRefs();
     box.git('config', 'remote.origin.push', '+refs/heads/*:refs/heads/*');
     for (const branch of ['main', '+main', '+main:main', '+refs/heads/main', ':kept', 'main:kept'])
-      expect(await client.fails('git_push', { branch }), branch).toMatch(/other commits|not a (valid|branch)/);
+      expect(await client.fails('git_push', { branch }), branch).toMatch(/other commits|not a refspec/);
     expect(await client.fails('git_push', { force_with_lease: true })).toContain('needs an approval');
     expect([before.includes('kept'), remoteRefs()]).toEqual([true, before]);
   });
@@ -212,6 +214,7 @@ for (const [flaw, rule, message] of [
   ['a format', { when: { a: { format: 'email' } } }, /formats are not checked/],
   ['a broken pattern', { when: { a: { pattern: '(' } } }, /Invalid regular expression/],
   ['a keyword of the wrong type', { unless: { a: { enum: 'x' } } }, /must be array/],
+  ['a misspelt key', { wehn: { a: 1 } }, /wehn.*when/],
   ['no argument', { unless: {} }, /names no argument/],
   ['both conditions', { when: { a: 1 }, unless: { b: 1 } }, /either "when" or "unless"/],
 ]) {
