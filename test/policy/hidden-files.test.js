@@ -1,7 +1,7 @@
 import { existsSync, linkSync, mkdirSync, readdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { describe, expect } from 'vitest';
 import { sharingOneServer } from '../files/server.js';
-import { commitAll, makeRepository } from '../git/support.js';
+import { addSubmodule, commitAll, makeRepository } from '../git/support.js';
 import { overStdio, textOf } from '../support/clients.js';
 import { test as scratchTest } from '../support/scratch.js';
 
@@ -164,6 +164,52 @@ describe('with .env and conf/key hidden', () => {
     expect(await client.ok('read_text_file', { path: '.git/HEAD' })).toMatch(/^\w{40}/);
   });
 
+  test('a folder is staged and stashed without its hidden file, however long its name', async ({ box, client }) => {
+    makeRepository(box);
+    const folders = Array.from({ length: 12 }, (_, length) => `d${'x'.repeat(length)}`);
+    for (const [at, folder] of folders.entries()) {
+      for (const name of ['.env', 'env', 'file']) box.write(`${folder}/${name}`, 'text');
+      const selection = at % 2 ? { files: [`${folder}/`] } : { repo_path: folder, files: ['.'] };
+      await client.ok('git_add', selection);
+    }
+    const staged = box.git('diff', '--cached', '--name-only').split('\n');
+    expect(staged).toEqual(folders.flatMap((folder) => [`${folder}/env`, `${folder}/file`]));
+    box.git('reset', '-q');
+    await client.ok('git_stash', { repo_path: 'dxxxxxx', paths: ['.'], include_untracked: true });
+    expect(readdirSync(box.path('dxxxxxx'))).toEqual(['.env']);
+  });
+
+  test('a conflict in a hidden file shows neither side', async ({ box, client }) => {
+    project(box);
+    box.git('checkout', '-qf', 'other');
+    box.write('sub/.env', 'KEY=hush-theirs\n');
+    box.write('a.txt', 'plain theirs\n');
+    commitAll(box, 'theirs');
+    expect(() => box.git('merge', '-')).toThrow();
+    expect(await client.ok('git_diff_unstaged')).toMatch(/plain theirs.*were left out/s);
+    expect(await client.fails('git_show', { revision: ':3:sub/.env' })).toMatch(HIDDEN);
+    commitAll(box, 'merge');
+    const merge = await client.ok('git_show', { revision: 'HEAD' });
+    expect(merge).toContain('plain theirs');
+    expect(merge).not.toContain('hush');
+  });
+
+  test("a submodule's hidden file is hidden too", async ({ box, client }) => {
+    makeRepository(box);
+    makeRepository(box, '../library');
+    box.write('../library/.env', 'hush\n');
+    commitAll(box, 'env', '../library');
+    addSubmodule(box, '../library', 'library');
+    box.git('config', 'diff.submodule', 'diff');
+    box.write('library/.env', 'hush edited\n');
+    for (const repo_path of ['.', 'library']) {
+      expect(await client.ok('git_show', { repo_path, revision: 'HEAD' })).not.toContain('hush');
+      expect(await client.ok('git_diff_unstaged', { repo_path })).not.toContain('hush');
+    }
+    expect(await client.fails('read_media_file', { path: '.git/modules/library/index' })).toMatch(HIDDEN);
+    rmSync(box.path('../library'), { recursive: true });
+  });
+
   test('a link gives a hidden file no name that shows it', async ({ box, client }) => {
     makeRepository(box);
     for (const name of ['sub/.env', 'target', 'real/key']) box.write(name, 'hush\n');
@@ -263,6 +309,21 @@ scratchTest('a repository keeps its place while a hidden file is only in its his
   expect(await client.fails('git_fetch', { repo_path: 'empty' })).toMatch(HIDDEN);
   await client.ok('git_worktree', { repo_path: 'app', path: '../tree' });
   expect(await client.fails('git_show', { repo_path: 'tree', revision: 'HEAD~1:key' })).toMatch(HIDDEN);
+});
+
+scratchTest('in one package of a monorepo, patterns start at the package', async ({ box }) => {
+  makeRepository(box);
+  box.write('sub/conf/key', 'hush\n');
+  box.write('sub/c.txt', 'plain\n');
+  commitAll(box, 'key');
+  const client = await serve(box, { ...hiding(['conf/key']), roots: [box.path('sub')] });
+  const shown = await client.ok('git_show', { revision: 'HEAD' });
+  expect(shown).toContain('+plain');
+  expect(shown).not.toContain('hush');
+  box.write('sub/conf/key', 'hush edited\n');
+  box.write('sub/new.txt', 'plain\n');
+  await client.ok('git_add', { files: ['.'] });
+  expect(box.git('diff', '--cached', '--name-only')).toBe('sub/new.txt');
 });
 
 scratchTest('patterns mean what they do in .gitignore, from each root', async ({ box }) => {

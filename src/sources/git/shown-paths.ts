@@ -55,7 +55,8 @@ export async function selectShown(
       names?.some((name) => PATTERN.test(name) || isWithin(path, resolve(folder, name))) ?? true;
     if (leftOut.some((name) => maySelect(resolve(top, name)))) note = HIDDEN_LEFT_OUT;
   }
-  return { pathspecs: [...(selected.length === 0 && exclusions.length > 0 ? [':/'] : selected), ...exclusions], note };
+  // Unless an exclusion comes first, git cuts the length of the others' common folder off every exclusion.
+  return { pathspecs: [...exclusions, ...(selected.length === 0 && exclusions.length > 0 ? [':/'] : selected)], note };
 }
 
 /** Returns a test for absolute paths in the work tree. */

@@ -67,7 +67,7 @@ async function pushStash(
   const left = unchangeable(repository, [...changed]);
   for (const path of left) changed.delete(path);
   if (left.length > 0 && pathspecs.length === 0) pathspecs.push(':/');
-  pathspecs.push(...left.map(nameOf).flatMap(exclusionsOf));
+  pathspecs.unshift(...left.map(nameOf).flatMap(exclusionsOf));
 
   const before = await repository.commitOf('refs/stash');
   const options = [...(include_untracked ? ['--include-untracked'] : []), ...(message ? [`--message=${message}`] : [])];
