@@ -122,3 +122,13 @@ test('a long run of programs neither ends an earlier one nor leaves it unwatched
   process.kill(sh.client.transport.pid, 'SIGKILL');
   await expect.poll(() => dotNamesIn(box)).toEqual([]);
 });
+
+test('a file that the config takes a secret from cannot be read, even after its folder is renamed', async ({ box }) => {
+  const key = box.write('keys/key.txt', 'hush-of-the-config\n');
+  const tools = [{ name: 'sh', parameters: [{ name: 'script', flag: '-c' }] }];
+  const commands = { sh: { tools, sandbox: true }, other: { command: 'true', env: { KEY: `\${file:${key}}` } } };
+  const client = await overStdio(box, ['--config', box.write('conf/toolpier.json', { roots: [box.dir], commands })]);
+  const script = 'exec 2>/dev/null; mv keys moved; ln keys/key.txt hard; cat keys/key.txt moved/key.txt hard | wc -c';
+  expect((await client.ok('sh', { script })).trim()).toBe('0');
+  expect(box.read('keys/key.txt')).toBe('hush-of-the-config\n');
+});

@@ -273,6 +273,13 @@ describe('with .env and conf/key hidden', () => {
       expect(await client.fails('read_text_file', { path })).toMatch(HIDDEN);
   });
 
+  test("a search does not go into git's stores", async ({ box, client }) => {
+    makeRepository(box);
+    box.write('.git/lfs/objects/ab/cd/abcd', 'hush');
+    expect(await client.ok('search_files', { path: '.', pattern: '**/abcd' })).toMatch(/^No matches/);
+    expect(await client.ok('grep_files', { path: '.git', pattern: 'hush' })).toMatch(/^No matches/);
+  });
+
   test('git is not led to quote a hidden file in an error', async ({ box, client }) => {
     project(box);
     box.git('config', 'blame.ignoreRevsFile', 'skipped');

@@ -9,8 +9,8 @@ import { routeIfAny } from './protected-paths.js';
 import { foldPath, isWithin, routeOf } from './real-path.js';
 import { MAX_FOLDERS_WALKED, type Visitor, walkFrom } from './walk-from.js';
 
-/** These parts of a git folder hold no file's content. */
-const HARMLESS_IN_GIT_FOLDER = /^(\w*head|config|description|packed-refs|commit_editmsg|refs|logs|hooks|info)$/;
+/** These parts of a git folder hold no file's content. COMMIT_EDITMSG is not one, since it may have a diff. */
+const HARMLESS_IN_GIT_FOLDER = /^(\w*head|config|description|packed-refs|refs|logs|hooks|info)$/;
 
 /** Returns roots that also refuse the hidden files. */
 export function hiding(roots: Roots, survey: Survey): Roots {

@@ -42,8 +42,12 @@ export function withoutHidden<Entry extends { name: string }>(
   folder: string,
   hiddenFiles: HiddenFiles | undefined,
 ): Entry[] {
-  const globs = hiddenFiles?.globsAt(folder);
-  return globs ? entries.filter(({ name }) => !globs.at(name).isMatch) : entries;
+  if (!hiddenFiles) return entries;
+  // The names in a git folder's stores are ids, with which Git LFS would hand out the content.
+  const mayBeGitFolder = entries.some(({ name }) => name === 'HEAD');
+  if (mayBeGitFolder) return entries.filter(({ name }) => !hiddenFiles.hides(join(folder, name)));
+  const globs = hiddenFiles.globsAt(folder);
+  return entries.filter(({ name }) => !globs.at(name).isMatch);
 }
 
 /** Makes a folder and its missing parents, all or none. */
