@@ -61,3 +61,12 @@ test("one instance's secrets are not another's", async ({ box }) => {
   expect(textOf(await knowing.call('quote'))).toBe('It is [hidden].');
   expect(textOf(await other.call('quote'))).toBe('It is hunter2-hunter2.');
 });
+
+test('a rule on arguments binds a call from the library, and one that a tool makes', async ({ box }) => {
+  const deny = [{ tool: 'echo', when: { message: { pattern: '^no' } } }];
+  const runs = { outer: (_, { callTool }) => callTool('echo', { message: 'no' }) };
+  const pier = await pierWith(box, runs, { echo: true, profiles: { default: { deny } } });
+  expect(textOf(await pier.call('echo', { message: 'yes' }))).toContain('yes');
+  expect(textOf(await pier.call('echo', { message: 'no' }))).toContain('fall under the deny rule');
+  expect(textOf(await pier.call('outer'))).toContain('fall under the deny rule');
+});
