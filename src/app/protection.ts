@@ -1,4 +1,4 @@
-import { CLIENT_APPS, LEGACY_BACKUP_SUFFIX } from '../client-apps/client-apps.js';
+import { LEGACY_BACKUP_SUFFIX, protectedClientFiles } from '../client-apps/client-apps.js';
 import type { Settings } from '../config/settings.js';
 import type { Logger } from '../core/logger.js';
 import { auditFiles } from '../gateway/audit/files.js';
@@ -13,11 +13,7 @@ export function protectionFor(settings: Settings, log: Logger): ProtectedPaths {
   return new ProtectedPaths({
     secretFiles: audit ? auditFiles(audit).filter((file) => !isWithin(file, stateFolder())) : [],
     ownFiles,
-    clientFiles: {
-      names: CLIENT_APPS.flatMap((app) => app.protectedNames ?? []),
-      places: CLIENT_APPS.flatMap((app) => app.protectedPlaces?.() ?? []),
-      backupSuffix: LEGACY_BACKUP_SUFFIX,
-    },
+    clientFiles: { ...protectedClientFiles(), backupSuffix: LEGACY_BACKUP_SUFFIX },
     unprotect: files ? files.unprotect : [],
     log,
   });

@@ -1,80 +1,110 @@
-import { existsSync } from 'node:fs';
-import {
-  CLIENT_APPS,
-  type ClientApp,
-  clientAppNamed,
-  clientAppOfFile,
-  noSuchClientApp,
-  userFileOf,
-} from '../client-apps/client-apps.js';
+import { mkdir } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import type { ServerSurvey } from '../app/survey.js';
 import { ConfigFile } from '../client-apps/files/config-file.js';
-import { configuredEntry, serversIn, stillUntranslated } from '../client-apps/found.js';
-import { planImport } from '../client-apps/import.js';
+import { type ImportPlan, type ImportRequest, placeServers, planImport } from '../client-apps/import.js';
+import { fingerprintOf, readImportRecord, saveImportRecord } from '../client-apps/import-record.js';
+import { type LiteralSecret, literalSecretsOf, movedToKeychain } from '../client-apps/literal-secrets.js';
 import { configPath } from '../config/load.js';
-import { messageOf, UsageError } from '../core/errors.js';
+import { UsageError } from '../core/errors.js';
 import { ownCommand } from '../system/command-line.js';
-import { withoutControlCharacters } from '../system/log.js';
-import { absolutePath } from '../system/paths/folders.js';
-import { painted } from './colour.js';
-import { confirm } from './confirm.js';
-import { log } from './log.js';
+import { isKeychainAvailable, readSecrets } from '../system/keychain/keychain.js';
+import { withLock } from '../system/lock.js';
+import { askYesOrNo, confirm } from './confirm.js';
+import { refreshConnection } from './connect.js';
+import { readClientFiles } from './move/client-files.js';
+import { startOnce } from './move/first-start.js';
+import { additionsOf, finalAccount, preview } from './move/import-account.js';
+import { counted, listed, say } from './move/wording.js';
 import type { CommonOptions } from './options.js';
 
 export interface ImportFlags extends CommonOptions {
   dryRun?: boolean;
   yes?: boolean;
+  gitAndFiles?: boolean;
+  keychain?: boolean;
+  lazy?: boolean;
 }
-
-const say = (text: string): void => void process.stdout.write(`${text}\n`);
 
 export async function importServers(names: readonly string[], flags: ImportFlags): Promise<void> {
-  const current = ConfigFile.read(configPath(flags.config));
-  const isNamed = names.length > 0;
-  const sources = isNamed ? names : CLIENT_APPS.map(({ id }) => id);
-  const places = sources.flatMap((name) => placesOf(name, isNamed));
-  const files = places.flatMap(({ path, client }) => {
-    try {
-      const file = ConfigFile.read(path);
-      const owner = client ?? clientAppOfFile(path, file.value);
-      return [{ path, owner, servers: serversIn(file, owner) }];
-    } catch (error) {
-      // A broken file that the user did not name must not stop the others.
-      if (isNamed) throw error;
-      log.warn(`${client?.title} is left out: ${messageOf(error)}`);
-      return [];
-    }
-  });
+  const config = ConfigFile.read(configPath(flags.config));
+  const files = readClientFiles(names);
+  if (files.some(({ path }) => path === config.path))
+    throw new UsageError(
+      `${config.path} is a client's file, so it cannot take the servers. Name another with --config.`,
+    );
   const found = files.flatMap(({ servers }) => servers);
-  const { config, added, outcomes } = planImport(found, current);
-  for (const { path, owner, servers } of files) {
-    say(`${painted('bold', owner.title)}  ${painted('dim', path)}${servers.length === 0 ? '  no servers' : ''}`);
-    const width = Math.max(...servers.map(({ name }) => name.length));
-    for (const server of servers) {
-      say(withoutControlCharacters(`  ${server.name.padEnd(width)}  ${outcomes.get(server)}`));
-      const fix = server.entry ? '. Put its value, or a ${VARIABLE}, in the config' : '';
-      for (const what of stillUntranslated(server, configuredEntry(server, current)))
-        say(painted('yellow', withoutControlCharacters(`  ${''.padEnd(width)}  cannot translate: ${what}${fix}`)));
-    }
-  }
+  const request = { found, config, record: await readImportRecord(config.path), wantsBuiltIns: flags.gitAndFiles };
+  const plan = planImport(request);
+  const isChange = plan.config.text !== config.text;
+  say(...preview(files, plan, isChange));
   if (files.length === 0)
     say("No client's config was found. To import a project's, name its file: toolpier import .mcp.json");
-  const count = `${added} server${added === 1 ? '' : 's'}`;
-  if (added === 0) return say('Nothing to add.');
-  if (flags.dryRun) return say(`\nThis would add ${count} to ${config.path}.`);
-  await confirm(`Add ${count} to ${config.path}?`, flags.yes || !process.stdin.isTTY);
-  await config.save();
-  const check = ownCommand(['check'], flags.config);
-  const connect = ownCommand(['connect', found[0]?.client.id ?? 'CLIENT', '--replace'], flags.config);
-  say(`\nAdded ${count} to ${config.path}. Next:\n  ${check}\n  ${connect}`);
+  const added = additionsOf(plan).length;
+  if (!isChange) {
+    if (!flags.dryRun && plan.places.size > 0) await saveImportRecord(config.path, plan.record);
+    return say('Nothing to add.');
+  }
+  const addition = `${added > 0 ? counted(added, 'server') : 'settings'} to ${config.path}`;
+  if (flags.dryRun) return say(`\nThis would add ${addition}.`);
+
+  const asks = process.stdin.isTTY && !flags.yes;
+  await confirm(`Add ${addition}?`, !asks);
+  if (asks && flags.gitAndFiles === undefined && config.text.trim() === '')
+    request.wantsBuiltIns = await askYesOrNo('Do you want the git and file tools too, for the open project?', true);
+  const usesKeychain = await wantsKeychain(secretsOf(plan), flags.keychain, asks);
+  const surveys = flags.lazy === false ? new Map<string, ServerSurvey>() : await startOnce(placeServers(request));
+  const done = await carryOut(request, surveys, usesKeychain);
+
+  say('', ...finalAccount(done, surveys, flags.config), ...secretsAccount(secretsOf(done), usesKeychain));
+  const clients = [...new Set([...done.places.keys()].map(({ client }) => client))];
+  for (const client of clients) await refreshConnection(client, config.path);
+  const connects = clients.map(({ id }) => ['connect', id, '--replace']);
+  say('Next:', ...[['check'], ...connects].map((words) => `  ${ownCommand(words, flags.config)}`));
 }
 
-function placesOf(name: string, isNamed: boolean): { path: string; client: ClientApp | undefined }[] {
-  const client = clientAppNamed(name);
-  const path = absolutePath(name, process.cwd());
-  if (!client && !existsSync(path))
-    throw new UsageError(/[./]/.test(name) ? `There is no file ${path}.` : noSuchClientApp(name));
-  const files = client ? client.files().filter(existsSync) : [path];
-  if (client && isNamed && files.length === 0)
-    throw new UsageError(`${client.title} has no config at ${userFileOf(client)}. If it is elsewhere, name the file.`);
-  return files.map((file) => ({ path: file, client }));
+const secretsOf = (plan: ImportPlan): LiteralSecret[] =>
+  additionsOf(plan).flatMap(([, place]) => literalSecretsOf(place));
+
+async function wantsKeychain(secrets: LiteralSecret[], flag: boolean | undefined, asks: boolean): Promise<boolean> {
+  if (secrets.length === 0 || flag === false) return false;
+  // This throws the reason why there is no keychain, before anything has changed.
+  if (flag) readSecrets(['toolpier']);
+  if (flag || !asks || !isKeychainAvailable()) return flag === true;
+  const [question = ''] = listed(
+    'Move these secrets to the keychain',
+    secrets.map(({ name }) => name),
+    '?',
+  );
+  return askYesOrNo(question, true);
+}
+
+function secretsAccount(secrets: LiteralSecret[], isMoved: boolean): string[] {
+  const names = secrets.map(({ name }) => name);
+  if (isMoved)
+    return listed('In the keychain now', names, ". The client's file, and later its backup, still has them.");
+  return listed('Written out in the config', names, '. toolpier secret set keeps a secret in the keychain.');
+}
+
+/** Plans again under the lock, since the servers took a while and their tools are now known. */
+async function carryOut(
+  request: ImportRequest,
+  surveys: ReadonlyMap<string, ServerSurvey>,
+  usesKeychain: boolean,
+): Promise<ImportPlan> {
+  const { path } = request.config;
+  const listing = [...surveys].filter(([, { problem, needsLogin }]) => !problem && !needsLogin);
+  const tools = new Map(listing.map(([fingerprint, survey]) => [fingerprint, survey.tools]));
+  await mkdir(dirname(path), { recursive: true });
+  return withLock(path, async () => {
+    const plan = planImport({ ...request, tools, config: ConfigFile.read(path), record: await readImportRecord(path) });
+    let { config } = plan;
+    for (const [server, { keys }] of additionsOf(plan))
+      for (const [key, value] of Object.entries(surveys.get(fingerprintOf(server))?.keys ?? {}))
+        config = config.with([...keys, key], value);
+    if (usesKeychain) config = secretsOf(plan).reduce(movedToKeychain, config);
+    await config.save();
+    await saveImportRecord(path, plan.record);
+    return plan;
+  });
 }

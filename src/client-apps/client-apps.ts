@@ -1,62 +1,65 @@
-// The MCP clients whose configs toolpier can read and write.
+// The MCP clients whose configs toolpier can read and write: where each keeps its servers, and how it starts toolpier.
+// Every start loads this table, for the protected paths. How a client's entries are read is in `dialects/`.
 
-import { existsSync, readdirSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
 import { isJsonObject, type JsonObject } from '../core/json.js';
 import { didYouMean } from '../core/nearest.js';
+import {
+  claudeStateFile,
+  inApplicationData,
+  inClaudeFolder,
+  inCodexFolder,
+  inCopilotFolder,
+  inEachFolderOf,
+  inEveryConfigFolder,
+  inGeminiFolder,
+  inHome,
+  inXdg,
+} from './places.js';
+import {
+  asEnvReference,
+  isWithheldByGemini,
+  type Startup,
+  started,
+  startedWithValues,
+  timeoutAbove,
+} from './start-entry.js';
 
-/** How a client starts toolpier. */
-export interface Startup {
-  command: string;
-  args: string[];
-  env: Record<string, string>;
-  /** The variables that the config needs, and that the client must hand on. */
-  variables: string[];
-}
+export type ClientId =
+  'claude-code' | 'claude-desktop' | 'cursor' | 'vscode' | 'codex' | 'gemini' | 'windsurf' | 'zed' | 'opencode';
 
 export interface ClientApp {
-  id: string;
+  id: ClientId;
   title: string;
   /** The user's own files, in order of preference. */
   files(): string[];
+  /** Folders with a subfolder for each profile, which holds a file named like the first of `files`. */
+  profileFolders?(): string[];
   /** Its config files in a project, relative to the project's folder. */
   projectFiles?: string[];
-  /** No tool may write these in any folder. `files.unprotect` accepts them, so they keep their spelling. */
-  protectedNames?: string[];
-  /** No tool may write these absolute paths. */
-  protectedPlaces?(): string[];
+  /** Further files that decide what it starts, in any folder. `files.unprotect` accepts these spellings. */
+  otherNames?: string[];
+  /** The same as absolute paths, and where its files are when it is started with other variables. */
+  otherPlaces?(): string[];
   /** The key that holds its servers. */
   key: string;
-  /** How its values refer to variables. */
-  variableSyntax: 'none' | 'braces' | 'editor' | 'shell' | 'opencode';
   local(startup: Startup): JsonObject;
   remote?(url: string, headers: Record<string, string> | undefined): JsonObject;
 }
 
-const inHome = (path: string): string => join(homedir(), path);
-const inXdg = (path: string): string => join(process.env.XDG_CONFIG_HOME || inHome('.config'), path);
-
-function inApplicationData(path: string): string {
-  if (process.platform === 'darwin') return inHome(join('Library/Application Support', path));
-  return process.env.APPDATA ? join(process.env.APPDATA, path) : inXdg(path);
-}
-
-const inEveryConfigFolder = (...paths: string[]): string[] =>
-  paths.flatMap((path) => [inHome(join('.config', path)), inXdg(path), inApplicationData(path)]);
-
-/** `refer` writes a reference to a variable, for a client that can fill one in. */
-function started(
-  { command, args, env, variables }: Startup,
-  refer?: (name: string) => string,
-): Omit<Startup, 'variables'> {
-  const references = refer ? variables.map((name) => [name, refer(name)]) : [];
-  return { command, args, env: { ...env, ...Object.fromEntries(references) } };
-}
-
-const asEnv = (name: string): string => `\${env:${name}}`;
-
 const VS_CODE_FOLDERS = ['Code/User', 'Code - Insiders/User'];
+const OPENCODE_FILES = ['opencode.json', 'opencode.jsonc'];
+const CODEX_STARTUP_SECONDS = 60;
+
+function opencodeFiles(): string[] {
+  const { OPENCODE_CONFIG, OPENCODE_CONFIG_DIR } = process.env;
+  const folders = [inXdg('opencode'), inHome('.opencode'), ...(OPENCODE_CONFIG_DIR ? [OPENCODE_CONFIG_DIR] : [])];
+  const files = folders.flatMap((folder) => OPENCODE_FILES.map((name) => resolve(folder, name)));
+  return [
+    ...new Set([...files, inXdg('opencode/config.json'), ...(OPENCODE_CONFIG ? [resolve(OPENCODE_CONFIG)] : [])]),
+  ];
+}
 
 /** Earlier versions kept the backup beside a client's file, under its name with this ending. */
 export const LEGACY_BACKUP_SUFFIX = '.before-toolpier';
@@ -64,117 +67,135 @@ export const LEGACY_BACKUP_SUFFIX = '.before-toolpier';
 export const CLIENT_APPS: readonly ClientApp[] = [
   {
     id: 'claude-code',
-    projectFiles: ['.mcp.json'],
-    protectedNames: ['.mcp.json', '.claude.json', '.claude/settings*.json'],
     title: 'Claude Code',
-    files: () => [join(process.env.CLAUDE_CONFIG_DIR || homedir(), '.claude.json')],
+    files: () => [claudeStateFile()],
+    projectFiles: ['.mcp.json'],
+    otherNames: ['.claude.json', '.claude/settings*.json'],
+    otherPlaces: () => [
+      inClaudeFolder('plugins'),
+      ...(process.env.CLAUDE_CONFIG_DIR ? [inClaudeFolder('settings.json')] : []),
+    ],
     key: 'mcpServers',
-    variableSyntax: 'braces',
-    // It hands on its whole environment.
+    // It hands on its whole environment, and waits for a call for more than a day.
     local: (startup) => ({ type: 'stdio', ...started(startup) }),
     remote: (url, headers) => ({ type: 'http', url, headers }),
   },
   {
     id: 'claude-desktop',
-    protectedNames: ['claude_desktop_config.json'],
-    protectedPlaces: () => inEveryConfigFolder('Claude/claude_desktop_config.json'),
     title: 'Claude Desktop',
     files: () => [inApplicationData('Claude/claude_desktop_config.json')],
+    otherNames: ['claude_desktop_config.json'],
+    otherPlaces: () => inEveryConfigFolder('Claude/claude_desktop_config.json'),
     key: 'mcpServers',
-    variableSyntax: 'none',
-    local: started,
+    local: startedWithValues,
   },
   {
     id: 'cursor',
-    projectFiles: ['.cursor/mcp.json'],
-    protectedNames: ['.cursor/mcp.json'],
     title: 'Cursor',
     files: () => [inHome('.cursor/mcp.json')],
+    projectFiles: ['.cursor/mcp.json'],
     key: 'mcpServers',
-    variableSyntax: 'editor',
-    local: (startup) => started(startup, asEnv),
+    local: (startup) => started(startup, asEnvReference),
     remote: (url, headers) => ({ url, headers }),
   },
   {
     id: 'vscode',
-    protectedPlaces: () =>
-      VS_CODE_FOLDERS.flatMap((user) => inEveryConfigFolder(`${user}/mcp.json`, `${user}/profiles`)),
-    projectFiles: ['.vscode/mcp.json'],
-    protectedNames: ['.vscode/mcp.json'],
     title: 'VS Code',
-    files: () => VS_CODE_FOLDERS.flatMap((user) => withProfiles(inApplicationData(user))),
+    files: () => [
+      ...VS_CODE_FOLDERS.map((user) => inApplicationData(`${user}/mcp.json`)),
+      inCopilotFolder('mcp-config.json'),
+    ],
+    profileFolders: () => VS_CODE_FOLDERS.map((user) => inApplicationData(`${user}/profiles`)),
+    projectFiles: ['.vscode/mcp.json'],
+    otherNames: ['mcp-config.json'],
+    otherPlaces: () => VS_CODE_FOLDERS.flatMap((user) => inEveryConfigFolder(`${user}/mcp.json`, `${user}/profiles`)),
     key: 'servers',
-    variableSyntax: 'editor',
-    local: (startup) => ({ type: 'stdio', ...started(startup, asEnv) }),
+    local: (startup) => ({ type: 'stdio', ...started(startup, asEnvReference) }),
     remote: (url, headers) => ({ type: 'http', url, headers }),
   },
   {
     id: 'codex',
-    projectFiles: ['.codex/config.toml'],
-    protectedNames: ['.codex/config.toml'],
     title: 'Codex',
-    files: () => [join(process.env.CODEX_HOME || inHome('.codex'), 'config.toml')],
+    files: () => [inCodexFolder('config.toml')],
+    projectFiles: ['.codex/config.toml'],
     key: 'mcp_servers',
-    variableSyntax: 'none',
-    local: (startup) => ({ ...(startup.variables.length > 0 && { env_vars: startup.variables }), ...started(startup) }),
+    local: (startup) => ({
+      // Codex lists tools once, and waits only for a server that is required.
+      required: true,
+      startup_timeout_sec: CODEX_STARTUP_SECONDS,
+      tool_timeout_sec: Math.ceil(startup.longestCallMs / 1000),
+      env_vars: [...startup.variables, ...startup.inheritedVariables, ...startup.sessionVariables],
+      ...started(startup),
+    }),
     remote: (url, headers) => ({ url, http_headers: headers }),
   },
   {
     id: 'gemini',
-    projectFiles: ['.gemini/settings.json'],
-    protectedNames: ['.gemini/settings.json'],
     title: 'Gemini CLI',
-    files: () => [inHome('.gemini/settings.json')],
+    files: () => [inGeminiFolder('settings.json')],
+    projectFiles: ['.gemini/settings.json'],
+    otherNames: ['.gemini/mcp-server-enablement.json'],
+    otherPlaces: () => [inGeminiFolder('extensions')],
     key: 'mcpServers',
-    variableSyntax: 'shell',
-    local: (startup) => started(startup, (name) => `\${${name}}`),
+    local: (startup) => ({
+      ...started(startup, (name) => (isWithheldByGemini(name) || !process.env[name] ? `\${${name}}` : undefined)),
+      ...timeoutAbove(600_000, startup),
+    }),
     remote: (url, headers) => ({ httpUrl: url, headers }),
   },
   {
     id: 'windsurf',
-    protectedPlaces: () => [
-      inHome('.codeium/windsurf/mcp_config.json'),
-      ...inEveryConfigFolder('devin/mcp_config.json'),
-    ],
     title: 'Windsurf',
     files: () => [inHome('.codeium/windsurf/mcp_config.json'), inXdg('devin/mcp_config.json')],
+    otherPlaces: () => inEveryConfigFolder('devin/mcp_config.json'),
     key: 'mcpServers',
-    variableSyntax: 'editor',
-    local: (startup) => started(startup, asEnv),
+    local: (startup) => started(startup, asEnvReference),
     remote: (url, headers) => ({ serverUrl: url, headers }),
   },
   {
     id: 'zed',
-    projectFiles: ['.zed/settings.json'],
-    protectedPlaces: () => inEveryConfigFolder('zed/settings.json'),
     title: 'Zed',
     files: () => [inXdg('zed/settings.json')],
+    projectFiles: ['.zed/settings.json'],
+    otherPlaces: () => inEveryConfigFolder('zed/settings.json'),
     key: 'context_servers',
-    variableSyntax: 'none',
-    local: started,
+    local: (startup) => ({ ...startedWithValues(startup), timeout: Math.ceil(startup.longestCallMs / 1000) }),
     remote: (url, headers) => ({ url, headers }),
   },
   {
     id: 'opencode',
-    projectFiles: ['opencode.json', 'opencode.jsonc'],
-    protectedNames: ['opencode.json', 'opencode.jsonc'],
-    protectedPlaces: () => inEveryConfigFolder('opencode/opencode.json', 'opencode/opencode.jsonc'),
     title: 'opencode',
-    files: () => [inXdg('opencode/opencode.json'), inXdg('opencode/opencode.jsonc')],
+    files: opencodeFiles,
+    projectFiles: [...OPENCODE_FILES, ...OPENCODE_FILES.map((name) => `.opencode/${name}`)],
+    otherPlaces: () => inEveryConfigFolder(...OPENCODE_FILES.map((name) => `opencode/${name}`)),
     key: 'mcp',
-    variableSyntax: 'opencode',
     local(startup) {
-      const { command, args, env } = started(startup, (name) => `{env:${name}}`);
-      return { type: 'local', command: [command, ...args], environment: env };
+      // It hands on its whole environment.
+      const { command, args, env } = started(startup);
+      return { type: 'local', command: [command, ...args], environment: env, ...timeoutAbove(60_000, startup) };
     },
     remote: (url, headers) => ({ type: 'remote', url, headers }),
   },
 ];
 
-function withProfiles(folder: string): string[] {
-  const profiles = join(folder, 'profiles');
-  const names = existsSync(profiles) ? readdirSync(profiles) : [];
-  return [join(folder, 'mcp.json'), ...names.map((name) => join(profiles, name, 'mcp.json'))];
+/** The files that no tool may write: names that count in every folder, and absolute paths. */
+export function protectedClientFiles(): { names: string[]; places: string[] } {
+  const all = CLIENT_APPS.flatMap(({ projectFiles = [], otherNames = [] }) => [...projectFiles, ...otherNames]);
+  // A file has one entry, so that one item of `files.unprotect` frees it.
+  const isCovered = (path: string): boolean => all.some((name) => path.endsWith(`/${name}`));
+  const ownPlaces = CLIENT_APPS.flatMap((app) => [...app.files(), ...(app.profileFolders?.() ?? [])]);
+  const otherPlaces = CLIENT_APPS.flatMap((app) => app.otherPlaces?.() ?? []);
+  return {
+    names: all.filter((name) => !isCovered(name)),
+    places: [...ownPlaces.filter((path) => !isCovered(path)), ...otherPlaces],
+  };
+}
+
+/** The user's own files of a client that exist, those of its profiles too. */
+export function userFilesOf({ files, profileFolders }: ClientApp): string[] {
+  const name = basename(files()[0] ?? '');
+  const ofProfiles = (profileFolders?.() ?? []).flatMap((folder) => inEachFolderOf(folder, name));
+  return [...files(), ...ofProfiles].filter(existsSync);
 }
 
 /** Finds a client app by its id or its title, however they are spaced. */
@@ -189,8 +210,9 @@ export function noSuchClientApp(name: string): string {
 }
 
 /** The file that `connect` writes. */
-export function userFileOf({ files }: ClientApp): string {
-  return files().find(existsSync) ?? files().find((file) => existsSync(dirname(file))) ?? files()[0] ?? '';
+export function userFileOf(client: ClientApp): string {
+  const files = client.files();
+  return userFilesOf(client)[0] ?? files.find((file) => existsSync(dirname(file))) ?? files[0] ?? '';
 }
 
 /** The project that a config file belongs to. Any file in a client's own folder, such as `.cursor`, counts. */
@@ -201,11 +223,18 @@ export function projectOf(path: string): string | undefined {
   return projectFiles.includes(basename(path)) ? folder : undefined;
 }
 
+const TELLING_PATHS: readonly [RegExp, ClientId][] = [
+  [/\.cursor\b/, 'cursor'],
+  [/\.gemini\b|gemini-extension/, 'gemini'],
+  [/\.codeium\b/, 'windsurf'],
+  [/claude_desktop_config/, 'claude-desktop'],
+];
+
 /** Tells whose format a named file is in, by its path or else by its keys. */
 export function clientAppOfFile(path: string, value: JsonObject): ClientApp {
-  const place =
-    /\.(cursor|gemini|codeium)\b/.exec(path)?.[1] ?? (/claude_desktop_config/.test(path) ? 'claude-desktop' : '');
-  const fits = (client: ClientApp | undefined): boolean => client !== undefined && isJsonObject(value[client.key]);
-  const candidates = [clientAppNamed(place === 'codeium' ? 'windsurf' : place), ...CLIENT_APPS];
-  return candidates.find(fits) ?? (CLIENT_APPS[0] as ClientApp);
+  const owner = CLIENT_APPS.find(({ files }) => files().includes(path));
+  const told = TELLING_PATHS.filter(([pattern]) => pattern.test(path)).flatMap(([, id]) => clientAppNamed(id) ?? []);
+  return (
+    owner ?? [...told, ...CLIENT_APPS].find(({ key }) => isJsonObject(value[key])) ?? (CLIENT_APPS[0] as ClientApp)
+  );
 }

@@ -1,124 +1,205 @@
+// Works out what `connect` and its `--undo` change. Nothing is written until a plan is carried out.
+
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { basename, join } from 'node:path';
 import { isOff } from '../config/schema.js';
 import { WORKSPACE_FOLDER } from '../config/settings.js';
-import { isJsonObject } from '../core/json.js';
-import { digestOf } from '../system/digest.js';
-import { stateFolder } from '../system/paths/folders.js';
-import { type StateStore, stateStore } from '../system/state/file-store.js';
-import { type ClientApp, LEGACY_BACKUP_SUFFIX, type Startup } from './client-apps.js';
-import { ConfigFile } from './files/config-file.js';
-import { configuredEntry, type FoundServer, serversIn, stillUntranslated } from './found.js';
-import { isToolpier } from './translate.js';
+import { messageOf } from '../core/errors.js';
+import { isJsonObject, type JsonObject } from '../core/json.js';
+import { Backups, type FileChange } from './backups.js';
+import { CLIENT_APPS, type ClientApp, userFilesOf } from './client-apps.js';
+import { type ClientRules, rulesFor } from './client-rules.js';
+import { type ConfiguredServer, findConfigured, hasSameAddress, serversOfScope, unfilledBlanks } from './configured.js';
+import { dialectOf } from './dialects/dialects.js';
+import type { ConfigFile } from './files/config-file.js';
+import { ClientReader, type FoundServer } from './found.js';
+import type { ImportedEntry } from './import-record.js';
+import { ownEntryFor } from './own-entry.js';
+import { missingSwitches } from './placement.js';
+import { withEdit } from './rules/index.js';
+import type { Startup } from './start-entry.js';
+import { startupOf } from './startup.js';
 
-/** What `connect` did to a client's file. The file as it was is in the backup. */
-interface ConnectRecord {
-  existed: boolean;
-  /** Earlier versions did not set this, and kept the backup beside the file. */
-  isBackupInState?: boolean;
-  /** The digest of the text that was written. */
-  digest: string;
-  /** The entries that were set or taken out. */
-  touched: string[][];
+export interface ConnectRequest {
+  client: ClientApp;
+  /** The file that gets toolpier's entry. */
+  path: string;
+  /** toolpier's config. If there is none, this is what a new one would hold. */
+  config: ConfigFile;
+  record: readonly ImportedEntry[];
+  /** `replace` also takes out what toolpier serves. `rules` leaves toolpier's entry as it is. */
+  extent: 'rules' | 'entry' | 'replace';
 }
 
-export interface ClientAppEdit {
-  before: ConfigFile;
-  after: ConfigFile;
-  /** The servers that are taken out, or put back. */
-  moved: string[];
-  /** Those that were to be taken out, but toolpier would not serve. */
-  left?: string[];
-  /** Those taken out that toolpier can serve only when it is started in the project. */
-  needProject?: string[];
+export interface ConnectPlan {
+  changes: FileChange[];
+  startup: Startup;
+  rules: ClientRules;
+  /** The servers that are taken out, each with its entry in toolpier's config. */
+  moved: Map<FoundServer, ConfiguredServer>;
+  /** Those that were to be taken out, each with the reason why it is not. */
+  left: Map<FoundServer, string>;
+  /** Those that the client restricts or has switched off, and that toolpier's config runs all the same. */
+  exposed: Map<FoundServer, ConfiguredServer>;
+  /** The client's other files that could not be read. */
+  problems: string[];
+}
+
+export function planConnect(request: ConnectRequest): ConnectPlan {
+  const { client, path, config, record, extent } = request;
+  const reader = new ClientReader(client);
+  // A project's file, or any other that was named, stands for itself.
+  const ownFiles = userFilesOf(client).includes(path) ? userFilesOf(client) : [path];
+  const { servers, problems } = serversOf(reader, request, ownFiles);
+  const served = new Map<FoundServer, ConfiguredServer>();
+  for (const server of servers) {
+    const configured = findConfigured(server, config, record);
+    if (configured) served.set(server, configured);
+  }
+  const rules = rulesFor(client, path, [...served], config);
+  const moved = new Map<FoundServer, ConfiguredServer>();
+  const left = new Map<FoundServer, string>();
+  for (const server of servers.filter((other) => extent === 'replace' && ownFiles.includes(other.path))) {
+    const configured = served.get(server);
+    const reason = rules.staying.get(server) ?? whyLeft(server, configured, config);
+    if (reason !== undefined) left.set(server, reason);
+    else if (configured) moved.set(server, configured);
+  }
+  const hasConfig = existsSync(config.path) || rules.config.text !== config.text;
+  const startup = startupOf(hasConfig ? config.path : undefined, rules.config.value);
+  const changes = changesFor(reader, request, { startup, rules, moved });
+  return { changes, startup, rules, moved, left, problems, exposed: exposedAmong(servers, rules, served, config) };
+}
+
+/** The rules for a server that was imported from a project's file must bind it here too. */
+function serversOf(reader: ClientReader, { client, path, record }: ConnectRequest, ownFiles: string[]) {
+  const imported = record.flatMap(({ sources }) => sources).filter((source) => source.client === client.id);
+  const paths = new Set([path, ...ownFiles, ...imported.map((source) => source.path)]);
+  const problems: string[] = [];
+  const servers = [...paths].flatMap((file) => {
+    try {
+      return reader.serversIn(file).filter((server) => !server.isToolpier);
+    } catch (error) {
+      if (file === path) throw error;
+      problems.push(messageOf(error));
+      return [];
+    }
+  });
+  return { servers, problems };
+}
+
+function whyLeft(server: FoundServer, configured: ConfiguredServer | undefined, config: ConfigFile) {
+  if (server.obstacles.length > 0) return server.obstacles.join('; ');
+  if (server.entry?.enabled === false) return 'it is switched off';
+  if (!configured) return "toolpier's config does not have it with these settings. Run toolpier import";
+  const blanks = unfilledBlanks(server, configured.entry);
+  if (blanks.length > 0) return `toolpier's config still lacks a value for ${blanks.join(', ')}`;
+  if (isOff(configured.entry)) return "it is turned off in toolpier's config";
+  if (missingSwitches(server, configured, config).length > 0)
+    return "toolpier's config does not yet switch it off where this client does. Run toolpier import";
+  return undefined;
+}
+
+function exposedAmong(
+  servers: readonly FoundServer[],
+  rules: ClientRules,
+  served: ReadonlyMap<FoundServer, ConfiguredServer>,
+  config: ConfigFile,
+): Map<FoundServer, ConfiguredServer> {
+  const isHeld = (server: FoundServer): boolean =>
+    server.obstacles.length > 0 || server.entry?.enabled === false || rules.staying.has(server);
+  const limitsTools = ({ entry }: FoundServer): boolean => Boolean(entry?.includeTools ?? entry?.excludeTools);
+  // What the client itself runs freely under another name is no news to it.
+  const ownNames = servers.filter((server) => !isHeld(server)).map((server) => served.get(server)?.name);
+  const exposed = new Map<FoundServer, ConfiguredServer>();
+  for (const server of servers.filter((other) => isHeld(other) || limitsTools(other))) {
+    const isFreeTwin = ({ name, entry }: ConfiguredServer): boolean =>
+      !isOff(entry) && !ownNames.includes(name) && hasSameAddress(entry, server.entry ?? {});
+    const twin = [...serversOfScope(config, server.project), ...serversOfScope(config, undefined)].find(isFreeTwin);
+    if (twin) exposed.set(server, twin);
+  }
+  return exposed;
+}
+
+/** The rules come first, so that a client never has toolpier without them. */
+function changesFor(
+  reader: ClientReader,
+  { client, path, config, extent }: ConnectRequest,
+  { startup, rules, moved }: Pick<ConnectPlan, 'startup' | 'rules' | 'moved'>,
+): FileChange[] {
+  const changes = new Map<string, FileChange>();
+  const change = (file: string, edit: (current: ConfigFile) => ConfigFile, touched: string[][] = []): void => {
+    const before = reader.read(file);
+    const earlier = changes.get(file) ?? { before, after: before, touched: [] };
+    changes.delete(file);
+    changes.set(file, { before, after: edit(earlier.after), touched: [...earlier.touched, ...touched] });
+  };
+  if (rules.config.text !== config.text) change(config.path, () => rules.config);
+  for (const edit of rules.edits) change(edit.path, (file) => withEdit(file, edit));
+  if (extent === 'rules') change(path, (file) => file);
+  // Each profile, and each program that shares these files, needs toolpier where it loses a server.
+  const losing = dialectOf(client).mergesEntries ? [] : [...moved.keys()].map((server) => server.path);
+  for (const holder of extent === 'rules' ? [] : new Set([path, ...losing])) {
+    const keys = ownKeysIn(reader, holder);
+    const admit = dialectOf(client).admit ?? ((file) => file);
+    change(holder, (file) => admit(file.with(keys, ownEntryFor(client, file, file.at(keys), startup, rules))), [keys]);
+  }
+  for (const server of moved.keys()) change(server.path, (file) => file.with(server.keys, undefined), [server.keys]);
+  return [...changes.values()].filter(({ before, after }) => after.path === path || after.text !== before.text);
+}
+
+export function ownKeysIn(reader: ClientReader, path: string): string[] {
+  return [...(reader.sectionsOf(reader.read(path))[0]?.keys ?? []), 'toolpier'];
+}
+
+/** toolpier's entry in a client's file, if it has one. */
+export function ownEntryIn(client: ClientApp, path: string): JsonObject | undefined {
+  const reader = new ClientReader(client);
+  const entry = reader.read(path).at(ownKeysIn(reader, path));
+  return isJsonObject(entry) ? entry : undefined;
+}
+
+export const needsWorkspace = ({ entry }: ConfiguredServer): boolean =>
+  JSON.stringify(entry).includes(WORKSPACE_FOLDER);
+
+export interface UndoPlan {
+  /** The files that change. */
+  paths: string[];
+  /** The servers that are put back. */
+  restored: string[];
   carryOut(): Promise<void>;
 }
 
-const isConnectRecord = (value: unknown): value is ConnectRecord => isJsonObject(value) && Array.isArray(value.touched);
-const connections = (): StateStore<ConnectRecord> =>
-  stateStore({ name: 'connections', version: 1, isValid: isConnectRecord }, stateFolder());
-
-/** A backup becomes the client's config again, so it is kept where no tool writes. */
-export const backupOf = (path: string): string =>
-  join(stateFolder(), 'backups', `${digestOf(path).slice(0, 16)}-${basename(path)}`);
-
-const backupFor = (path: string, record: ConnectRecord): string =>
-  record.isBackupInState ? backupOf(path) : path + LEGACY_BACKUP_SUFFIX;
-
-/** `served` is toolpier's config, if the servers in it are to be taken out. */
-export async function planConnect(
-  client: ClientApp,
-  path: string,
-  startup: Startup,
-  served: ConfigFile | undefined,
-): Promise<ClientAppEdit> {
-  const before = ConfigFile.read(path);
-  const own = [client.key, 'toolpier'];
-  const others = served
-    ? serversIn(before, client)
-        .filter(({ name, entry }) => !isToolpier(name, entry ?? {}))
-        .map((server) => ({ ...server, configured: configuredEntry(server, served) }))
-    : [];
-  const replaced = others.filter(isServed);
-  let after = before.with(own, client.local(startup));
-  for (const { keys } of replaced) after = after.with(keys, undefined);
-  const earlier = await undone(before, client);
+export async function planUndo(client: ClientApp, main: string, configPath: string): Promise<UndoPlan> {
+  const backups = new Backups(main);
+  const reader = new ClientReader(client);
+  const recorded = [...new Set([main, ...(await backups.paths())])];
+  // Another client may rely on the profiles in toolpier's config by now.
+  const keepsConfig = recorded.includes(configPath) && (await isAnotherConnected(main));
+  const paths = recorded.filter((path) => path !== configPath || !keepsConfig);
+  const steps = await Promise.all(
+    paths.map(async (path) => {
+      const before = reader.read(path);
+      const withoutEntry = (): ConfigFile => (path === main ? before.with(ownKeysIn(reader, path), undefined) : before);
+      const restored = (await backups.restored(before)) ?? { file: withoutEntry(), existed: true, touched: [] };
+      return { before, ...restored };
+    }),
+  );
+  const changing = steps.filter(({ before, file }) => file.text !== before.text);
   return {
-    before,
-    after,
-    moved: replaced.map(({ name }) => name),
-    left: others.filter((server) => !isServed(server)).map(({ name }) => name),
-    needProject: replaced
-      .filter(({ configured }) => JSON.stringify(configured).includes(WORKSPACE_FOLDER))
-      .map(({ name }) => name),
+    paths: changing.map(({ file }) => file.path),
+    restored: steps
+      .flatMap(({ touched }) => touched.flatMap((keys) => keys.slice(-1)))
+      .filter((name) => name !== 'toolpier'),
     async carryOut() {
-      const existed = earlier?.existed ?? existsSync(path);
-      const touched = [own, ...(earlier?.touched.slice(1) ?? []), ...replaced.map(({ keys }) => keys)];
-      await connections().update(path, async () => {
-        if (existed) await (earlier?.file ?? before).save(backupOf(path));
-        return { existed, touched, digest: digestOf(after.text), isBackupInState: true };
-      });
-      if (earlier && !earlier.isBackupInState) await rm(backupFor(path, earlier), { force: true });
-      await after.save();
+      for (const { file, existed } of changing) await (existed ? file.save() : rm(file.path, { force: true }));
+      for (const path of recorded.toReversed()) await backups.forget(path);
     },
   };
 }
 
-function isServed({ configured, ...server }: FoundServer & { configured: unknown }): boolean {
-  return isJsonObject(configured) && !isOff(configured) && stillUntranslated(server, configured).length === 0;
-}
-
-export async function planUndo(client: ClientApp, path: string): Promise<ClientAppEdit> {
-  const before = ConfigFile.read(path);
-  const earlier = await undone(before, client);
-  const after = earlier?.file ?? before.with([client.key, 'toolpier'], undefined);
-  return {
-    before,
-    after,
-    moved: earlier?.touched.slice(1).map((keys) => keys.at(-1) ?? '') ?? [],
-    async carryOut() {
-      await (earlier?.existed === false ? rm(path, { force: true }) : after.save());
-      if (earlier) await rm(backupFor(path, earlier), { force: true });
-      await connections().update(path, () => undefined);
-    },
-  };
-}
-
-/** The file without what `connect` did: byte for byte, or if it has changed since, with those changes kept. */
-async function undone(
-  current: ConfigFile,
-  client: ClientApp,
-): Promise<(ConnectRecord & { file: ConfigFile }) | undefined> {
-  const { path } = current;
-  const record = await connections().read(path);
-  if (!record || (record.existed && !existsSync(backupFor(path, record)))) return undefined;
-  const backup = record.existed ? ConfigFile.read(path, backupFor(path, record)) : ConfigFile.of(path, '');
-  if (record.digest === digestOf(current.text)) return { ...record, file: backup };
-  let file = current;
-  for (const keys of record.touched) {
-    const isOwn = keys.join() === `${client.key},toolpier`;
-    if (isOwn || file.at(keys) === undefined) file = file.with(keys, backup.at(keys));
-  }
-  return { ...record, existed: true, file };
+async function isAnotherConnected(main: string): Promise<boolean> {
+  const others = CLIENT_APPS.flatMap(userFilesOf).filter((path) => path !== main);
+  const records = await Promise.all(others.map((path) => new Backups(path).paths()));
+  return records.some((paths) => paths.length > 0);
 }

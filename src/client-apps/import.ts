@@ -1,7 +1,12 @@
-import type { JsonObject } from '../core/json.js';
+// Works out what `import` makes of toolpier's config. Nothing here writes a file or starts a server.
+
+import { WORKSPACE_FOLDER } from '../config/settings.js';
+import { type ClientApp, projectOf, userFileOf, userFilesOf } from './client-apps.js';
+import { type ClientRules, hasBuiltIns, rulesFor } from './client-rules.js';
 import { ConfigFile } from './files/config-file.js';
-import { configuredAs, type FoundServer, isSameServer, settingsOf } from './found.js';
-import { isToolpier } from './translate.js';
+import type { FoundServer } from './found.js';
+import { fingerprintOf, type ImportedEntry } from './import-record.js';
+import { type Place, Placement } from './placement.js';
 
 const NEW_CONFIG = `{
   // The folders for the git and file tools. \${workspaceFolder} is the one that your client has open.
@@ -9,48 +14,71 @@ const NEW_CONFIG = `{
 }
 `;
 
-interface ImportPlan {
+export interface ImportRequest {
+  found: readonly FoundServer[];
   config: ConfigFile;
-  added: number;
-  /** What becomes of each server that was found. */
-  outcomes: Map<FoundServer, string>;
+  record: readonly ImportedEntry[];
+  /** Whether the user wants the git and file tools. By default a new config has them, and an old one stays as it is. */
+  wantsBuiltIns: boolean | undefined;
+  /** The tools of the servers that were tried, by fingerprint. */
+  tools?: ReadonlyMap<string, string[]>;
 }
 
-/** The config with the servers that it lacks. What it has already is never changed. */
-export function planImport(found: readonly FoundServer[], current: ConfigFile): ImportPlan {
-  const outcomes = new Map<FoundServer, string>();
-  const added = new Map<string, JsonObject>();
-  for (const server of found) {
-    const { name, entry, client } = server;
-    const known = configuredAs(server, current);
-    const twin = entry && [...added].find(([, other]) => isSameServer(entry, other));
-    if (isToolpier(name, entry ?? {})) outcomes.set(server, 'skipped: it is toolpier');
-    else if (!entry) outcomes.set(server, 'skipped');
-    else if (known !== undefined) outcomes.set(server, `already there${known === name ? '' : ` as "${known}"`}`);
-    else if (twin) {
-      added.set(twin[0], merged(twin[1], entry));
-      outcomes.set(server, `merged into "${twin[0]}"`);
-    } else {
-      let free = name || client.id;
-      const isTaken = (): boolean => added.has(free) || current.at(['mcpServers', free]) !== undefined;
-      for (let count = 1; isTaken(); count++) free = `${name}-${client.id}${count > 1 ? `-${count}` : ''}`;
-      added.set(free, entry);
-      const renamed = free === name ? '' : ` as "${free}", since another server has its name`;
-      outcomes.set(server, `added${renamed}${entry.enabled === false ? ', turned off' : ''}`);
+export interface ImportPlan {
+  config: ConfigFile;
+  record: ImportedEntry[];
+  places: Map<FoundServer, Place>;
+  /** Why each of these servers stays in its client. */
+  staying: Map<FoundServer, string>;
+  rules: Map<ClientApp, ClientRules>;
+}
+
+export function planImport(request: ImportRequest): ImportPlan {
+  const blocked = request.found.filter((server) => !server.isToolpier && server.obstacles.length > 0);
+  const staying = new Map(blocked.map((server) => [server, server.obstacles.join('; ')]));
+  // A server that stays frees its name, and the rules for the others are written under their names.
+  for (;;) {
+    const placement = placeServers(request, staying);
+    const { places, record } = placement;
+    const rules = new Map<ClientApp, ClientRules>();
+    const stayingBefore = staying.size;
+    let { config } = placement;
+    for (const client of new Set([...places.keys()].map((server) => server.client))) {
+      const own = [...places].filter(([server]) => server.client === client);
+      const carried = rulesFor(client, fileWithRules(client, own), own, config);
+      for (const [server, reason] of carried.staying) staying.set(server, reason);
+      rules.set(client, carried);
+      config = carried.config;
     }
+    if (staying.size > stayingBefore) continue;
+    const isEmptyRun = places.size === 0 && request.wantsBuiltIns === undefined;
+    return { config: isEmptyRun ? request.config : config, record, places, staying, rules };
   }
-  const start = current.text.trim() === '' && added.size > 0 ? ConfigFile.of(current.path, NEW_CONFIG) : current;
-  return {
-    config: [...added].reduce((config, [name, entry]) => config.with(['mcpServers', name], entry), start),
-    added: added.size,
-    outcomes,
-  };
 }
 
-/** The result is enabled if either entry is, and has the variables and headers of both. */
-function merged(first: JsonObject, second: JsonObject): JsonObject {
-  const { enabled: _, ...entry } = { ...second, ...first };
-  const settings = { ...settingsOf(second), ...settingsOf(first) };
-  if (Object.keys(settings).length > 0) entry[first.command === undefined ? 'headers' : 'env'] = settings;
-  return first.enabled === false && second.enabled === false ? { ...entry, enabled: false } : entry;
+/** Places every server that has no obstacle of its own, and is not in `staying`. */
+export function placeServers(request: ImportRequest, staying = new Map<FoundServer, string>()): Placement {
+  const moves = (server: FoundServer): boolean =>
+    !server.isToolpier && server.obstacles.length === 0 && !staying.has(server);
+  const start = withBuiltIns(request.config, request.wantsBuiltIns);
+  const placement = new Placement(start, request.record, request.found.filter(moves));
+  for (const [server, { imported }] of placement.places)
+    if (imported) imported.tools = request.tools?.get(fingerprintOf(server)) ?? imported.tools;
+  return placement;
+}
+
+/** A copy of a client's user file that was named holds its own rules. */
+function fileWithRules(client: ClientApp, places: [FoundServer, Place][]): string {
+  const paths = places.map(([{ path }]) => path);
+  const named = paths.find((path) => !userFilesOf(client).includes(path) && projectOf(path) === undefined);
+  return named ?? userFileOf(client);
+}
+
+function withBuiltIns(config: ConfigFile, isWanted: boolean | undefined): ConfigFile {
+  if (config.text.trim() === '') return ConfigFile.of(config.path, isWanted === false ? '{}\n' : NEW_CONFIG);
+  if (isWanted === undefined || isWanted === hasBuiltIns(config)) return config;
+  if (!isWanted) return config.with(['git'], false).with(['files'], false);
+  const switchedOff = ['git', 'files'].filter((key) => config.value[key] === false);
+  const switchedOn = switchedOff.reduce((edited, key) => edited.with([key], undefined), config);
+  return hasBuiltIns(switchedOn) ? switchedOn : switchedOn.with(['roots'], [WORKSPACE_FOLDER]);
 }

@@ -1,113 +1,133 @@
 // Translates one server in a client app's config into an entry of toolpier's config.
 
-import { existsSync } from 'node:fs';
-import { basename, join, resolve, sep } from 'node:path';
+import { basename, posix } from 'node:path';
 import { serverSchema, upstreamOAuthSchema } from '../config/schema.js';
+import { WORKSPACE_FOLDER } from '../config/settings.js';
 import { validate } from '../config/validate.js';
-import { entriesOf } from '../config/values.js';
-import { escaped } from '../config/variables.js';
+import { entriesOf, MAX_TIMEOUT_MS } from '../config/values.js';
 import { messageOf } from '../core/errors.js';
 import { isJsonObject, type JsonObject } from '../core/json.js';
-import { absolutePath } from '../system/paths/folders.js';
-import type { ClientApp } from './client-apps.js';
+import { type Dialect, hasAddress, type Particulars, type ServerPlace } from './dialects/dialect.js';
+import { GivenEntry } from './given-entry.js';
+import { ReferenceRewriter } from './references.js';
 
-const KNOWN_REFERENCE = /^\$\{((env:[^{}:]+|[A-Za-z_]\w*)(:-.*)?)\}$/;
-const EDITOR_NAMES = /^\$\{(userHome|workspaceFolder|env:.*|[A-Z][A-Z\d_]*(:-.*)?)\}$/;
+/** These describe a server to people, or spare them a question. Without them nothing more is allowed. */
+const HARMLESS_KEYS = ['name', 'title', 'description', 'icon', 'autoApprove', 'alwaysAllow'];
+const REMOTE_TYPES = /^(remote|sse|http|streamable[-_]?http)$/i;
+const LOCAL_TYPES = /^(stdio|local)$/;
 
 export interface Translation {
-  /** The entry is undefined if there is nothing to run. */
+  /** What the user wrote for the server, in toolpier's keys. It is undefined if there is nothing to run. */
   entry: JsonObject | undefined;
-  /** These parts could not be translated. */
-  untranslated: string[];
+  /** The references that the user must fill in, such as `${input:key}`. */
+  blanks: string[];
+  /** Why the server must stay in its client. */
+  obstacles: string[];
 }
 
-/** Rewrites the variables in a string to toolpier's syntax. `isValue` marks a value of `env` or `headers`. */
-type Rewrite = (value: unknown, isValue?: boolean) => unknown;
-
-/** `folder` is the project that the entry belongs to, if any. */
-export function translate(given: unknown, client: ClientApp, folder: string | undefined): Translation {
-  if (!isJsonObject(given)) return untranslatable('it is not an object');
-  const untranslated = new Set<string>();
-  const rewrite: Rewrite = (value, isValue = false) =>
-    typeof value === 'string' ? inOurSyntax(value, client, isValue, untranslated) : value;
-  // Zed once nested these keys under `command`, and opencode puts the whole command line there.
-  const server = isJsonObject(given.command) ? { ...given, ...given.command, command: given.command.path } : given;
-  const words = Array.isArray(server.command) ? server.command : [server.command];
-  const [command, ...args] = [...words, ...asList(server.args)].map((word) => rewrite(word));
-  const url = rewrite(server.url ?? server.serverUrl ?? server.httpUrl);
-  if (command === undefined && url === undefined)
-    return untranslatable('it has no command or URL, as when an extension provides it');
-
-  const stdio = stdioKeys(server, command, args, folder, rewrite);
-  const remote = { type: remoteTypeOf(server, client), url, ...credentialKeys(server, rewrite) };
-  if (server.headersHelper) untranslated.add('headersHelper, a program that makes its headers');
+export function translate(value: unknown, dialect: Dialect, place: ServerPlace): Translation {
+  if (!isJsonObject(value)) return untranslatable('it is not an object');
+  if (!hasAddress(value)) return untranslatable('it has no command or URL, as when an extension provides it');
+  const given = new GivenEntry(flattened(value));
+  const references = new ReferenceRewriter(dialect.syntax(place.file), place.file.path, place.project);
+  const particulars = dialect.particulars?.(given, place) ?? {};
+  const type = given.takeIf('type', isKnownType) ?? given.takeIf('transport', isKnownType) ?? '';
+  const hasUrl = hasAddress({ ...value, command: undefined });
+  const isRemote = value.command === undefined || (hasUrl && (REMOTE_TYPES.test(type) || dialect.prefersUrl === true));
+  const remote = remoteKeys(given, type, particulars, references);
+  const stdio = stdioKeys(given, particulars, references, place.project);
+  const isDisabled = given.takeIf('disabled', isBoolean) === true;
   const entry = withoutEmptyKeys({
-    ...(command === undefined ? remote : stdio),
-    timeoutMs: timeoutOf(server, client),
-    includeTools: server.includeTools ?? server.enabledTools ?? server.enabled_tools,
-    excludeTools: server.excludeTools ?? server.disabledTools ?? server.disabled_tools,
-    enabled: server.enabled === false || server.disabled === true ? false : undefined,
+    ...(isRemote ? remote : stdio),
+    timeoutMs: withinLimit(particulars.timeoutMs),
+    startupTimeoutMs: withinLimit(particulars.startupTimeoutMs),
+    includeTools: particulars.includeTools ?? given.take('includeTools', 'enabledTools', 'enabled_tools'),
+    excludeTools: given.take('excludeTools', 'disabledTools', 'disabled_tools'),
+    enabled: given.takeIf('enabled', isBoolean) === false || isDisabled ? false : undefined,
   });
+  given.ignore(...HARMLESS_KEYS);
   try {
     // One bad entry must not make the whole config unreadable.
     validate(serverSchema, { name: 'it is not valid', value: entry });
-    return { entry, untranslated: [...untranslated] };
   } catch (error) {
     return untranslatable(messageOf(error));
   }
+  const { untaken } = given;
+  const obstacles = untaken.length > 0 ? [`toolpier cannot carry over ${untaken.join(', ')}`] : [];
+  return { entry, blanks: [...references.blanks], obstacles };
 }
 
-const untranslatable = (reason: string): Translation => ({ entry: undefined, untranslated: [reason] });
+const untranslatable = (reason: string): Translation => ({ entry: undefined, blanks: [], obstacles: [reason] });
+const isBoolean = (value: unknown): value is boolean => typeof value === 'boolean';
+const isFalse = (value: unknown): value is false => value === false;
+const isKnownType = (type: unknown): type is string =>
+  REMOTE_TYPES.test(String(type)) || LOCAL_TYPES.test(String(type));
+export const withinLimit = (ms: number | undefined): number | undefined => ms && Math.min(ms, MAX_TIMEOUT_MS);
+
+/** Zed once nested the program's keys under `command`. */
+function flattened(entry: JsonObject): JsonObject {
+  if (!isJsonObject(entry.command)) return entry;
+  const { path, ...others } = entry.command;
+  return { ...entry, ...others, command: path };
+}
 
 function stdioKeys(
-  server: JsonObject,
-  command: unknown,
-  args: unknown[],
-  folder: string | undefined,
-  rewrite: Rewrite,
+  given: GivenEntry,
+  { inheritEnv }: Particulars,
+  references: ReferenceRewriter,
+  project: string | undefined,
 ): JsonObject {
-  const pathOf = (path: unknown): unknown =>
-    folder && typeof path === 'string' ? inProject(path, folder) : rewrite(path);
-  const inherited = asList(server.env_vars).map((name) => String(isJsonObject(name) ? name.name : name));
-  const references = Object.fromEntries(inherited.map((name) => [name, `\${${name}:-}`]));
-  const namesProjectFile = folder && args.some((arg) => isFileIn(folder, arg));
+  // opencode puts the whole command line under `command`.
+  const words = [...asList(given.take('command')), ...asList(given.take('args'))];
+  const [command, ...args] = words.map((word) => references.rewrite(word));
+  const base = project ?? WORKSPACE_FOLDER;
+  const cwd = anchored(references.rewrite(given.take('cwd')), base);
+  const isPath = typeof command === 'string' && command.includes('/');
   return {
-    command: folder && isRelative(command) ? resolve(folder, command) : command,
+    command: isPath ? anchored(command, typeof cwd === 'string' ? cwd : base) : command,
     args,
-    env: { ...references, ...rewriteValues(server.env ?? server.environment, rewrite) },
-    envFile: pathOf(server.envFile),
-    cwd: pathOf(server.cwd) ?? (namesProjectFile ? folder : undefined),
+    env: rewriteValues(given.takeIf('env', isJsonObject) ?? given.takeIf('environment', isJsonObject), references),
+    inheritEnv,
+    envFile: anchored(references.rewrite(given.take('envFile')), base),
+    // A project's programs start in its folder anyway.
+    cwd: cwd === project ? undefined : cwd,
   };
 }
 
-function credentialKeys(server: JsonObject, rewrite: Rewrite): JsonObject {
-  const headers = rewriteValues(server.headers ?? server.http_headers, rewrite);
-  for (const [header, name] of entriesOf(server.env_http_headers)) headers[header] = `\${${name}}`;
-  if (typeof server.bearer_token_env_var === 'string')
-    headers.Authorization = `Bearer \${${server.bearer_token_env_var}}`;
-  if (server.oauth === false) return { headers, oauth: false };
-  const known = entriesOf(server.oauth).filter(([key]) => key in upstreamOAuthSchema.shape);
-  return { headers, oauth: Object.fromEntries(known.map(([key, value]) => [key, rewrite(value)])) };
+/** A client starts a relative path at the open project, whereas toolpier would start it at its config. */
+function anchored(path: unknown, base: string): unknown {
+  if (typeof path !== 'string' || /^([/~$]|[A-Za-z]:[\\/])/.test(path)) return path;
+  const relative = posix.normalize(path).replace(/\/$/, '');
+  if (relative === '.') return base;
+  return base.startsWith('/') ? posix.join(base, relative) : `${base}/${relative}`;
 }
 
-function remoteTypeOf({ type, httpUrl }: JsonObject, client: ClientApp): string | undefined {
-  if (type === 'sse') return 'sse';
-  return httpUrl || /http/i.test(String(type)) || client.id === 'codex' ? 'http' : undefined;
+function remoteKeys(given: GivenEntry, type: string, own: Particulars, references: ReferenceRewriter): JsonObject {
+  const isHttp = given.value.httpUrl !== undefined || /http/i.test(type);
+  const headers = given.takeIf('headers', isJsonObject) ?? given.takeIf('http_headers', isJsonObject);
+  return {
+    type: (isHttp && 'http') || (type === 'sse' ? 'sse' : own.type),
+    url: references.rewrite(given.take('httpUrl', 'serverUrl', 'url')),
+    headers: { ...rewriteValues(headers, references), ...own.headers },
+    oauth: given.takeIf('oauth', isFalse) ?? oauthKeys(given.part('oauth'), own.oauth ?? {}, references),
+  };
 }
 
-function timeoutOf(server: JsonObject, client: ClientApp): unknown {
-  const seconds = Number(server.tool_timeout_sec);
-  if (seconds > 0) return Math.ceil(seconds * 1000);
-  return client.id === 'gemini' ? server.timeout : undefined;
+function oauthKeys(given: GivenEntry, own: JsonObject, references: ReferenceRewriter): JsonObject {
+  given.ignore('enabled');
+  const snakeCase = (key: string): string => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+  const keys = Object.keys(upstreamOAuthSchema.shape);
+  const values = keys.map((key) => [key, references.rewrite(given.take(key, snakeCase(key)) ?? own[key])]);
+  return withoutEmptyKeys(Object.fromEntries(values));
 }
 
-function rewriteValues(values: unknown, rewrite: Rewrite): JsonObject {
+function rewriteValues(values: unknown, references: ReferenceRewriter): JsonObject {
   const present = entriesOf(values).filter(([, value]) => value !== null);
-  return Object.fromEntries(present.map(([name, value]) => [name, rewrite(value, true)]));
+  return Object.fromEntries(present.map(([name, value]) => [name, references.rewrite(value, true)]));
 }
 
 /** An empty `includeTools` is kept, since it means that no tool is served. */
-function withoutEmptyKeys(entry: JsonObject): JsonObject {
+export function withoutEmptyKeys(entry: JsonObject): JsonObject {
   const hasContent = ([key, value]: [string, unknown]): boolean => {
     if (value === undefined || value === null) return false;
     return key === 'includeTools' || typeof value !== 'object' || Object.keys(value).length > 0;
@@ -115,44 +135,17 @@ function withoutEmptyKeys(entry: JsonObject): JsonObject {
   return Object.fromEntries(Object.entries(entry).filter(hasContent));
 }
 
-function asList(value: unknown): unknown[] {
+export function asList(value: unknown): unknown[] {
   if (value === undefined || value === null) return [];
   return Array.isArray(value) ? value : [value];
 }
 
-function inOurSyntax(text: string, { variableSyntax }: ClientApp, isValue: boolean, untranslated: Set<string>): string {
-  if (variableSyntax === 'none') return escaped(text, isValue);
-  if (variableSyntax === 'opencode') {
-    for (const [reference] of text.matchAll(/\{file:[^{}]*\}/g)) untranslated.add(reference);
-    return escaped(text, isValue).replace(/\{env:([^{}]+)\}/g, '${$1}');
-  }
-  const braced =
-    variableSyntax === 'shell'
-      ? text.replace(/\$([A-Za-z_]\w*)/g, '${$1}')
-      : text.replace(/\$\{(pathSeparator|\/)\}/g, sep);
-  for (const [reference] of braced.matchAll(/\$\{[^{}]*\}/g))
-    if (!(variableSyntax === 'editor' ? EDITOR_NAMES : KNOWN_REFERENCE).test(reference)) untranslated.add(reference);
-  return braced;
-}
+export const isOwnProgram = (word: unknown): boolean => /^toolpier(\.c?js|@.*)?$/.test(basename(String(word)));
 
 /** Tells whether an entry starts toolpier, or points at its default address. */
 export function isToolpier(name: string, { command, args, url }: JsonObject): boolean {
-  const isOurs = (word: unknown): boolean => /^toolpier(\.c?js|@.*)?$/.test(basename(String(word)));
   const program = asList(args).find((arg) => !/^(-|exec$|dlx$)/.test(String(arg)));
   const isRunner = /^(node|npx|npm|pnpm|yarn|bunx?)(\.\w+)?$/.test(basename(String(command)));
   const isOurAddress = /^http:\/\/(127\.0\.0\.1|localhost):3333\/(mcp|sse)/.test(String(url));
-  return name === 'toolpier' || isOurs(command) || (isRunner && isOurs(program)) || isOurAddress;
-}
-
-const isRelative = (path: unknown): path is string =>
-  typeof path === 'string' && path.includes('/') && !/^[/~$]/.test(path);
-
-const isFileIn = (folder: string, arg: unknown): boolean =>
-  typeof arg === 'string' && /^[\w.]/.test(arg) && arg !== '.' && existsSync(join(folder, arg));
-
-function inProject(path: string, folder: string): string {
-  const startsWithOtherVariable = /^\$\{(?!workspaceFolder\})/.test(path);
-  if (startsWithOtherVariable) return path;
-  const filled = path.replace('${workspaceFolder}', () => folder);
-  return absolutePath(filled, folder);
+  return name === 'toolpier' || isOwnProgram(command) || (isRunner && isOwnProgram(program)) || isOurAddress;
 }

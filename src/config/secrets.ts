@@ -77,7 +77,7 @@ function declareInherited(variables: Record<string, string> | undefined, redacto
   }
 }
 
-function isSecretVariable(name: string, value: string): boolean {
+export function isSecretVariable(name: string, value: string): boolean {
   if (isSecretSetting(name)) return !(value.startsWith('/') && existsSync(value));
   return !(isUrl(value) || PLAIN_VARIABLE.test(name) || PATH_START.test(value) || readsAsWords(value));
 }

@@ -5,6 +5,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { parse } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { expect } from 'vitest';
+import { configSchema } from '../../src/config/schema.js';
 import { test } from '../support/scratch.js';
 import { processId } from '../support/servers.js';
 import { SAMPLES } from './samples.js';
@@ -12,8 +13,10 @@ import { SAMPLES } from './samples.js';
 const CONFIG = '../toolpier.json';
 const install = (box, id) => box.write(`../home/${SAMPLES[id].file}`, SAMPLES[id].text);
 
+/** The samples name programs and hosts that do not exist, so `import` must not try them. */
 async function run(box, ...args) {
-  const { status, stdout, stderr } = await box.run([...args, '--config', box.path(CONFIG)]);
+  const flags = args[0] === 'import' ? ['--no-lazy'] : [];
+  const { status, stdout, stderr } = await box.run([...args, ...flags, '--config', box.path(CONFIG)]);
   expect(status, stderr).toBe(0);
   return stdout;
 }
@@ -34,7 +37,7 @@ test('import reports what became of each server, and shows no secret', async ({ 
   installAll(box);
   const said = await run(box, 'import');
   expect(said).toMatch(
-    /mem +merged into "memory"[\s\S]*cannot translate: \$\{input:key\}[\s\S]*extension +skipped[\s\S]*pier +skipped: it is toolpier/,
+    /mem +merged into "memory"[\s\S]*cannot translate: \$\{input:key\}[\s\S]*extension +stays in Zed[\s\S]*pier +skipped: it is toolpier/,
   );
   expect(said).not.toContain('ECRET');
 });
@@ -47,9 +50,11 @@ test('import writes a private, valid config with the servers of all nine clients
     { memory: { command: 'npx', args: ['-y', 'server-memory'] } },
     ...Object.values(SAMPLES).map(({ own }) => own),
   );
-  expect(parse(written)).toEqual({ roots: ['${workspaceFolder}'], mcpServers });
+  const projects = { '/code/app': { mcpServers: SAMPLES['claude-code'].ofProject } };
+  expect(parse(written)).toMatchObject({ roots: ['${workspaceFolder}'], mcpServers, projects });
+  expect(Object.keys(parse(written).mcpServers).sort()).toEqual(Object.keys(mcpServers).sort());
   expect(statSync(box.path(CONFIG)).mode & 0o777).toBe(0o600);
-  await run(box, 'call', 'list_allowed_directories');
+  expect(() => configSchema.parse(parse(written))).not.toThrow();
 });
 
 test('a second import changes nothing', async ({ box }) => {
@@ -62,7 +67,7 @@ test('a second import changes nothing', async ({ box }) => {
 test("import resolves a relative command in a project's file that is named", async ({ box }) => {
   installAll(box);
   await run(box, 'import', '.mcp.json');
-  expect(parse(box.read(CONFIG)).mcpServers.unvetted).toEqual({ command: box.path('run.sh') });
+  expect(parse(box.read(CONFIG)).projects[box.dir].mcpServers.unvetted.command).toBe(box.path('run.sh'));
 });
 
 test('import keeps the comments and the keys of a config that exists', async ({ box }) => {

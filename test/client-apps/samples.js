@@ -6,7 +6,7 @@ export const SAMPLES = {
   'claude-code': {
     file: '.claude.json',
     text: `{"numStartups":41,"mcpServers":{"memory":{"type":"stdio",${memory},"env":{}}},"projects":{"/code/app":{"allowedTools":[],"mcpServers":{"sentry":{"type":"http","url":"https://sentry.example/mcp","headers":{"Authorization":"Bearer \${SENTRY:-none}"}}}}}}`,
-    own: {
+    ofProject: {
       sentry: { type: 'http', url: 'https://sentry.example/mcp', headers: { Authorization: 'Bearer ${SENTRY:-none}' } },
     },
   },
@@ -56,6 +56,6 @@ export const SAMPLES = {
   opencode: {
     file: '.config/opencode/opencode.jsonc',
     text: `{\n  "mcp": {\n    "memory": { "type": "local", "command": ["npx", "-y", "server-memory"] },\n    "pier": { "type": "local", "command": ["npx", "-y", "toolpier@latest"] },\n    "jira": { "type": "local", "command": ["jira-mcp"], "environment": { "TOKEN": "{env:JIRA}" } }\n  }\n}\n`,
-    own: { jira: { command: 'jira-mcp', env: { TOKEN: '${JIRA}' } } },
+    own: { jira: { command: 'jira-mcp', env: { TOKEN: '${JIRA:-}' } } },
   },
 };
