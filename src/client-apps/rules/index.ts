@@ -8,6 +8,7 @@ import { claudeDesktopRules } from './claude-desktop.js';
 import { codexRules } from './codex.js';
 import { cursorRules } from './cursor.js';
 import { geminiRules } from './gemini.js';
+import { lookAlikesOf } from './look-alikes.js';
 import { opencodeRules } from './opencode.js';
 import { textsOf } from './places.js';
 import { RulePlan } from './plan.js';
@@ -39,7 +40,7 @@ const profileOf = (client: string): string => `from-${client}`;
 
 /** Reads the client's files and writes nothing. Asked again after its answer was carried out, it changes nothing more. */
 export function carryRules(request: RulesRequest): CarriedRules {
-  const plan = planFor(request);
+  const plan = planFor({ ...request, servers: [...request.servers, ...lookAlikesOf(request)] });
   const name = profileOf(request.client);
   const hasProfile = hasRules(plan.clientRules) || request.config.at(['profiles', name]) !== undefined;
   const config = withProfiles(plan, hasProfile ? name : undefined);

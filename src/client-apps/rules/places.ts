@@ -1,10 +1,11 @@
 // Where a client keeps its rules, and whose those files are.
 
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, dirname, join, sep } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import type { ConfigFile } from '../files/config-file.js';
+
+export { inHome, inXdg } from '../places.js';
 
 export interface Place {
   path: string;
@@ -45,8 +46,6 @@ export function placesIn(folder: Place, ending: string): Place[] {
   return names.sort().map((name) => ({ ...folder, path: join(folder.path, name) }));
 }
 
-export const inHome = (path: string): string => join(homedir(), path);
-export const inXdg = (path: string): string => join(process.env.XDG_CONFIG_HOME || inHome('.config'), path);
 export const onThisSystem = (linux: string, macOS: string): string => (process.platform === 'darwin' ? macOS : linux);
 export const isWithin = (folder: string, outer: string): boolean => (folder + sep).startsWith(join(outer, sep));
 

@@ -116,6 +116,7 @@ export class RulePlan {
     const isWritable = !other && (options.hasWildcards || !isWildcard(pattern));
     const whole = [pattern, ...known.filter((name) => !matches(pattern, name))];
     if (verdict === 'allow') {
+      if (server.isLookAlike) return [];
       if (!place.project && this.names.hasNamesake(server)) return this.leaveAllow(rule);
       const names = isWritable ? whole : known.filter((name) => !otherOwner(name));
       return names.length > 0 || (server.tools && !other) ? names : this.leaveAllow(rule);
@@ -148,7 +149,7 @@ export class RulePlan {
       const pattern = this.names.pattern(server, one);
       const other = this.names.otherOwner(server, pattern);
       if (other) this.keep(server, `its deny rule in ${place.path} would also cover tools of ${other}, as ${pattern}`);
-      else (project ? this.#rulesOf(project) : this.defaultRules).deny.add(pattern);
+      else if (!server.isLookAlike) (project ? this.#rulesOf(project) : this.defaultRules).deny.add(pattern);
       this.denyTwins({ server, tools: one, place });
     }
   }

@@ -97,10 +97,11 @@ export class ServedNames {
   twinsOf(server: MovingServer): MovingServer[] {
     const addressOf = ({ command, args, url }: JsonObject): string => JSON.stringify([command, args ?? [], url]);
     const own = this.#entryOf(server);
-    const moving = this.request.servers.map(({ nameInToolpier }) => nameInToolpier);
+    const moving = this.request.servers.filter((one) => !one.isLookAlike).map((one) => one.nameInToolpier);
     if (own.command === undefined && own.url === undefined) return [];
     return this.#configured
-      .filter(({ name, entry }) => !moving.includes(name) && addressOf(entry) === addressOf(own))
+      .filter(({ name }) => !moving.includes(name))
+      .filter(({ entry }) => addressOf(entry) === addressOf(own))
       .map(({ name }) => ({ ...server, nameInToolpier: name }));
   }
 

@@ -13,6 +13,8 @@ export interface MovingServer {
   entry: JsonObject;
   /** Its tools, by the server's own names, if they are known. More rules can be carried over with them. */
   tools?: readonly string[] | undefined;
+  /** toolpier has it with other settings. The client's denies and asks bind that entry, and its allows do not. */
+  isLookAlike?: boolean;
 }
 
 export interface RulesRequest {
