@@ -16,6 +16,7 @@ export async function start(box, args, options) {
   const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
   createInterface({ input: child.stdout }).on('line', (line) => {
     const message = JSON.parse(line);
+    if (message.method) return;
     waiting.get(message.id)?.(message);
     waiting.delete(message.id);
   });

@@ -5,11 +5,12 @@ import { Scratch } from '../test/support/box.js';
 import { files } from './files.mjs';
 import { git } from './git.mjs';
 import { learn } from './learn.mjs';
+import { move } from './move.mjs';
 import { relay, remote, scale } from './relay.mjs';
 import { search } from './search.mjs';
 import { startup } from './start.mjs';
 
-const SECTIONS = { files, git, learn, search, startup, relay, remote, scale };
+const SECTIONS = { files, git, learn, search, startup, move, relay, remote, scale };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);
 if (Number.parseInt(process.versions.node, 10) < 24 || names.some((name) => !SECTIONS[name])) {

@@ -134,7 +134,7 @@ export class Upstream {
   async #bridge(waitMs: number): Promise<void> {
     await waitAtMost(waitMs, this.#attempt.opened);
     if (!this.#stored || this.#hasAttempted || this.#hasListedTools || this.#phase === 'closed') return;
-    this.#show({ ...listsFor(this.#stored, undefined), ...this.#listedSoFar });
+    this.#show({ ...this.#forClient(this.#stored), ...this.#listedSoFar });
     await this.#watch.settled;
     this.#listable.open();
   }
@@ -142,8 +142,12 @@ export class Upstream {
   /** Until a lazy server runs, its lists are those that it last gave to a client like the present one. */
   showStoredLists(): void {
     if (!this.#stored || !this.settings.lazy || this.#hasListedTools) return;
+    this.#show(this.#forClient(this.#stored));
+  }
+
+  #forClient(stored: StoredLists): ServerInventory {
     const capabilities = this.host.soleClient()?.capabilities;
-    this.#show(listsFor(this.#stored, capabilities && digestOf(capabilities)));
+    return listsFor(stored, capabilities && digestOf(capabilities));
   }
 
   /** `confirm` runs once the running server's tools are known, and throws if the request must not be sent. */
