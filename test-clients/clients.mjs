@@ -13,6 +13,8 @@ const claudeCode = {
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     DISABLE_AUTOUPDATER: '1',
     ENABLE_TOOL_SEARCH: 'false',
+    // On a busy machine, its first turn would otherwise begin before any server has started.
+    MCP_CONNECTION_NONBLOCKING: 'false',
   }),
   files: ['../home/.claude.json', '../home/.claude/settings.json'],
   async setUp(user, { db, docs, local }) {

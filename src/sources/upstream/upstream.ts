@@ -23,8 +23,8 @@ import { Pool } from './supervision/pool.js';
 import type { Subscription } from './supervision/subscriptions.js';
 
 const STDERR_CHARS = 8000;
-/** A server that took longer than this to start is not waited for, if its lists are stored. */
-const SLOW_START_MS = 1500;
+/** A server whose lists are stored is waited for no longer than this, since clients give a handshake little time. */
+const SLOW_START_MS = 1000;
 
 /** One server: what it lists, whether or not it runs, and the instances that take its calls. */
 export class Upstream {
