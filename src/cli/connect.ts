@@ -18,9 +18,11 @@ import {
 } from '../client-apps/connect.js';
 import { ConfigFile } from '../client-apps/files/config-file.js';
 import { ClientReader } from '../client-apps/found.js';
+import type { FreeTwin } from '../client-apps/free-twins.js';
 import { readImportRecord } from '../client-apps/import-record.js';
 import { flagsOf, flagValue, ownEntryFor } from '../client-apps/own-entry.js';
 import { configPath } from '../config/load.js';
+import { isOff } from '../config/schema.js';
 import { WORKSPACE_FOLDER } from '../config/settings.js';
 import { messageOf, UsageError } from '../core/errors.js';
 import { commandLine } from '../system/command-line.js';
@@ -69,13 +71,14 @@ export async function connectClient(name: string, flags: ConnectFlags): Promise<
 }
 
 /** A client that starts toolpier already sees new servers at once, so it needs their rules and variables at once. */
-export async function refreshConnection(client: ClientApp, config: string): Promise<void> {
+export async function refreshConnection(client: ClientApp, config: string, isImportedFrom: boolean): Promise<void> {
   const path = await connectedFileOf(client);
+  const backups = new Backups(path);
+  const isByHand = (await backups.paths()).length === 0;
+  if (isByHand && !isImportedFrom) return;
   try {
     const entry = ownEntryIn(client, path);
-    if (!entry || (flagValue(flagsOf(entry), '--config') ?? userConfigFile()) !== config) return;
-    const backups = new Backups(path);
-    const isByHand = (await backups.paths()).length === 0;
+    if (!entry || isOff(entry) || (flagValue(flagsOf(entry), '--config') ?? userConfigFile()) !== config) return;
     const plan = await planFor(client, path, config, isByHand ? 'rules' : 'entry');
     if (changedPaths(plan).length > 0) await backups.carryOut(plan.changes);
     say(...listed(`${client.title} starts toolpier already, so these were brought up to date`, changedPaths(plan)));
@@ -114,7 +117,7 @@ function entryPreview(client: ClientApp, path: string, { startup, rules }: Conne
 }
 
 function account(client: ClientApp, path: string, plan: ConnectPlan): string[] {
-  const { moved, left, exposed, problems, rules } = plan;
+  const { moved, left, twins, withheld, problems, rules } = plan;
   const namesOf = (isMeant: typeof needsWorkspace): string[] =>
     [...moved].filter(([, configured]) => isMeant(configured)).map(([server]) => labelOf(server));
   const leftFor = (reason: string): string[] =>
@@ -146,13 +149,15 @@ function account(client: ClientApp, path: string, plan: ConnectPlan): string[] {
         .map(([server]) => labelOf(server)),
       '. If one needs more, give it "inheritEnv".',
     ),
-    ...[...exposed].map(([server, { name }]) =>
-      caution(
-        `${client.title} restricts ${labelOf(server)}, but toolpier's config runs the same server as "${name}" without that. To stop it: ${commandLine(['toolpier', 'disable', name])}`,
-      ),
-    ),
+    ...twins.map((twin) => twinAccount(client, twin, withheld.includes(twin))),
     ...problems.map((problem) => caution(`This file is left as it is: ${problem}`)),
   ];
+}
+
+function twinAccount({ title }: ClientApp, { server, twin }: FreeTwin, isWithheld: boolean): string {
+  const fact = `${title} restricts ${labelOf(server)}, and toolpier runs the same server as "${twin.name}" without that`;
+  if (isWithheld) return plain(`${fact}, so ${title} does not get that one.`);
+  return caution(`${fact}. To stop it: ${commandLine(['toolpier', 'disable', twin.name])}`);
 }
 
 function startupCautions({ id, title }: ClientApp, { startup }: ConnectPlan): string[] {

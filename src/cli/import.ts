@@ -1,6 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { ServerSurvey } from '../app/survey.js';
+import { CLIENT_APPS } from '../client-apps/client-apps.js';
 import { ConfigFile } from '../client-apps/files/config-file.js';
 import { type ImportPlan, type ImportRequest, placeServers, planImport } from '../client-apps/import.js';
 import { fingerprintOf, readImportRecord, saveImportRecord } from '../client-apps/import-record.js';
@@ -58,7 +59,7 @@ export async function importServers(names: readonly string[], flags: ImportFlags
 
   say('', ...finalAccount(done, surveys, flags.config), ...secretsAccount(secretsOf(done), usesKeychain));
   const clients = [...new Set([...done.places.keys()].map(({ client }) => client))];
-  for (const client of clients) await refreshConnection(client, config.path);
+  for (const client of CLIENT_APPS) await refreshConnection(client, config.path, clients.includes(client));
   const connects = clients.map(({ id }) => ['connect', id, '--replace']);
   say('Next:', ...[['check'], ...connects].map((words) => `  ${ownCommand(words, flags.config)}`));
 }

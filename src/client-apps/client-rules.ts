@@ -5,26 +5,19 @@ import type { ClientApp } from './client-apps.js';
 import type { ConfiguredServer } from './configured.js';
 import type { ConfigFile } from './files/config-file.js';
 import type { FoundServer } from './found.js';
+import type { FreeTwin } from './free-twins.js';
 import { type CarriedRules, carryRules, type MovingServer } from './rules/index.js';
+import { RulePlan } from './rules/plan.js';
+import { hasRules, withCopyOf, withRules } from './rules/profiles.js';
+
+type Places = readonly (readonly [FoundServer, ConfiguredServer])[];
 
 export interface ClientRules extends Omit<CarriedRules, 'staying'> {
   staying: Map<FoundServer, string>;
 }
 
-export function rulesFor(
-  client: ClientApp,
-  clientFile: string,
-  places: readonly (readonly [FoundServer, ConfiguredServer])[],
-  config: ConfigFile,
-): ClientRules {
-  const moving = new Map<MovingServer, FoundServer>();
-  for (const [server, { name, imported }] of places) {
-    const { project, given } = server;
-    moving.set(
-      { nameInClient: server.name, nameInToolpier: name, project, entry: given, tools: imported?.tools },
-      server,
-    );
-  }
+export function rulesFor(client: ClientApp, clientFile: string, places: Places, config: ConfigFile): ClientRules {
+  const moving = new Map(places.map(([server, configured]) => [movingServer(server, configured), server]));
   const servers = [...moving.keys()];
   const rules = carryRules({ client: client.id, clientFile, servers, wantsBuiltIns: hasBuiltIns(config), config });
   const staying = new Map<FoundServer, string>();
@@ -33,6 +26,37 @@ export function rulesFor(
     if (reason !== undefined) staying.set(server, reason);
   }
   return { ...rules, staying };
+}
+
+function movingServer({ name, project, given }: FoundServer, configured: ConfiguredServer): MovingServer {
+  return {
+    nameInClient: name,
+    nameInToolpier: configured.name,
+    project,
+    entry: given,
+    tools: configured.imported?.tools,
+  };
+}
+
+/** Denies this client the twins that came from other clients, where that takes no tool of its own servers. */
+export function withholdTwins(
+  client: ClientApp,
+  clientFile: string,
+  twins: readonly FreeTwin[],
+  places: Places,
+  config: ConfigFile,
+): { config: ConfigFile; withheld: FreeTwin[] } {
+  const servers = places.map(([server, configured]) => movingServer(server, configured));
+  const profile = `from-${client.id}`;
+  const result = { config, withheld: [] as FreeTwin[] };
+  for (const foreign of twins.filter(({ isForeign }) => isForeign)) {
+    const plan = new RulePlan({ client: client.id, clientFile, servers, wantsBuiltIns: false, config });
+    plan.withhold(movingServer(foreign.server, foreign.twin));
+    if (plan.staying.size > 0 || !hasRules(plan.clientRules)) continue;
+    result.config = withRules(withCopyOf(result.config, 'default', profile), profile, plan.clientRules);
+    result.withheld.push(foreign);
+  }
+  return result;
 }
 
 export function hasBuiltIns({ value: { roots, git, files } }: ConfigFile): boolean {

@@ -7,12 +7,13 @@ import { WORKSPACE_FOLDER } from '../config/settings.js';
 import { messageOf } from '../core/errors.js';
 import { isJsonObject, type JsonObject } from '../core/json.js';
 import { Backups, type FileChange } from './backups.js';
-import { CLIENT_APPS, type ClientApp, userFilesOf } from './client-apps.js';
-import { type ClientRules, rulesFor } from './client-rules.js';
-import { type ConfiguredServer, findConfigured, hasSameAddress, serversOfScope, unfilledBlanks } from './configured.js';
+import { CLIENT_APPS, type ClientApp, userFileOf, userFilesOf } from './client-apps.js';
+import { type ClientRules, rulesFor, withholdTwins } from './client-rules.js';
+import { type ConfiguredServer, findConfigured, unfilledBlanks } from './configured.js';
 import { dialectOf } from './dialects/dialects.js';
 import type { ConfigFile } from './files/config-file.js';
 import { ClientReader, type FoundServer } from './found.js';
+import { type FreeTwin, freeTwins } from './free-twins.js';
 import type { ImportedEntry } from './import-record.js';
 import { ownEntryFor } from './own-entry.js';
 import { missingSwitches } from './placement.js';
@@ -39,8 +40,9 @@ export interface ConnectPlan {
   moved: Map<FoundServer, ConfiguredServer>;
   /** Those that were to be taken out, each with the reason why it is not. */
   left: Map<FoundServer, string>;
-  /** Those that the client restricts or has switched off, and that toolpier's config runs all the same. */
-  exposed: Map<FoundServer, ConfiguredServer>;
+  twins: FreeTwin[];
+  /** The twins that this client's profile denies. */
+  withheld: FreeTwin[];
   /** The client's other files that could not be read. */
   problems: string[];
 }
@@ -56,19 +58,22 @@ export function planConnect(request: ConnectRequest): ConnectPlan {
     const configured = findConfigured(server, config, record);
     if (configured) served.set(server, configured);
   }
-  const rules = rulesFor(client, path, [...served], config);
+  const twins = freeTwins(servers, served, config, record);
+  const guarded = withholdTwins(client, path, twins, [...served], config);
+  const rules = rulesFor(client, path, [...served], guarded.config);
   const moved = new Map<FoundServer, ConfiguredServer>();
   const left = new Map<FoundServer, string>();
   for (const server of servers.filter((other) => extent === 'replace' && ownFiles.includes(other.path))) {
     const configured = served.get(server);
-    const reason = rules.staying.get(server) ?? whyLeft(server, configured, config);
+    const reason =
+      rules.staying.get(server) ?? whyLeft(server, configured, config) ?? whyToolpierIsOff(reader, path, server);
     if (reason !== undefined) left.set(server, reason);
     else if (configured) moved.set(server, configured);
   }
   const hasConfig = existsSync(config.path) || rules.config.text !== config.text;
   const startup = startupOf(hasConfig ? config.path : undefined, rules.config.value);
   const changes = changesFor(reader, request, { startup, rules, moved });
-  return { changes, startup, rules, moved, left, problems, exposed: exposedAmong(servers, rules, served, config) };
+  return { changes, startup, rules, moved, left, problems, twins, withheld: guarded.withheld };
 }
 
 /** The rules for a server that was imported from a project's file must bind it here too. */
@@ -100,25 +105,15 @@ function whyLeft(server: FoundServer, configured: ConfiguredServer | undefined, 
   return undefined;
 }
 
-function exposedAmong(
-  servers: readonly FoundServer[],
-  rules: ClientRules,
-  served: ReadonlyMap<FoundServer, ConfiguredServer>,
-  config: ConfigFile,
-): Map<FoundServer, ConfiguredServer> {
-  const isHeld = (server: FoundServer): boolean =>
-    server.obstacles.length > 0 || server.entry?.enabled === false || rules.staying.has(server);
-  const limitsTools = ({ entry }: FoundServer): boolean => Boolean(entry?.includeTools ?? entry?.excludeTools);
-  // What the client itself runs freely under another name is no news to it.
-  const ownNames = servers.filter((server) => !isHeld(server)).map((server) => served.get(server)?.name);
-  const exposed = new Map<FoundServer, ConfiguredServer>();
-  for (const server of servers.filter((other) => isHeld(other) || limitsTools(other))) {
-    const isFreeTwin = ({ name, entry }: ConfiguredServer): boolean =>
-      !isOff(entry) && !ownNames.includes(name) && hasSameAddress(entry, server.entry ?? {});
-    const twin = [...serversOfScope(config, server.project), ...serversOfScope(config, undefined)].find(isFreeTwin);
-    if (twin) exposed.set(server, twin);
-  }
-  return exposed;
+/** Where the client would not start toolpier, a server that it starts there must not be taken out. */
+function whyToolpierIsOff(reader: ClientReader, path: string, server: FoundServer): string | undefined {
+  const { switches, admit = (file) => file } = dialectOf(reader.client);
+  if (reader.sectionsOf(reader.read(path))[0]?.project !== undefined) return undefined;
+  const read = (file: string): ConfigFile => (file === path ? admit(reader.read(file)) : reader.read(file));
+  const { offBecause, offIn = [] } = switches?.({ name: 'toolpier', file: read(path), project: undefined, read }) ?? {};
+  if (offBecause) return `toolpier is switched off in ${reader.client.title}: ${offBecause}`;
+  const folder = offIn.find((other) => !server.offIn.includes(other) && (server.project ?? other) === other);
+  return folder && `toolpier is switched off in ${folder}`;
 }
 
 /** The rules come first, so that a client never has toolpier without them. */
@@ -136,12 +131,14 @@ function changesFor(
   };
   if (rules.config.text !== config.text) change(config.path, () => rules.config);
   for (const edit of rules.edits) change(edit.path, (file) => withEdit(file, edit));
-  if (extent === 'rules') change(path, (file) => file);
+  const { admit = (file) => file } = dialectOf(client);
+  // The user's list of allowed servers counts in a project too.
+  if (dialectOf(client).admit && extent !== 'rules') change(userFileOf(client), admit);
+  change(path, (file) => file);
   // Each profile, and each program that shares these files, needs toolpier where it loses a server.
   const losing = dialectOf(client).mergesEntries ? [] : [...moved.keys()].map((server) => server.path);
   for (const holder of extent === 'rules' ? [] : new Set([path, ...losing])) {
     const keys = ownKeysIn(reader, holder);
-    const admit = dialectOf(client).admit ?? ((file) => file);
     change(holder, (file) => admit(file.with(keys, ownEntryFor(client, file, file.at(keys), startup, rules))), [keys]);
   }
   for (const server of moved.keys()) change(server.path, (file) => file.with(server.keys, undefined), [server.keys]);

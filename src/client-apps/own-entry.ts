@@ -9,7 +9,7 @@ import type { ConfigFile } from './files/config-file.js';
 import type { Startup } from './start-entry.js';
 import { asList, isOwnProgram } from './translate.js';
 
-/** What says how the old entry reached toolpier. */
+/** What says how, and whether, the old entry reached toolpier. */
 const LAUNCH_KEYS = [
   'type',
   'command',
@@ -22,6 +22,8 @@ const LAUNCH_KEYS = [
   'bearer_token_env_var',
   'env_http_headers',
   'oauth',
+  'enabled',
+  'disabled',
 ];
 const TIMEOUT_KEYS = ['timeout', 'tool_timeout_sec', 'startup_timeout_sec'];
 
