@@ -108,3 +108,22 @@ test('a keychain that never answers is asked once, and the rest still serves', a
 test('a config that uses the keychain needs its bus', () => {
   expect(variablesNeededBy({ mcpServers: { up: needing('hub') } })).toContain('DBUS_SESSION_BUS_ADDRESS');
 });
+
+test('on a terminal, import asks about the git and file tools and moves secrets to the keychain', async ({ box }) => {
+  await startKeyring(box);
+  await store(box, 'up.KEY', 'another');
+  box.write('../home/.cursor/mcp.json', { mcpServers: { up: { ...showingVariables, env: { KEY: 'hunter2' } } } });
+  const terminal = spawn('script', ['-qfec', `'${process.execPath}' '${BIN}' import`, '/dev/null'], { env: box.env });
+  box.afterwards(() => terminal.kill());
+  let screen = '';
+  terminal.stdout.on('data', (text) => (screen += text));
+  const answers = { 'Add 1 server': 'y', 'git and file tools too': 'n', 'to the keychain: up.KEY': '' };
+  for (const [question, answer] of Object.entries(answers)) {
+    await expect.poll(() => screen).toContain(question);
+    terminal.stdin.write(`${answer}\r`);
+  }
+  await once(terminal, 'exit');
+  const config = JSON.parse(box.read('../home/.config/toolpier/config.json'));
+  expect([config.roots, config.mcpServers.up.env]).toEqual([undefined, { KEY: '${keychain:up.KEY-2}' }]);
+  expect(await keyOf(box, config)).toBe('hunter2');
+});

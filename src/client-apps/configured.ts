@@ -48,9 +48,12 @@ export function findConfigured(
   const candidates = [...withOrigin(server.project), ...(server.project === undefined ? [] : withOrigin(undefined))];
   const fingerprint = fingerprintOf(server);
   const alike = candidates.filter(({ imported }) => imported?.fingerprint === fingerprint);
+  // What keeps a server in its client is no part of its fingerprint.
+  const isMergeable = ({ imported }: ConfiguredServer): boolean =>
+    server.obstacles.length === 0 && imported?.offIn.join() === server.offIn.join();
   return (
     alike.find(({ imported }) => imported && comesFrom(imported, server)) ??
-    alike.find(({ imported }) => imported?.offIn.join() === server.offIn.join()) ??
+    alike.find(isMergeable) ??
     candidates.find((candidate) => !candidate.imported && covers(candidate, server))
   );
 }
