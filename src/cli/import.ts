@@ -3,11 +3,10 @@ import { dirname } from 'node:path';
 import type { ServerSurvey } from '../app/survey.js';
 import { CLIENT_APPS } from '../client-apps/client-apps.js';
 import { ConfigFile } from '../client-apps/files/config-file.js';
-import { type ImportPlan, type ImportRequest, placeServers, planImport } from '../client-apps/import.js';
+import { type ImportPlan, type ImportRequest, placeServersToTry, planImport } from '../client-apps/import.js';
 import { fingerprintOf, readImportRecord, saveImportRecord } from '../client-apps/import-record.js';
 import { type LiteralSecret, literalSecretsOf, movedToKeychain } from '../client-apps/literal-secrets.js';
 import { configPath } from '../config/load.js';
-import { UsageError } from '../core/errors.js';
 import { ownCommand } from '../system/command-line.js';
 import { isKeychainAvailable, readSecrets } from '../system/keychain/keychain.js';
 import { withLock } from '../system/lock.js';
@@ -29,11 +28,8 @@ export interface ImportFlags extends CommonOptions {
 
 export async function importServers(names: readonly string[], flags: ImportFlags): Promise<void> {
   const config = ConfigFile.read(configPath(flags.config));
-  const files = readClientFiles(names);
-  if (files.some(({ path }) => path === config.path))
-    throw new UsageError(
-      `${config.path} is a client's file, so it cannot take the servers. Name another with --config.`,
-    );
+  // A client's own file may serve as the config, and then its servers are there already.
+  const files = readClientFiles(names).filter(({ path }) => path !== config.path);
   const found = files.flatMap(({ servers }) => servers);
   const request = { found, config, record: await readImportRecord(config.path), wantsBuiltIns: flags.gitAndFiles };
   const plan = planImport(request);
@@ -54,7 +50,7 @@ export async function importServers(names: readonly string[], flags: ImportFlags
   if (asks && flags.gitAndFiles === undefined && config.text.trim() === '')
     request.wantsBuiltIns = await askYesOrNo('Do you want the git and file tools too, for the open project?', true);
   const usesKeychain = await wantsKeychain(secretsOf(plan), flags.keychain, asks);
-  const surveys = flags.lazy === false ? new Map<string, ServerSurvey>() : await startOnce(placeServers(request));
+  const surveys = flags.lazy === false ? new Map<string, ServerSurvey>() : await startOnce(placeServersToTry(request));
   const done = await carryOut(request, surveys, usesKeychain);
 
   say('', ...finalAccount(done, surveys, flags.config), ...secretsAccount(secretsOf(done), usesKeychain));

@@ -56,8 +56,16 @@ export function planImport(request: ImportRequest): ImportPlan {
   }
 }
 
+/** Some rules can be carried over only once a server's tools are known. One that stays even then is not started. */
+export function placeServersToTry(request: ImportRequest): Placement {
+  const tools = new Map(request.found.map((server) => [fingerprintOf(server), []]));
+  const { places } = planImport(request);
+  const staying = [...planImport({ ...request, tools }).staying].filter(([server]) => !places.has(server));
+  return placeServers(request, new Map(staying));
+}
+
 /** Places every server that has no obstacle of its own, and is not in `staying`. */
-export function placeServers(request: ImportRequest, staying = new Map<FoundServer, string>()): Placement {
+function placeServers(request: ImportRequest, staying: ReadonlyMap<FoundServer, string>): Placement {
   const moves = (server: FoundServer): boolean =>
     !server.isToolpier && server.obstacles.length === 0 && !staying.has(server);
   const start = withBuiltIns(request.config, request.wantsBuiltIns);

@@ -62,6 +62,14 @@ test('import does not start a server of a project that its client has never seen
   expect(existsSync(box.path('started'))).toBe(false);
 });
 
+test('import does not start a server that a rule keeps in its client', async ({ box }) => {
+  inHome(box, CURSOR, { mcpServers: { guarded: marking(box) } });
+  inHome(box, '.cursor/hooks.json', { hooks: { beforeMCPExecution: [{ command: 'guard' }] } });
+  inHome(box, '.codeium/windsurf/mcp_config.json', { mcpServers: { up: processId } });
+  expect(await said(box, ['import'])).toMatch(/Moved: up\nStays in Cursor: guarded/);
+  expect(existsSync(box.path('started'))).toBe(false);
+});
+
 test('--dry-run starts nothing', async ({ box }) => {
   inHome(box, CURSOR, { mcpServers: { mine: marking(box) } });
   expect(await said(box, ['import', '--dry-run'])).toContain('would add 1 server');
