@@ -48,6 +48,15 @@ describe('a lazy server', () => {
     },
   );
 
+  test("keeps its lists when a client's own token is new in each session", async ({ box }) => {
+    const server = scriptedServer(box, { lazy: true, inheritEnv: true });
+    const args = configWith(box, server);
+    await box.run(['tools', ...args], { env: { CLAUDE_SESSION_TOKEN: 'first-session-1234' } });
+    const client = await overStdio(box, args, { env: { CLAUDE_SESSION_TOKEN: 'second-session-5678' } });
+    expect(await client.names()).toEqual(['up_work']);
+    expect(server.log()).toEqual(['start']);
+  });
+
   test('shares no lists between two projects', async ({ box }) => {
     const server = scriptedServer(box, { lazy: true });
     const project = { mcpServers: { db: server.entry } };

@@ -14,6 +14,9 @@ import { isStoredLists, type StoredLists } from './stored-lists.js';
 /** Each client brings its own values of these, and they do not change what a server offers. */
 const CLIENT_VARIABLE = /^(PATH|(HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i;
 
+/** A client's own tokens, some of which are new in each session, are no credentials of a server. */
+const CLIENT_TOKEN = /^(CLAUDE|CODEX|CURSOR|GEMINI_CLI|OPENCODE|VSCODE|WINDSURF|ZED)_/;
+
 /** A server's lists, kept between runs. If they cannot be, the server is just started to ask. */
 export class InventoryCache {
   readonly #store: StateStore<StoredLists>;
@@ -45,7 +48,8 @@ export class InventoryCache {
     this.#ownKey = digestOf({ ...launch, cwd });
     this.#anyFolderKey = dependsOnFolder({ ...transport, ...launch }, cwd) ? undefined : digestOf(launch);
     for (const [name, value] of Object.entries(transport.inheritedEnv ?? {}))
-      if (isSecretName(name) && !(name in env)) this.#credentials[name] = digestOf([launch, value]);
+      if (isSecretName(name) && !CLIENT_TOKEN.test(name) && !(name in env))
+        this.#credentials[name] = digestOf([launch, value]);
     this.#releasedKey = releasedKey({ type, command, args, env, cwd, ...scope });
   }
 
