@@ -94,6 +94,7 @@ export const CLIENT_APPS: readonly ClientApp[] = [
     title: 'Cursor',
     files: () => [inHome('.cursor/mcp.json')],
     projectFiles: ['.cursor/mcp.json'],
+    otherPlaces: () => [inHome('.cursor/permissions.json'), inHome('.cursor/cli-config.json')],
     key: 'mcpServers',
     local: (startup) => started(startup, asEnvReference),
     remote: (url, headers) => ({ url, headers }),
@@ -118,6 +119,7 @@ export const CLIENT_APPS: readonly ClientApp[] = [
     title: 'Codex',
     files: () => [inCodexFolder('config.toml')],
     projectFiles: ['.codex/config.toml'],
+    otherPlaces: () => [inCodexFolder('rules')],
     key: 'mcp_servers',
     local: (startup) => ({
       // Codex lists tools once, and waits only for a server that is required.
@@ -135,7 +137,7 @@ export const CLIENT_APPS: readonly ClientApp[] = [
     files: () => [inGeminiFolder('settings.json')],
     projectFiles: ['.gemini/settings.json'],
     otherNames: ['.gemini/mcp-server-enablement.json'],
-    otherPlaces: () => [inGeminiFolder('extensions')],
+    otherPlaces: () => [inGeminiFolder('extensions'), inGeminiFolder('policies')],
     key: 'mcpServers',
     local: (startup) => ({
       ...started(startup, (name) => (isWithheldByGemini(name) || !process.env[name] ? `\${${name}}` : undefined)),
@@ -147,7 +149,7 @@ export const CLIENT_APPS: readonly ClientApp[] = [
     id: 'windsurf',
     title: 'Windsurf',
     files: () => [inHome('.codeium/windsurf/mcp_config.json'), inXdg('devin/mcp_config.json')],
-    otherPlaces: () => inEveryConfigFolder('devin/mcp_config.json'),
+    otherPlaces: () => inEveryConfigFolder('devin/mcp_config.json', 'devin/config.json'),
     key: 'mcpServers',
     local: (startup) => started(startup, asEnvReference),
     remote: (url, headers) => ({ serverUrl: url, headers }),

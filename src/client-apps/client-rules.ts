@@ -6,7 +6,7 @@ import type { ConfiguredServer } from './configured.js';
 import type { ConfigFile } from './files/config-file.js';
 import type { FoundServer } from './found.js';
 import type { FreeTwin } from './free-twins.js';
-import { type CarriedRules, carryRules, type MovingServer } from './rules/index.js';
+import { type CarriedRules, carryRules, type MovingServer, profileOf } from './rules/index.js';
 import { RulePlan } from './rules/plan.js';
 import { hasRules, withCopyOf, withRules } from './rules/profiles.js';
 
@@ -47,7 +47,7 @@ export function withholdTwins(
   config: ConfigFile,
 ): { config: ConfigFile; withheld: FreeTwin[] } {
   const servers = places.map(([server, configured]) => movingServer(server, configured));
-  const profile = `from-${client.id}`;
+  const profile = profileOf(client.id);
   const result = { config, withheld: [] as FreeTwin[] };
   for (const foreign of twins.filter(({ isForeign }) => isForeign)) {
     const plan = new RulePlan({ client: client.id, clientFile, servers, wantsBuiltIns: false, config });

@@ -188,6 +188,9 @@ test("the user's files are protected, with the folders above them, but not their
     '~/work id',
     '~/.config/git/config',
     '~/.config/zed/settings.json',
+    '~/.gemini/policies/moved-to-toolpier.toml',
+    '~/.codex/rules/default.rules',
+    '~/.cursor/permissions.json',
     `${state}/x`,
   ]) {
     await refused(roots, path, 'write', /is protected/);

@@ -36,7 +36,7 @@ const RULES_OF: Record<string, (plan: RulePlan) => void> = {
 
 const MOST_NAMED = 4;
 
-const profileOf = (client: string): string => `from-${client}`;
+export const profileOf = (client: string): string => `from-${client}`;
 
 /** Reads the client's files and writes nothing. Asked again after its answer was carried out, it changes nothing more. */
 export function carryRules(request: RulesRequest): CarriedRules {
