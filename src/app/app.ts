@@ -5,7 +5,7 @@ import { didYouMean } from '../core/nearest.js';
 import type { Tool } from '../core/tool.js';
 import type { GatewayConfig } from '../gateway/config.js';
 import { Gateway } from '../gateway/gateway.js';
-import { closeServices, type Diagnostics, openServices, type Services } from '../system/services.js';
+import { closeServices, type Diagnostics, openServices, type Services, type Site } from '../system/services.js';
 import { activeProjects, type Opened, profilesIn, selectionKey, settingsIn } from './opened-projects.js';
 import { protectionFor } from './protection.js';
 import { RootsResolver } from './roots.js';
@@ -37,8 +37,9 @@ export class App {
   readonly workspace: Workspace = { folder: process.cwd() };
   /** Every folder that tools have been allowed to write in. */
   readonly writableFolders = new Set<string>();
-  /** By their Redis URL. Those of an earlier config stay open for the calls that still use them. */
-  readonly #opened = new Map<string | undefined, Services>();
+  readonly site: Site = {};
+  /** By their Redis URL and key. Those of an earlier config stay open for the calls that still use them. */
+  readonly #opened = new Map<string, Services>();
   readonly #sources: SourceFactory;
   /** The settings as they were read, before any project was chosen. */
   #configured!: Settings;
@@ -136,7 +137,7 @@ export class App {
   async #adopt(configured: Settings, place: Opened | undefined): Promise<GatewayConfig> {
     const settings = settingsIn(place, configured, this.diagnostics);
     const { readOnly = false, outputChars = DEFAULT_OUTPUT_CHARS, profile: localProfile = 'default' } = this.options;
-    const { profiles, redis } = settings;
+    const { profiles, redis, redisKey } = settings;
     if (!profiles.has(localProfile)) {
       const names = [...profiles.keys()];
       const hint = `${didYouMean(localProfile, names)} The config has: ${names.join(', ')}.`;
@@ -150,8 +151,11 @@ export class App {
       writable: this.writableFolders,
     });
     roots.foldersIn([this.workspace.folder]);
-    const services = this.#opened.get(redis) ?? (await openServices(redis, this.diagnostics, this.workspace.folder));
-    this.#opened.set(redis, services);
+    const stateKey = JSON.stringify([redis, redisKey]);
+    const services =
+      this.#opened.get(stateKey) ??
+      (await openServices(redis, this.diagnostics, this.workspace.folder, { redisKey, site: this.site }));
+    this.#opened.set(stateKey, services);
     const sources = await this.#sources.sourcesFor(settings, services);
     this.#configured = configured;
     this.settings = settings;

@@ -50,7 +50,7 @@ export class SourceFactory {
         await add({ command, shared }, () => commandSource(command, { ...shared, ...runners }));
     }
     for (const server of servers) {
-      await add({ server, redis }, async () =>
+      await add({ server, redis, redisKey: settings.redisKey }, async () =>
         (await import('../sources/upstream/source.js')).upstreamSource(server, services),
       );
     }

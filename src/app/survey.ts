@@ -26,13 +26,13 @@ export interface ServerSurvey {
  * A server that fails has a `problem`, and holds up no other.
  */
 export async function surveyServers(
-  { servers, redis }: Pick<Settings, 'servers' | 'redis'>,
+  { servers, redis, redisKey }: Pick<Settings, 'servers' | 'redis' | 'redisKey'>,
   diagnostics: Diagnostics,
   workingFolder = process.cwd(),
 ): Promise<ServerSurvey[]> {
   // The result has each problem, so none is logged as well.
   const log = { ...diagnostics.log, warn: diagnostics.log.debug, info: diagnostics.log.debug };
-  const services = await openServices(redis, { log, redactor: diagnostics.redactor }, workingFolder);
+  const services = await openServices(redis, { log, redactor: diagnostics.redactor }, workingFolder, { redisKey });
   try {
     return await Promise.all(
       servers.map(async (server) => {

@@ -30,7 +30,7 @@ export async function withApp(
 
 /** The admin operations for a config, with none of its sources made. */
 export async function adminFor(settings: Settings): Promise<Admin> {
-  const services = await openServices(settings.redis, diagnostics, process.cwd());
+  const services = await openServices(settings.redis, diagnostics, process.cwd(), settings);
   return new (await import('../app/admin.js')).Admin({ settings, services }, 'terminal');
 }
 

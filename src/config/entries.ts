@@ -137,7 +137,10 @@ function remoteOf(entry: ServerEntry): RemoteTransportSettings {
 
 function oauthOf({ oauth }: ServerEntry, { headers }: RemoteTransportSettings): UpstreamOAuthSettings | undefined {
   if (oauth === false || hasAuthorization(headers)) return undefined;
-  const given = typeof oauth === 'object' ? oauth : {};
+  return upstreamOAuthOf(typeof oauth === 'object' ? oauth : {});
+}
+
+export function upstreamOAuthOf(given: Exclude<ServerEntry['oauth'], boolean | undefined>): UpstreamOAuthSettings {
   const filled = (
     key: 'clientId' | 'clientSecret' | 'clientMetadataUrl' | 'issuer' | 'redirectUri',
   ): string | undefined => given[key] && fillRequired(given[key], `oauth.${key}`).trim();

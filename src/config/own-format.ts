@@ -11,6 +11,7 @@ import {
   rootOf,
   searchSettings,
   serverSettings,
+  upstreamOAuthOf,
   urlOf,
 } from './entries.js';
 import { siftKeys, warnOfIgnored } from './foreign-keys.js';
@@ -24,7 +25,7 @@ import { emptySettings, type HttpSettings, type Settings, type TracingSettings }
 import { StoredSecrets } from './stored-secrets.js';
 import { toolsOf } from './tools-in-file.js';
 import { ProblemList, validate } from './validate.js';
-import { isPort, PORT_EXPECTED } from './values.js';
+import { isHttpUrl, isPort, PORT_EXPECTED } from './values.js';
 import {
   EntryError,
   environmentValue,
@@ -128,6 +129,8 @@ function httpSettings(given: CheckedConfig['http'], document: Document): HttpSet
       filled(origin, ['allowedOrigins', index], originProblem).replace(/\/$/, ''),
     ),
     allowedHosts: (given?.allowedHosts ?? []).map((name, index) => filled(name, ['allowedHosts', index])),
+    publicUrl: given?.publicUrl && filled(given.publicUrl, ['publicUrl'], publicUrlProblem).trim().replace(/\/+$/, ''),
+    signIn: given?.signIn && problems.at(['http', 'signIn'], () => upstreamOAuthOf(given.signIn ?? {})),
   };
   problems.throwIfAny();
   return http;
@@ -139,6 +142,11 @@ function tracingSettings({ endpoint, headers }: NonNullable<CheckedConfig['traci
 }
 
 const tokenProblem = (token: string): string | false => token.length < 16 && 'expected 16 characters or more.';
+
+function publicUrlProblem(url: string): string | false {
+  const isBase = isHttpUrl(url.trim()) && !/[?#@;]|\/mcp\/?$/.test(url.trim());
+  return !isBase && 'expected the address before /mcp, with no query or password, such as "https://tools.example.com".';
+}
 
 function originProblem(origin: string): string | false {
   const isOrigin = /^[a-z][\w+.-]*:\/\/[^/*@?#\s]+\/?$/i.test(origin) && URL.canParse(origin);

@@ -21,7 +21,7 @@ import { EntryError, fillRequired } from './variables.js';
 
 const SHORTEST_GOOD_TOKEN = 16;
 
-type PolicySettings = Pick<Settings, 'clients' | 'oauth' | 'profiles' | 'audit' | 'redis'>;
+type PolicySettings = Pick<Settings, 'clients' | 'oauth' | 'profiles' | 'audit' | 'redis' | 'redisKey'>;
 
 /** An error here stops toolpier. The exception is a client's unset token, which locks out only that client. */
 export function policySettings(config: CheckedConfig, document: Document, { base, log }: EntryContext): PolicySettings {
@@ -45,7 +45,7 @@ export function policySettings(config: CheckedConfig, document: Document, { base
     owners.set(token, name);
     return [{ name, token, profile }];
   };
-  const { clients, oauth, audit, redis } = config;
+  const { clients, oauth, audit, redis, redisKey } = config;
   const policy: PolicySettings = {
     profiles,
     clients:
@@ -65,6 +65,7 @@ export function policySettings(config: CheckedConfig, document: Document, { base
       })),
     audit: problems.at(['audit'], () => auditSettings(audit, base)),
     redis: redis && problems.at(['redis'], () => redisUrl(redis)),
+    redisKey: redis && redisKey && problems.at(['redisKey'], () => redisKeyOf(redisKey)),
   };
   problems.throwIfAny();
   return policy;
@@ -122,6 +123,14 @@ function redisUrl(written: string): string {
       'expected a URL such as redis://:PASSWORD@127.0.0.1:6379/0. In the password, write % / ? # as %25 %2F %3F %23.',
     );
   return url;
+}
+
+function redisKeyOf(written: string): string {
+  const key = fillRequired(written, 'The value').trim();
+  if (key.length >= SHORTEST_GOOD_TOKEN) return key;
+  throw new EntryError(
+    `expected ${SHORTEST_GOOD_TOKEN} characters or more. "openssl rand -base64 32" makes a good key.`,
+  );
 }
 
 function isPercentEncoded(text: string): boolean {

@@ -210,6 +210,14 @@ const httpSchema = z.strictObject({
     .describe('The port to listen on. By default 3333.'),
   allowedOrigins: listOf(text).optional().describe('Web origins that may call, such as http://localhost:5173.'),
   allowedHosts: listOf(text).optional().describe('Further names that the Host header may give.'),
+  publicUrl: url
+    .optional()
+    .describe("Where callers' browsers find toolpier, for login links. By default the address that it listens on."),
+  signIn: upstreamOAuthSchema
+    .optional()
+    .describe(
+      'The client that signs in whoever opens a login link, at the provider in "oauth". By default toolpier registers one.',
+    ),
   console: switchOr(consoleSchema).describe('Settings of the console, or false to leave it out.'),
   drainDelayMs: delayMs
     .optional()
@@ -247,6 +255,7 @@ export const configSchema = z.strictObject({
     .optional()
     .describe('Turns on OpenTelemetry traces.'),
   redis: text.optional().describe('A redis:// or rediss:// URL, through which several replicas share their state.'),
+  redisKey: text.optional().describe('A secret that encrypts the tokens in Redis. Required with redis and perCaller.'),
 });
 
 export type Config = z.input<typeof configSchema>;

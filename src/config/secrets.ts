@@ -52,7 +52,9 @@ export function declareSecrets(settings: Settings, redactor: Redactor): void {
   if (search?.url) declareUrl('search.url', search.url, redactor);
   if (tracing) declareRemote('tracing', tracing.endpoint, tracing.headers, redactor);
   if (http.console !== false && http.console.token) redactor.add(http.console.token, 'http.console.token');
+  if (http.signIn?.clientSecret) redactor.add(http.signIn.clientSecret, 'http.signIn.clientSecret');
   if (redis) declareUrl('redis', redis, redactor);
+  if (settings.redisKey) redactor.add(settings.redisKey, 'redisKey');
 }
 
 export function declareVariables(variables: Record<string, string | undefined>, redactor: Redactor): void {

@@ -57,6 +57,8 @@ export interface Settings {
   logFormat: 'text' | 'json';
   tracing: TracingSettings | undefined;
   redis: string | undefined;
+  /** Encrypts the tokens in Redis. */
+  redisKey?: string | undefined;
   /** What `git`, `fs` or `wrap` took the place of. Its read-only marks and its `unprotect` still bind. */
   replaced?: Pick<Settings, 'roots' | 'files'>;
 }
@@ -219,6 +221,10 @@ export interface HttpSettings {
   port: number;
   allowedOrigins: string[];
   allowedHosts: string[];
+  /** Where callers' browsers find it, without a slash at the end. By default the address that it listens on. */
+  publicUrl?: string | undefined;
+  /** The client with which a browser is signed in at the callers' identity provider. */
+  signIn?: UpstreamOAuthSettings | undefined;
   /** Without a token, one is made at each start. */
   console: { token?: string } | false;
   drainDelayMs: number;

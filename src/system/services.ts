@@ -16,14 +16,29 @@ export interface Services extends Diagnostics {
   readonly state: SharedState;
   /** The folder that toolpier was started in. */
   readonly workingFolder: string;
+  readonly site: Site;
+}
+
+/** Where a browser finds an instance. */
+export interface Site {
+  /** Undefined while it does not serve HTTP. */
+  publicUrl?: (() => string) | undefined;
 }
 
 export async function openServices(
   redisUrl: string | undefined,
   { log, redactor }: Diagnostics,
   workingFolder: string,
+  { redisKey, site = {} }: { redisKey?: string | undefined; site?: Site } = {},
 ): Promise<Services> {
-  return { log, redactor, workingFolder, http: new HttpClient(), state: await openSharedState(redisUrl, log) };
+  return {
+    log,
+    redactor,
+    workingFolder,
+    site,
+    http: new HttpClient(),
+    state: await openSharedState(redisUrl, log, redisKey),
+  };
 }
 
 export async function closeServices({ http, state }: Services): Promise<void> {

@@ -1,9 +1,11 @@
 import type { OAuthClientInformationMixed, OAuthDiscoveryState, OAuthTokens } from '@modelcontextprotocol/client';
 import type { RemoteTransportSettings, ServerSettings, UpstreamOAuthSettings } from '../../config/settings.js';
+import { LOCAL_CALLER } from '../../core/caller.js';
 import { isJsonObject } from '../../core/json.js';
 import { digestOf } from '../../system/digest.js';
 import type { Services } from '../../system/services.js';
-import type { StateStore } from '../../system/state/file-store.js';
+import type { StateKind, StateStore } from '../../system/state/file-store.js';
+import { loginChangesOf } from './login-changes.js';
 
 /** What a server said when it last refused. A login asks for that. */
 export interface Challenge {
@@ -27,36 +29,61 @@ export interface Grant {
 export interface Credentials {
   grant?: Grant | undefined;
   challenge?: Challenge | undefined;
+  /** Only a caller's own credentials have this. */
+  login?: CallerLogin | undefined;
+}
+
+/** Who logged in to what, for the operator. */
+export interface CallerLogin {
+  caller: string;
+  server: string;
+  project?: string | undefined;
+  /** In ISO 8601. */
+  since: string;
+}
+
+/** What an account needs to know of the entry that it is for. */
+export type AccountEntry = Pick<ServerSettings, 'name' | 'project' | 'configFile'>;
+
+const OPERATORS: StateKind<Credentials> = { name: 'oauth', version: 1, isValid: isCredentials, isSecret: true };
+export const CALLER_LOGINS: StateKind<Credentials> = { ...OPERATORS, name: 'caller-logins' };
+
+/** Everybody on stdio is the local caller, so what is theirs stays on their machine even with Redis. */
+export function storeFor<Value>(caller: string, kind: StateKind<Value>, { state }: Services): StateStore<Value> {
+  return caller === LOCAL_CALLER ? state.localStore(kind) : state.store(kind);
 }
 
 const RENEW_EARLY_MS = 60_000;
 
-export function accountFor(server: ServerSettings, services: Services): Account | undefined {
+/** The caller's own account or, without a caller, the operator's. */
+export function accountFor(server: ServerSettings, services: Services, caller?: string): Account | undefined {
   const { transport, oauth } = server;
-  return oauth && transport.type !== 'stdio' ? new Account(server, transport, oauth, services) : undefined;
+  return oauth && transport.type !== 'stdio' ? new Account(server, transport, oauth, services, caller) : undefined;
 }
 
-/** The user's OAuth credentials for one server, which all toolpier processes share. */
+/** One user's OAuth credentials for one server, which all toolpier processes share. */
 export class Account {
   readonly #store: StateStore<Credentials>;
-  readonly #key: string;
+  readonly key: string;
   #hidden: string[] = [];
 
   constructor(
-    readonly server: ServerSettings,
+    readonly server: AccountEntry,
     readonly remote: RemoteTransportSettings,
     readonly oauth: UpstreamOAuthSettings,
     readonly services: Services,
+    readonly caller?: string,
   ) {
     // With the URL in it, an entry that is pointed elsewhere does not take its token along.
-    this.#key = digestOf([
+    this.key = digestOf([
       server.name,
       remote.url,
       oauth.grant,
       oauth.clientId,
       ...(server.project ? [server.project] : []),
+      ...(caller ? [{ caller }] : []),
     ]);
-    this.#store = services.state.store({ name: 'oauth', version: 1, isValid: isCredentials });
+    this.#store = caller ? storeFor(caller, CALLER_LOGINS, services) : services.state.store(OPERATORS);
   }
 
   get configuredClient(): OAuthClientInformationMixed | undefined {
@@ -65,22 +92,32 @@ export class Account {
   }
 
   async read(): Promise<Credentials> {
-    return this.#hide(await this.#store.read(this.#key));
+    return this.#hide(await this.#store.read(this.key));
   }
 
   /** One at a time in all processes, since a refresh token may be good for one use only. */
   async update(change: (current: Credentials) => Credentials | Promise<Credentials>): Promise<Credentials> {
     const options = { mayStayInMemory: true };
-    return this.#hide(await this.#store.update(this.#key, (current) => change(this.#hide(current)), options));
+    return this.#hide(await this.#store.update(this.key, (current) => change(this.#hide(current)), options));
   }
 
   /** Fails if they cannot be stored, since a login is for other processes too. */
   async save(credentials: Credentials): Promise<void> {
-    await this.#store.update(this.#key, () => this.#hide(credentials));
+    const { caller, server } = this;
+    const since = new Date().toISOString();
+    const login = caller ? { caller, server: server.name, project: server.project, since } : undefined;
+    await this.#store.update(this.key, () => this.#hide({ ...credentials, login }));
+    if (caller) await loginChangesOf(this.services).announce(this.key);
   }
 
   async forget(): Promise<void> {
-    await this.#store.update(this.#key, () => undefined);
+    await this.#store.update(this.key, () => undefined);
+    if (this.caller) await loginChangesOf(this.services).announce(this.key);
+  }
+
+  /** Calls `listener` when its caller may have logged in or out, in any process, until the returned function is called. */
+  watch(listener: () => void): () => void {
+    return loginChangesOf(this.services).watch(this.key, listener);
   }
 
   #hide(credentials: Credentials = {}): Credentials {

@@ -36,15 +36,39 @@ export function challengeIn(response: HttpResponse): Challenge | undefined {
   return { scope, resourceMetadataUrl: resourceMetadataUrl?.href };
 }
 
+/** How far a login has come. It is plain JSON, so that another replica can finish it. */
+export interface GrantProgress {
+  draft: Partial<Grant>;
+  visit: { page?: string; verifier?: string };
+}
+
 /** A new grant: by the user's consent or, without, by the client's own credentials. */
 export async function obtainGrant(account: Account, known: Credentials, consent?: Consent): Promise<Grant> {
+  const progress: GrantProgress = { draft: {}, visit: {} };
+  await advanceGrant(account, known, progress, consent);
+  if (consent && progress.visit.page) {
+    const query = await consent.obtain(new URL(progress.visit.page)).catch((error: unknown) => {
+      throw explained(error, account);
+    });
+    await advanceGrant(account, known, progress, consent, query);
+  }
+  return progress.draft as Grant;
+}
+
+/** Takes `progress` as far as the page that the user must visit or, with the query that they came back with, to its end. */
+export async function advanceGrant(
+  account: Account,
+  known: Credentials,
+  { draft, visit }: GrantProgress,
+  consent?: Omit<Consent, 'obtain'>,
+  query?: URLSearchParams,
+): Promise<void> {
   const { oauth, remote, configuredClient } = account;
   const { challenge } = known;
   const scope = computeScopeUnion(oauth.scope, challenge?.scope && known.grant?.scope, challenge?.scope);
   // A configured secret goes only where it went the first time, whatever the server names later.
   const boundIssuer = oauth.issuer ?? (configuredClient && known.grant?.issuer);
-  const draft: Partial<Grant> = { scope };
-  const visit: { page?: URL; verifier?: string } = {};
+  if (!query) draft.scope = scope;
   const provider: OAuthClientProvider = {
     redirectUrl: consent?.redirectUrl,
     clientMetadataUrl: oauth.clientMetadataUrl,
@@ -70,7 +94,7 @@ export async function obtainGrant(account: Account, known: Credentials, consent?
     saveTokens: (tokens) => void Object.assign(draft, { tokens, renewAt: renewalTime(tokens) }),
     codeVerifier: () => visit.verifier ?? '',
     saveCodeVerifier: (verifier) => void Object.assign(visit, { verifier }),
-    redirectToAuthorization: (page) => void Object.assign(visit, { page }),
+    redirectToAuthorization: (page) => void Object.assign(visit, { page: page.href }),
     prepareTokenRequest: (wanted) =>
       consent ? undefined : new URLSearchParams({ grant_type: 'client_credentials', ...(wanted && { scope: wanted }) }),
     sdkLogger: { warn: (message) => account.services.log.debug(String(message)) },
@@ -78,16 +102,12 @@ export async function obtainGrant(account: Account, known: Credentials, consent?
   const resourceMetadataUrl = challenge?.resourceMetadataUrl ? new URL(challenge.resourceMetadataUrl) : undefined;
   const options = { serverUrl: remote.url, scope, resourceMetadataUrl, fetchFn: fetchFor(account) };
   try {
-    await auth(provider, options);
-    if (consent && visit.page) {
-      draft.scope = visit.page.searchParams.get('scope') ?? undefined;
-      const query = await consent.obtain(visit.page);
-      await auth(provider, { ...options, authorizationCode: codeIn(query), iss: query.get('iss') ?? undefined });
-    }
+    const answer = query && { authorizationCode: codeIn(query), iss: query.get('iss') ?? undefined };
+    await auth(provider, { ...options, ...answer });
+    if (!query && visit.page) draft.scope = new URL(visit.page).searchParams.get('scope') ?? undefined;
   } catch (error) {
     throw explained(error, account);
   }
-  return draft as Grant;
 }
 
 /** Undefined when the authorization server will not renew this grant. Throws if it may, another time. */

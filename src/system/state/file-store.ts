@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
-import { mkdir, rm } from 'node:fs/promises';
+import { mkdir, readdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { codeOf, messageOf } from '../../core/errors.js';
 import { parseJsonObject } from '../../core/json.js';
@@ -20,6 +20,8 @@ export interface StateStore<Value> {
    * be written throws a StateError too, unless it may stay in memory.
    */
   update(key: string, change: Change<Value>, options?: UpdateOptions): Promise<Value | undefined>;
+  /** The keys of all documents, for a kind whose keys are digests. */
+  digests(): Promise<string[]>;
 }
 
 interface UpdateOptions {
@@ -37,6 +39,8 @@ export interface StateKind<Value> {
   isValid?(value: unknown): value is Value;
   /** It can be made again, so a damaged document counts as absent, with a warning. */
   isCache?: boolean;
+  /** In Redis it is encrypted, if there is a `redisKey`. */
+  isSecret?: boolean;
 }
 
 export class StateError extends Error {
@@ -98,6 +102,14 @@ class FileStore<Value> implements StateStore<Value> {
         return apply(() => Promise.reject(error));
       }
     });
+  }
+
+  async digests(): Promise<string[]> {
+    const names = await readdir(join(this.folder, this.kind.name)).catch((error: unknown) => {
+      if (codeOf(error) === 'ENOENT') return [];
+      throw new StateError(`${this.folder} cannot be read (${messageOf(error)}). Check its owner and its permissions.`);
+    });
+    return names.flatMap((name) => /^([\da-f]{64})\.json$/.exec(name)?.[1] ?? []);
   }
 
   #pathOf(key: string): string {

@@ -10,9 +10,11 @@ import type { Cluster, SharedState } from './interfaces.js';
 import { redisLimiter } from './rate-limiter.js';
 import { connectToRedis } from './redis-connection.js';
 import { redisTexts } from './redis-texts.js';
+import { Sealer } from './sealing.js';
 
 const PREFIX = 'toolpier:';
 const CHANNEL = `${PREFIX}changes`;
+const KEY_CHECK = `${PREFIX}key-check`;
 const LOCK_MS = 10_000;
 const LOCK_POLL_MS = 20;
 const LONGEST_LOCK_WAIT_MS = 120_000;
@@ -24,24 +26,54 @@ const RENEW = `${IF_HELD} return redis.call('pexpire', KEYS[1], ARGV[2])`;
 const RELEASE = `${IF_HELD} return redis.call('del', KEYS[1])`;
 const WRITE = `${IF_HELD} if ARGV[2] == '' then redis.call('del', KEYS[2]) else redis.call('set', KEYS[2], ARGV[2]) end return 1`;
 
-export async function redisState(url: string, log: Logger): Promise<Omit<SharedState, 'localStore'>> {
+export async function redisState(url: string, log: Logger, key?: string): Promise<Omit<SharedState, 'localStore'>> {
   const closing = new AbortController();
   const redis = await connectToRedis(url, closing.signal, log);
+  const sealer = new Sealer(key);
   return {
-    store: (kind) => redisStore(redis, kind, log),
+    store: (kind) => redisStore(redis, kind, log, kind.isSecret ? sealer : undefined),
     limiter: (name, calls, seconds) => redisLimiter(redis, `${PREFIX}rate:${name}`, calls, seconds),
     cluster: cluster(redis, () => connectToRedis(url, closing.signal), log),
     close: async () => closing.abort(),
   };
 }
 
-function redisStore<Value>(redis: Redis, kind: StateKind<Value>, log: Logger): StateStore<Value> {
+function redisStore<Value>(redis: Redis, kind: StateKind<Value>, log: Logger, sealer?: Sealer): StateStore<Value> {
   const unreachable = unreachableWith(log);
   const turns = new KeyedQueue();
   const nameOf = (key: string): string => `${PREFIX}${kind.name}:${key}`;
+  const update: StateStore<Value>['update'] = (key, change) => turns.run(key, () => locked(key, change));
+
+  async function load(key: string): Promise<{ value: Value | undefined; isPlain: boolean }> {
+    const stored = (await redis.get(nameOf(key)).catch(unreachable)) ?? undefined;
+    const text = stored && sealer ? sealer.open(stored, nameOf(key)) : stored;
+    const value = parseStored(text, `The Redis key ${nameOf(key)}`, kind, log);
+    return { value, isPlain: value !== undefined && text === stored };
+  }
+
   async function read(key: string): Promise<Value | undefined> {
-    const text = await redis.get(nameOf(key)).catch(unreachable);
-    return parseStored(text ?? undefined, `The Redis key ${nameOf(key)}`, kind, log);
+    const { value, isPlain } = await load(key);
+    // What was stored before there was a key is encrypted when it is first used.
+    return isPlain && sealer?.hasKey ? update(key, (same) => same).catch(() => value) : value;
+  }
+
+  /** A replica with another key must not store what the others cannot open. */
+  async function requireSameKey(using: Sealer): Promise<void> {
+    if (using.hasKey) await redis.set(KEY_CHECK, using.seal('', KEY_CHECK), 'NX').catch(unreachable);
+    using.open((await redis.get(KEY_CHECK).catch(unreachable)) ?? '', KEY_CHECK);
+  }
+
+  function textOf(key: string, value: Value | undefined): string {
+    if (value === undefined) return '';
+    return sealer?.hasKey ? sealer.seal(documentOf(value, kind), nameOf(key)) : documentOf(value, kind);
+  }
+
+  async function digests(): Promise<string[]> {
+    const batches: string[][] = await redis
+      .scanStream({ match: nameOf('*'), count: 1000 })
+      .toArray()
+      .catch(unreachable);
+    return [...new Set(batches.flat().flatMap((name) => /:([\da-f]{64})$/.exec(name)?.[1] ?? []))];
   }
 
   async function locked(key: string, change: Parameters<StateStore<Value>['update']>[1]): Promise<Value | undefined> {
@@ -54,10 +86,10 @@ function redisStore<Value>(redis: Redis, kind: StateKind<Value>, log: Logger): S
     }
     const renewal = setInterval(() => redis.eval(RENEW, 1, lock, holder, LOCK_MS).catch(() => {}), LOCK_MS / 4);
     try {
-      const value = await change(await read(key));
-      const isWritten = await redis
-        .eval(WRITE, 2, lock, nameOf(key), holder, value === undefined ? '' : documentOf(value, kind))
-        .catch(unreachable);
+      const current = await load(key);
+      if (sealer) await requireSameKey(sealer);
+      const value = await change(current.value);
+      const isWritten = await redis.eval(WRITE, 2, lock, nameOf(key), holder, textOf(key, value)).catch(unreachable);
       if (!isWritten) throw new StateError(`The lock on ${nameOf(key)} ran out. Try again.`);
       return value;
     } finally {
@@ -66,7 +98,7 @@ function redisStore<Value>(redis: Redis, kind: StateKind<Value>, log: Logger): S
     }
   }
 
-  return { read, update: (key, change) => turns.run(key, () => locked(key, change)) };
+  return { read, update, digests };
 }
 
 function cluster(redis: Redis, connectAgain: () => Promise<Redis>, log: Logger): Cluster {

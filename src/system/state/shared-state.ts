@@ -6,9 +6,14 @@ import type { Cluster, SharedState } from './interfaces.js';
 export type { Cluster, SharedState };
 
 /** Opens the state of one instance. An idle Redis connection does not keep the process running. */
-export async function openSharedState(redisUrl: string | undefined, log: Logger): Promise<SharedState> {
+export async function openSharedState(
+  redisUrl: string | undefined,
+  log: Logger,
+  redisKey?: string,
+): Promise<SharedState> {
   const localStore: SharedState['localStore'] = (kind) => stateStore(kind, stateFolder(), log);
-  if (redisUrl !== undefined) return { ...(await (await import('./redis.js')).redisState(redisUrl, log)), localStore };
+  if (redisUrl !== undefined)
+    return { ...(await (await import('./redis.js')).redisState(redisUrl, log, redisKey)), localStore };
   return {
     store: localStore,
     localStore,
