@@ -8,7 +8,9 @@ import { programVariables } from './inherited-variables.js';
 import { hasAuthorization, remoteTransport } from './remote.js';
 import type { CheckedConfig, CommandEntry, ServerEntry } from './schema.js';
 import {
+  type CallerValues,
   type CommandSettings,
+  MAX_CALLERS,
   type RemoteTransportSettings,
   type RootSettings,
   type SandboxSettings,
@@ -22,7 +24,7 @@ import {
 } from './settings.js';
 import type { CommandTool } from './tools-file.js';
 import { HEADER_VALUE_EXPECTED, isHeaderValue, isHttpUrl, URL_EXPECTED } from './values.js';
-import { EntryError, fill, fillRequired, fillValues } from './variables.js';
+import { EntryError, fill, fillAroundCaller, fillRequired, fillValues, namesCaller } from './variables.js';
 
 /** What an entry needs from the config that contains it. */
 export interface EntryContext {
@@ -68,7 +70,10 @@ function sandboxOf({ sandbox }: CommandEntry, base: string): SandboxSettings | u
   };
 }
 
-export function serverSettings(name: string, entry: ServerEntry, context: EntryContext): ServerSettings {
+export function serverSettings(name: string, written: ServerEntry, context: EntryContext): ServerSettings {
+  const { entry, callerValues } = withoutCallerValues(written);
+  const { perCaller } = entry;
+  const mostCallers = entry.command === undefined ? MAX_CALLERS.ofRemote : MAX_CALLERS.ofProgram;
   const transport = entry.command === undefined ? remoteOf(entry) : stdioOf(entry.command, entry, context);
   return {
     name,
@@ -82,10 +87,24 @@ export function serverSettings(name: string, entry: ServerEntry, context: EntryC
     isolate: entry.isolate ?? SERVER_DEFAULTS.isolate,
     idleMs: entry.idleMs ?? SERVER_DEFAULTS.idleMs,
     startupTimeoutMs: entry.startupTimeoutMs,
-    maxInstances: entry.maxInstances ?? SERVER_DEFAULTS.maxInstances,
+    maxInstances: entry.maxInstances ?? (perCaller || callerValues ? mostCallers : SERVER_DEFAULTS.maxInstances),
+    ...(perCaller && { perCaller }),
+    ...(callerValues && { callerValues }),
     transport,
     oauth: transport.type === 'stdio' ? undefined : oauthOf(entry, transport),
   };
+}
+
+function withoutCallerValues(entry: ServerEntry): { entry: ServerEntry; callerValues?: CallerValues } {
+  const key = entry.command === undefined ? 'headers' : 'env';
+  const values = Object.entries(entry[key] ?? {});
+  const own = values.filter(([, value]) => namesCaller(String(value)));
+  if (own.length === 0) return { entry };
+  const callerValues = Object.fromEntries(own.map(([name, value]) => [name, fillAroundCaller(String(value))]));
+  const shared = Object.fromEntries(values.filter((value) => !own.includes(value)));
+  // A refusal of the caller's credential must not bring the operator's login into play.
+  const oauth = !hasAuthorization(callerValues) && (entry.oauth ?? entry.perCaller ?? false);
+  return { entry: { ...entry, [key]: shared, oauth }, callerValues };
 }
 
 export function searchSettings(entry: NonNullable<CheckedConfig['search']>): SearchSettings {

@@ -3,7 +3,8 @@
 import { UsageError } from '../core/errors.js';
 import { isJsonObject } from '../core/json.js';
 import type { Diagnostics } from '../system/services.js';
-import type { Document, KeyPath } from './document.js';
+import { callerProblems, callerSettings } from './callers.js';
+import { type Document, type KeyPath, problemsError } from './document.js';
 import {
   commandSettings,
   type EntryContext,
@@ -50,6 +51,8 @@ export function ownSettings(document: Document, base: string, diagnostics: Diagn
 function settingsIn(document: Document, base: string, { log, redactor }: Diagnostics): Settings {
   const sifted = siftKeys(document);
   const config = validate(configSchema, sifted.document, sifted.problems);
+  const misplaced = callerProblems(config);
+  if (misplaced.length > 0) throw problemsError(document, misplaced);
   // Variables come first, so that a secret is known by its variable's name and is hidden in the errors below.
   for (const name of variablesIn(config)) declareVariables({ [name]: environmentValue(name) }, redactor);
   const { roots, git, files, search, tracing, commands = {}, mcpServers = {} } = config;
@@ -77,6 +80,7 @@ function settingsIn(document: Document, base: string, { log, redactor }: Diagnos
   const settings: Settings = {
     ...defaults,
     ...usable('policy', () => policySettings(config, document, context)),
+    callers: callerSettings(config, { log, redactor }),
     roots: usableItems('roots', roots, (root) => rootOf(root, base)),
     git: git !== false && { trusted: usableItems('git.trusted', trusted, (path) => folderOf(path, base)) },
     files: files !== false && { unprotect: usableItems('files.unprotect', unprotect, fill) },

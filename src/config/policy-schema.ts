@@ -65,9 +65,14 @@ const profileSchema = z.strictObject({
     .describe('Globs over files that no built-in tool reads or changes, relative to each root unless absolute.'),
 });
 
+const variables = mapOf(z.string().regex(/^[A-Za-z_][\w.-]*$/, 'expected a name such as WIKI_TOKEN.'), z.string())
+  .optional()
+  .describe("This caller's secrets, for ${caller:NAME} in a server's headers or env.");
+
 const clientSchema = z.strictObject({
   token: text.describe('Its bearer token, best given as ${VARIABLE}.'),
   profile: text.optional().describe('The name of its profile. By default "default".'),
+  variables,
 });
 
 const oauthSchema = z.strictObject({
@@ -89,6 +94,9 @@ export const policyShape = {
   clients: mapOf(text.regex(/^(?!oauth:)/, 'names that start with "oauth:" are taken.'), clientSchema)
     .optional()
     .describe('The callers on HTTP, by name. With this key, every request needs a token.'),
+  callers: mapOf(text, z.strictObject({ variables }))
+    .optional()
+    .describe('The variables of callers that are no clients: "local", or "oauth:" and the subject of a token.'),
   oauth: oauthSchema.optional().describe("Accept an identity provider's access tokens on HTTP."),
   profiles: mapOf(text, profileSchema)
     .optional()

@@ -1,7 +1,7 @@
 import { unescape as percentDecode } from 'node:querystring';
 import type { RemoteTransportSettings } from './settings.js';
 
-export const hasAuthorization = (headers: Record<string, string>): boolean =>
+export const hasAuthorization = (headers: object): boolean =>
   Object.keys(headers).some((name) => name.toLowerCase() === 'authorization');
 
 /** A user and password in the URL become a header, since `fetch` refuses such a URL. */

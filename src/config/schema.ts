@@ -149,6 +149,7 @@ export const serverSchema = z
     oauth: switchOr(upstreamOAuthSchema).describe(
       'How to log in to a remote server that asks for it. false never does.',
     ),
+    perCaller: z.boolean().optional().describe('Give each caller its own OAuth login, connection and lists.'),
     prefix: z.string().optional().describe('Replaces "<name>_" before each tool\'s name. "" leaves names unchanged.'),
     timeoutMs: timeoutMs.optional().describe('How long a call may go without a reply or progress. By default 60000.'),
     includeTools: listOf(text).optional().describe("Only these of the server's tools, by its own names."),
@@ -165,11 +166,20 @@ export const serverSchema = z
     idleMs: z
       .union([timeoutMs, z.literal(false)])
       .optional()
-      .describe('How long a lazy or isolated server runs unused. By default 600000. false never stops it.'),
+      .describe(
+        "How long a lazy, isolated or caller's own server runs unused. By default 600000. false never stops it.",
+      ),
     startupTimeoutMs: timeoutMs
       .optional()
       .describe('How long the server may take to start. By default 60000, or timeoutMs if that is longer.'),
-    maxInstances: count.optional().describe('The most clients that an isolated server has at once. By default 16.'),
+    maxInstances: z
+      .int()
+      .min(1)
+      .max(20_000)
+      .optional()
+      .describe(
+        'The most clients of an isolated server at once: by default 16. With a credential for each caller, 64 programs or 5000 connections.',
+      ),
     enabled: z.boolean().optional().describe('false leaves the server out.'),
     disabled: z.boolean().optional().describe('true leaves the server out.'),
   })

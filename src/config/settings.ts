@@ -20,6 +20,9 @@ export const SERVER_DEFAULTS = {
   maxInstances: 16,
 };
 
+/** How many callers a server with a credential for each runs for at once, unless its `maxInstances` says otherwise. */
+export const MAX_CALLERS = { ofProgram: 64, ofRemote: 5000 };
+
 export interface Settings {
   /** The file that these came from. */
   file: string | undefined;
@@ -50,6 +53,8 @@ export interface Settings {
   /** With these or `oauth`, HTTP requires a token, even if the list is empty. */
   clients: ClientSettings[] | undefined;
   oauth: OAuthSettings | undefined;
+  /** By the caller's name, from both `clients` and `callers`. */
+  callers: ReadonlyMap<string, CallerSettings>;
   /** Always has `default`. */
   profiles: ReadonlyMap<string, ProfileSettings>;
   audit: AuditSettings | undefined;
@@ -84,6 +89,14 @@ export interface ClientSettings {
   token: string;
   profile: string;
 }
+
+export interface CallerSettings {
+  isClient: boolean;
+  variables: ReadonlyMap<string, string>;
+}
+
+/** Headers or variables by name, each as text and the caller's variables that go between it. */
+export type CallerValues = Record<string, readonly (string | { variable: string })[]>;
 
 export interface OAuthSettings {
   issuer: string;
@@ -185,9 +198,16 @@ export interface ServerSettings {
   transport: StdioTransportSettings | RemoteTransportSettings;
   /** Without this, toolpier never logs in to the server. */
   oauth?: UpstreamOAuthSettings | undefined;
+  /** Each caller has its own OAuth login. */
+  perCaller?: boolean | undefined;
+  /** The headers or variables that have a `${caller:NAME}`. They are not in `transport`. */
+  callerValues?: CallerValues | undefined;
   /** The config that names it, if a command has to be told that with `--config`. */
   configFile?: string | undefined;
 }
+
+/** Whether each caller has its own connection and lists. */
+export const isForEachCaller = (server: ServerSettings): boolean => Boolean(server.perCaller || server.callerValues);
 
 export interface UpstreamOAuthSettings {
   grant: 'authorization_code' | 'client_credentials';
@@ -252,6 +272,7 @@ export function emptySettings(): Settings {
     ownFiles: [],
     secretFiles: [],
     clients: undefined,
+    callers: new Map(),
     oauth: undefined,
     profiles: new Map([['default', {}]]),
     audit: defaultAudit(),

@@ -12,11 +12,11 @@ export interface SecretStores {
 }
 
 export interface Reference {
-  kind: 'variable' | keyof SecretStores;
+  kind: 'variable' | 'caller' | keyof SecretStores;
   name: string;
 }
 
-const VARIABLE = /(env|input):([^{}:]+)|([A-Za-z_]\w*)/;
+const VARIABLE = /(env|input|caller(?=:[A-Za-z_])):([^{}:]+)|([A-Za-z_]\w*)/;
 // A shell's `${file:-x}`, `${file:?}` and `${file:0:3}` are about a variable named "file", and name no secret.
 const STORED_SECRET = /(file|keychain):(?![-=?+]| +-|\d+[:}])((?:(?!:-)[^{}]|\{[^{}]*\})+)/;
 const DEFAULT = /:-((?:[^{}]|\{[^{}]*\})*)/;
@@ -49,6 +49,7 @@ export function fill(text: string): string {
     if (scope === 'input') {
       throw new EntryError(`\${input:${scopedName}} is a prompt that only VS Code shows. Use a variable: \${NAME}.`);
     }
+    if (scope === 'caller') throw new EntryError(`\${caller:${scopedName}} cannot be used here.`);
     if (name === 'userHome') return homedir();
     if (name === 'workspaceFolder') return workingFolder();
     return variable(scopedName ?? name, fallback);
@@ -60,6 +61,28 @@ export function fillValues(values: Record<string, string | number | boolean> = {
   return Object.fromEntries(
     Object.entries(values).map(([name, value]) => [name, fill(String(value).replace(BARE_REFERENCE, braced))]),
   );
+}
+
+export const namesCaller = (text: string): boolean => referencesIn(text).some(({ kind }) => kind === 'caller');
+
+/** Whether a `${caller:NAME}` has a default, or lies inside another reference. */
+export function hasCallerDefault(text: string): boolean {
+  return [...text.matchAll(REFERENCE)].some(
+    ([reference, , scope, , , , , fallback]) =>
+      namesCaller(reference) && (scope !== 'caller' || fallback !== undefined),
+  );
+}
+
+/** Fills in all but `${caller:NAME}`. The parts stay apart, so that no filled-in text is ever read as a reference. */
+export function fillAroundCaller(text: string): (string | { variable: string })[] {
+  const parts: (string | { variable: string })[] = [];
+  let from = 0;
+  for (const { 0: reference, 1: isEscaped, 2: scope, 3: variable = '', index } of text.matchAll(REFERENCE)) {
+    if (isEscaped || scope !== 'caller') continue;
+    parts.push(fill(text.slice(from, index)), { variable });
+    from = index + reference.length;
+  }
+  return [...parts, fill(text.slice(from))];
 }
 
 const braced = (_: string, scheme: string, isEscaped: string, name: string): string =>
@@ -103,7 +126,9 @@ export function referencesIn(value: unknown, isValue = false): Reference[] {
   return references.flatMap(([, isEscaped, scope, scopedName = '', name = scopedName, store, key = '', fallback]) => {
     if (isEscaped || scope === 'input' || name === 'userHome' || name === 'workspaceFolder') return [];
     const reference: Reference =
-      store === 'file' || store === 'keychain' ? { kind: store, name: key } : { kind: 'variable', name };
+      store === 'file' || store === 'keychain'
+        ? { kind: store, name: key }
+        : { kind: scope === 'caller' ? scope : 'variable', name };
     return [reference, ...referencesIn([key, fallback])];
   });
 }

@@ -1,0 +1,105 @@
+// A credential for each caller: the callers' variables, and the places where one can be used.
+
+import { LOCAL_CALLER } from '../core/caller.js';
+import { isJsonObject } from '../core/json.js';
+import type { Diagnostics } from '../system/services.js';
+import { type ConfigProblem, type KeyPath, spellPath } from './document.js';
+import { hasAuthorization } from './remote.js';
+import { type CheckedConfig, isOff, type ServerEntry } from './schema.js';
+import { declareStoredSecret } from './secrets.js';
+import type { CallerSettings, Settings } from './settings.js';
+import { EntryError, fillValues, hasCallerDefault, namesCaller } from './variables.js';
+
+const MISPLACED =
+  '${caller:NAME} cannot be enforced here. It works only in the "headers" of a remote server, and in the "env" of a server that toolpier starts.';
+const NO_DEFAULT =
+  '${caller:NAME} can neither have a default nor be part of another reference, since a caller with no credential must not get another.';
+
+/** A variable that cannot be filled in locks only its caller out, and only of the entries that need it. */
+export function callerSettings(
+  { clients = {}, callers = {} }: CheckedConfig,
+  diagnostics: Diagnostics,
+): Settings['callers'] {
+  const all = new Map<string, CallerSettings>();
+  for (const [section, entries] of [
+    ['callers', callers],
+    ['clients', clients],
+  ] as const) {
+    for (const [name, entry] of Object.entries(entries)) {
+      const isClient = Object.hasOwn(clients, name);
+      if (!isClient && name !== LOCAL_CALLER && !name.startsWith('oauth:'))
+        diagnostics.log.warn(
+          `${spellPath([section, name])} names no caller. Write "local", a client's name, or "oauth:" and a token's subject.`,
+        );
+      const own = filledVariables([section, name, 'variables'], entry.variables ?? {}, diagnostics);
+      all.set(name, { isClient, variables: new Map([...(all.get(name)?.variables ?? []), ...own]) });
+    }
+  }
+  return all;
+}
+
+function filledVariables(path: KeyPath, written: Record<string, string>, { log, redactor }: Diagnostics) {
+  return Object.entries(written).flatMap(([name, text]): [string, string][] => {
+    try {
+      const value = fillValues({ text }).text ?? '';
+      if (value.trim() === '') throw new EntryError('It is empty.');
+      // The label of a secret may be shown to any caller, so it does not say whose this is.
+      declareStoredSecret(`caller:${name}`, value, redactor);
+      declareStoredSecret(`caller:${name}`, value.replace(/^(Bearer|Basic|token) +/i, ''), redactor);
+      return [[name, value]];
+    } catch (error) {
+      if (!(error instanceof EntryError)) throw error;
+      log.warn(`${spellPath([...path, name])} has no value: ${error.message}`);
+      return [];
+    }
+  });
+}
+
+/** Each place where the config asks for a caller's own credential, and would not get it. */
+export function callerProblems(value: unknown, path: KeyPath = []): ConfigProblem[] {
+  if (typeof value === 'string') return namesCaller(value) ? [{ path, message: MISPLACED }] : [];
+  if (Array.isArray(value)) return value.flatMap((item, index) => callerProblems(item, [...path, index]));
+  if (!isJsonObject(value)) return [];
+  const section = path.length === 2 || (path.length === 4 && path[0] === 'projects') ? path.at(-2) : undefined;
+  if ((section === 'mcpServers' || section === 'commands') && isOff(value)) return [];
+  if (section === 'mcpServers') return serverProblems(value as ServerEntry, path);
+  return Object.entries(value).flatMap(([key, item]) => callerProblems(item, [...path, key]));
+}
+
+function serverProblems(entry: ServerEntry, path: KeyPath): ConfigProblem[] {
+  const key = entry.command === undefined ? 'headers' : 'env';
+  const own = Object.entries(entry[key] ?? {}).filter(([, text]) => namesCaller(String(text)));
+  const loginProblem = entry.perCaller ? whyNoLogin(entry) : undefined;
+  const sharesLogin =
+    own.length > 0 &&
+    !entry.perCaller &&
+    entry.oauth &&
+    (entry.oauth === true || entry.oauth.grant !== 'client_credentials');
+  return [
+    ...Object.entries(entry).flatMap(([other, item]) => (other === key ? [] : callerProblems(item, [...path, other]))),
+    ...own.flatMap(([name, text]) =>
+      hasCallerDefault(String(text)) ? { path: [...path, key, name], message: NO_DEFAULT } : [],
+    ),
+    ...(loginProblem ? [{ path: [...path, 'perCaller'], message: `cannot be enforced: ${loginProblem}` }] : []),
+    ...(sharesLogin
+      ? [
+          {
+            path: [...path, 'oauth'],
+            message:
+              'with ${caller:NAME}, no caller gets the operator\'s login. Add "perCaller": true, or remove "oauth".',
+          },
+        ]
+      : []),
+  ];
+}
+
+function whyNoLogin({ command, type, oauth, headers = {}, url, serverUrl, httpUrl }: ServerEntry): string | undefined {
+  if (command !== undefined) return 'a program has no OAuth login. Use ${caller:NAME} in its "env".';
+  if (type === 'rest') return 'a REST server has no OAuth login. Use ${caller:NAME} in its "headers".';
+  if (oauth === false) return '"oauth" is false. Remove one of the two.';
+  if (typeof oauth === 'object' && oauth.grant === 'client_credentials')
+    return 'client_credentials is one login for all callers. Remove one of the two.';
+  if (hasAuthorization(headers) || /^[^/]*\/\/[^/?#]*@/.test(url ?? serverUrl ?? httpUrl ?? ''))
+    return "an Authorization header, or a password in the URL, would take the place of each caller's login. Remove one of the two.";
+  return undefined;
+}
