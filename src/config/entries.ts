@@ -79,6 +79,8 @@ export function serverSettings(name: string, written: ServerEntry, context: Entr
     name,
     prefix: entry.prefix,
     timeoutMs: entry.timeoutMs ?? SERVER_DEFAULTS.timeoutMs,
+    totalTimeoutMs: entry.totalTimeoutMs,
+    repairSchemas: entry.repairSchemas,
     trustHints: entry.trustHints ?? SERVER_DEFAULTS.trustHints,
     includeTools: entry.includeTools ?? entry.enabledTools,
     excludeTools: [...(entry.excludeTools ?? []), ...(entry.disabledTools ?? [])],

@@ -152,6 +152,10 @@ export const serverSchema = z
     perCaller: z.boolean().optional().describe('Give each caller its own OAuth login, connection and lists.'),
     prefix: z.string().optional().describe('Replaces "<name>_" before each tool\'s name. "" leaves names unchanged.'),
     timeoutMs: timeoutMs.optional().describe('How long a call may go without a reply or progress. By default 60000.'),
+    totalTimeoutMs: timeoutMs
+      .optional()
+      .describe('How long a call that reports progress may take. By default 24 hours, and at least timeoutMs.'),
+    repairSchemas: z.boolean().optional().describe("false lists its tools' schemas exactly as the server wrote them."),
     includeTools: listOf(text).optional().describe("Only these of the server's tools, by its own names."),
     excludeTools: listOf(text).optional().describe("The server's tools to leave out, by its own names."),
     enabledTools: listOf(text).optional().describe("Other clients' spelling of includeTools."),

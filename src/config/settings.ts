@@ -180,6 +180,10 @@ export interface ServerSettings {
   /** The default is `<name>_`. */
   prefix: string | undefined;
   timeoutMs: number;
+  /** How far progress can extend a call. */
+  totalTimeoutMs?: number | undefined;
+  /** Unless false, schemas that clients refuse are loosened. */
+  repairSchemas?: boolean | undefined;
   /** Its `readOnlyHint`s are believed. */
   trustHints: boolean;
   /** A changed or new tool is withheld until it is trusted. */

@@ -5,7 +5,7 @@ import type { ClientSession } from './client.js';
 import type { RpcError, ToolError } from './errors.js';
 import type { JsonObject } from './json.js';
 import type { Logger } from './logger.js';
-import type { ListKind, RelayedMethod } from './relay.js';
+import type { ListKind, ListName, RelayedMethod } from './relay.js';
 
 export interface ToolDefinition extends JsonObject {
   name: string;
@@ -14,7 +14,7 @@ export interface ToolDefinition extends JsonObject {
 }
 
 export type CallMethod = 'tools/call' | RelayedMethod;
-export type ListName = 'tools' | 'prompts' | 'resources' | 'resourceTemplates';
+export type { ListName };
 
 export interface CallOptions extends Pick<CallContext, 'client' | 'meta' | 'progress' | 'parent' | 'inputRound'> {
   canReturnInputRequired?: boolean;

@@ -4,7 +4,9 @@ import type { JsonObject } from './json.js';
 /** What a change notification can be about. Resource templates count as resources. */
 export type ListKind = 'tools' | 'prompts' | 'resources';
 
-export type RelayedMethod = 'prompts/get' | 'resources/read' | 'completion/complete';
+export type RelayedMethod = 'prompts/get' | 'resources/read' | 'completion/complete' | 'skills/get';
+
+export type ListName = 'tools' | 'prompts' | 'resources' | 'resourceTemplates' | 'skills';
 
 export interface Inventory {
   /** As the server declared them. */
@@ -13,6 +15,8 @@ export interface Inventory {
   readonly prompts: readonly (JsonObject & { name: string })[];
   readonly resources: readonly (JsonObject & { uri: string })[];
   readonly resourceTemplates: readonly (JsonObject & { uriTemplate: string })[];
+  /** Only of a server that has declared the skills extension. */
+  readonly skills?: readonly (JsonObject & { uri: string })[];
 }
 
 export const EMPTY_INVENTORY: Inventory = {
@@ -29,6 +33,8 @@ export interface Relay {
   inventory(): Inventory;
   /** Settles when each list has first come, or has failed to, which may be after `start` has settled. */
   listed?(): Promise<void>;
+  /** Fetches a list again if it has expired. Never rejects. */
+  refresh?(list: ListName): Promise<void>;
   /** Throws as `Tool.run` does. */
   request(method: RelayedMethod, params: JsonObject, context: CallContext): Promise<JsonObject>;
   /** Hands `listener` the params of each update, across restarts, until the returned function is called. */

@@ -40,6 +40,8 @@ export interface Tool extends ToolTraits {
   readonly aliasOf?: string;
   /** An upstream's own definition, which is listed with every field that it has. */
   readonly relayed?: JsonObject;
+  /** The schemas of that definition are listed with no repair. */
+  readonly keepsSchemas?: boolean;
   /** Why it is neither listed nor run for now, and the fix. */
   readonly withheld?: string | undefined;
   /** Returns the arguments with their defaults, or throws an `invalid` ToolError. */

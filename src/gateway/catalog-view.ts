@@ -7,6 +7,7 @@ import { type GatewayConfig, profileOf } from './config.js';
 import { introduction } from './introduction.js';
 import type { Decision, Profile } from './policy/profile.js';
 import type { ResourceMap } from './resources/resource-map.js';
+import { listSkills } from './resources/skills.js';
 import { READ_OUTPUT } from './results/read-output.js';
 import type { ToolIndex } from './search/index.js';
 import { CALL_TOOL, SEARCH_TOOLS, worstHints } from './search/tools.js';
@@ -103,9 +104,10 @@ export class CatalogView {
       .map(([, { definition }]) => definition);
   }
 
-  resources(list: 'resources' | 'resourceTemplates', caller: Caller): JsonObject[] {
+  resources(list: 'resources' | 'resourceTemplates' | 'skills', caller: Caller): JsonObject[] {
     const profile = this.profileOf(caller);
     const isShown = (source: Source, uri: string) => this.decide(profile, 'resources', uri, source).verdict !== 'deny';
+    if (list === 'skills') return listSkills(this.sources.all, isShown);
     return this.resourceMap.list(this.sources.all, list, isShown);
   }
 
@@ -137,7 +139,7 @@ export class CatalogView {
     const reached = new Set(this.sources.all.filter(isReached).map(({ name }) => name));
     return (sourceName, tool) => {
       if (!reached.has(sourceName)) return false;
-      if (tool === undefined || tool === 'prompts/get' || tool === 'resources/read') return true;
+      if (tool === undefined || ['prompts/get', 'resources/read', 'skills/get'].includes(tool)) return true;
       const entry = this.catalog.get(tool);
       return entry !== undefined && profile.permits(entry);
     };

@@ -86,11 +86,13 @@ export class Gateway implements Endpoint {
   async list(name: ListName, caller: Caller): Promise<JsonObject[]> {
     if (name === 'tools') return this.listTools(caller);
     await this.awaitStartup();
+    await this.#sources.refresh(name);
     return name === 'prompts' ? this.view.prompts(caller) : this.view.resources(name, caller);
   }
 
   async listTools(caller: Caller): Promise<ToolDefinition[]> {
     await this.awaitStartup();
+    await this.#sources.refresh('tools');
     return this.view.listed(caller).map((entry) => this.view.definitionOf(entry, caller));
   }
 

@@ -17,6 +17,7 @@ import type { Decision, Profile } from './policy/profile.js';
 import type { CheckedCall } from './policy/readings.js';
 import type { ResourceAccess } from './resources/access.js';
 import type { Located } from './resources/resource-map.js';
+import { assertServesSkills } from './resources/skills.js';
 import { CALL_TOOL, callTool, SEARCH_TOOLS } from './search/tools.js';
 import type { SourceManager } from './source-manager.js';
 
@@ -120,7 +121,10 @@ export class Resolver {
       name: method,
       validate: (args) => args,
       run: async (args, context) => {
+        const isSkill = method === 'skills/get' && 'ownUri' in found;
+        if (isSkill) assertServesSkills(source, given);
         const result = (await source.relay?.request(method, args, context)) ?? {};
+        if (isSkill) return this.resources.withShownSkill(result, found, caller) as ToolResult;
         return ('ownUri' in found ? this.resources.withoutDenied(result, found, params, caller) : result) as ToolResult;
       },
     };

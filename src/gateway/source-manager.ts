@@ -2,7 +2,7 @@ import { waitAtMost } from '../core/cancellation.js';
 import type { ClientSession } from '../core/client.js';
 import { Latch } from '../core/latch.js';
 import type { Logger } from '../core/logger.js';
-import type { ListKind } from '../core/relay.js';
+import type { ListKind, ListName } from '../core/relay.js';
 import type { Source, SourceHost } from '../core/source.js';
 import type { Cluster } from '../system/state/shared-state.js';
 import { Catalog, type CatalogEntry } from './catalog.js';
@@ -12,6 +12,7 @@ import { type PromptCatalog, type PromptEntry, promptCatalog } from './prompt-ca
 
 /** How soon a changed catalog is built even if nobody reads it, so that its collisions are logged. */
 const REBUILD_MS = 250;
+const REFRESH_WAIT_MS = 1000;
 
 /** The steps of a source's start. Each settles no later than the one after it. */
 interface Start {
@@ -76,6 +77,7 @@ export class SourceManager {
     const entry = find();
     if (!entry || (entry.source.start && !this.#served.tools.has(entry.name)))
       await this.#awaitOwner(name, find, (source) => this.#start(source).attempted);
+    if (!find()) await this.#refreshOwners('tools', name);
     if (entry?.tool.yieldsName) await this.#startBriefly(this.all.filter((source) => couldBelongTo(name, source)));
     return this.serveCatalog().get(name);
   }
@@ -88,7 +90,20 @@ export class SourceManager {
         (source) => this.#awaitLists(source),
       );
     }
+    if (!this.prompts.entries.has(name)) await this.#refreshOwners('prompts', name);
     return this.servePrompts().entries.get(name);
+  }
+
+  /** Has the lists that have expired fetched again. A slow server's is waited for only briefly. */
+  refresh(list: ListName, sources = this.all): Promise<void> {
+    return waitAtMost(REFRESH_WAIT_MS, Promise.all(sources.map(({ relay }) => relay?.refresh?.(list))));
+  }
+
+  #refreshOwners(list: ListName, name: string): Promise<void> {
+    return this.refresh(
+      list,
+      this.all.filter((source) => couldBelongTo(name, source)),
+    );
   }
 
   /** A client's stream may be on one replica, and its next list come from another. */

@@ -7,6 +7,7 @@ import { repairInputSchema, repairOutputSchema } from './schema-repair.js';
 export function definitionOf(tool: Tool, name: string): ToolDefinition {
   if (!tool.relayed)
     return { name, description: tool.description, inputSchema: tool.inputSchema, annotations: hintsOf(tool) };
+  if (tool.keepsSchemas) return { ...tool.relayed, name, inputSchema: tool.inputSchema };
   const { outputSchema, ...definition } = tool.relayed;
   return {
     ...definition,

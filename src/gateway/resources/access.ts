@@ -1,6 +1,6 @@
 import type { Caller } from '../../core/caller.js';
-import { RpcError } from '../../core/errors.js';
-import type { JsonObject } from '../../core/json.js';
+import { INVALID_PARAMS, RpcError } from '../../core/errors.js';
+import { isJsonObject, type JsonObject } from '../../core/json.js';
 import type { Source } from '../../core/source.js';
 import { RESOURCE_NOT_FOUND } from '../../mcp/wire/protocol.js';
 import type { CatalogView } from '../catalog-view.js';
@@ -8,6 +8,7 @@ import type { Decision, Profile } from '../policy/profile.js';
 import type { SourceManager } from '../source-manager.js';
 import { withoutHiddenBlocks, withoutHiddenCompletions, withoutHiddenContents } from './hidden.js';
 import type { Located, ResourceMap } from './resource-map.js';
+import { withoutHiddenFiles } from './skills.js';
 import { isMountedBare, publicUri } from './uris.js';
 
 /** Which resource a caller's URI means, and which resources that caller gets to see in a result. */
@@ -57,6 +58,15 @@ export class ResourceAccess {
     if (!profile.hasRulesOn('resources')) return result;
     const completed = withoutHiddenCompletions(result, ownUri, params, hiddenBy(profile, source));
     return withoutHiddenContents(completed, (uri) => !this.mayRead({ source, ownUri: uri }, caller));
+  }
+
+  /** The result of `skills/get`, with public URIs and without the files that the caller may not read. */
+  withShownSkill(result: JsonObject, { source }: Located, caller: Caller): JsonObject {
+    const { skill } = result;
+    const isHidden = (ownUri: string): boolean => !this.mayRead({ source, ownUri }, caller);
+    if (!isJsonObject(skill) || typeof skill.uri !== 'string' || isHidden(skill.uri))
+      throw new RpcError(INVALID_PARAMS, 'That URI leads to no skill that you may read.');
+    return { ...result, skill: this.map.withPublicSkill(source, withoutHiddenFiles(skill, isHidden), caller.name) };
   }
 
   /** Any result as this caller gets it, with public URIs. */

@@ -2,6 +2,7 @@ import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { OwnedCache } from '../../core/owned-cache.js';
 import { EMPTY_INVENTORY, type Inventory } from '../../core/relay.js';
 import type { Source } from '../../core/source.js';
+import { isInSkill, withSkillUris } from './skills.js';
 import { fitsTemplate, isListed, isMountedBare, publicUri, untagged } from './uris.js';
 
 export interface Located {
@@ -45,6 +46,7 @@ export class ResourceMap {
     const source =
       bareFirst.find((candidate) => isListed(inventoryOf(candidate), uri)) ??
       serving.find((candidate) => candidate.name === this.#linkers.get(caller, uri)) ??
+      bareFirst.find((candidate) => isInSkill(candidate, uri)) ??
       bareFirst.find((candidate) => fitsTemplate(inventoryOf(candidate), uri)) ??
       serving.find(isMountedBare);
     return source && { source, ownUri: uri };
@@ -71,6 +73,10 @@ export class ResourceMap {
       ...(Array.isArray(messages) && { messages: messages.map(inMessage) }),
       ...(Array.isArray(contents) && { contents: contents.map(withUri) }),
     };
+  }
+
+  withPublicSkill(source: Source, skill: JsonObject, caller: string): JsonObject {
+    return withSkillUris(skill, (ownUri) => this.#handOut(source, ownUri, caller));
   }
 
   #handOut(source: Source, ownUri: string, caller: string): string {

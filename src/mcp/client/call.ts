@@ -1,6 +1,8 @@
 import { Deadline } from '../../core/deadline.js';
 import type { JsonObject } from '../../core/json.js';
-import { type ServerRequest, timedOut } from './connection.js';
+import { type ServerRequest, timedOut, tookTooLong } from './connection.js';
+
+const DEFAULT_TOTAL_MS = 24 * 60 * 60 * 1000;
 
 /** One request to a server, from its sending until it is answered or given up. */
 export class Call {
@@ -13,6 +15,8 @@ export class Call {
   #reject!: (reason: unknown) => void;
   #pauses: Set<() => void> | undefined;
   readonly #deadline: Deadline;
+  readonly #beganAt = performance.now();
+  #totalDeadline: Deadline | undefined;
 
   constructor(
     readonly request: ServerRequest,
@@ -45,6 +49,15 @@ export class Call {
     this.#end('abandoned', reason);
   }
 
+  /** Progress starts the clock anew. Only then does the call need a second one, for its whole length. */
+  noteProgress(): void {
+    this.restartClock();
+    if (this.#totalDeadline || !this.isOpen) return;
+    const totalMs = Math.max(this.request.totalTimeoutMs ?? DEFAULT_TOTAL_MS, this.request.timeoutMs);
+    const leftMs = Math.max(0, totalMs - (performance.now() - this.#beganAt));
+    this.#totalDeadline = new Deadline(leftMs, () => this.#end('abandoned', tookTooLong(totalMs)));
+  }
+
   restartClock(): void {
     if (this.isOpen) this.#deadline.restart();
   }
@@ -65,6 +78,7 @@ export class Call {
     if (!this.isOpen) return;
     this.state = state;
     this.#deadline.cancel();
+    this.#totalDeadline?.cancel();
     this.request.context?.signal?.removeEventListener('abort', this.#cancel);
     if (reason !== undefined) this.#reject(reason);
     this.onEnd();

@@ -11,6 +11,7 @@ import { standardHeaders } from '../wire/parameter-headers.js';
 import { INTERNAL_ERROR, SUBSCRIPTION_ID_META_KEY } from '../wire/protocol.js';
 import { Call } from './call.js';
 import { NotDeliveredError, type ServerRequest, unavailable } from './connection.js';
+import { resultTypeProblem } from './result-type.js';
 import type { RequestStream, Transport } from './transport.js';
 import { UnfinishedWork } from './unfinished-work.js';
 
@@ -99,8 +100,10 @@ export class Calls {
     if (!call) return;
     this.#calls.delete(Number(id));
     this.hasAnswered ||= !HANDSHAKE_METHODS.has(call.request.method);
+    const problem = this.envelope && isJsonObject(result) && resultTypeProblem(call.request.method, result);
     if (error instanceof BodyTooLargeError) call.fail(error);
     else if (isJsonObject(error)) call.fail(this.#rpcError(error));
+    else if (problem) call.fail(problem);
     else if (isJsonObject(result)) call.succeed(result);
     else call.fail(unavailable('Its reply has neither a result nor an error. The call may have run.'));
   }
@@ -118,7 +121,7 @@ export class Calls {
   progress({ progressToken, ...update }: JsonObject): void {
     const call = this.#calls.get(Number(progressToken));
     if (!call?.isOpen || typeof update.progress !== 'number') return;
-    call.restartClock();
+    call.noteProgress();
     call.request.context?.progress?.(update as JsonObject & Progress);
   }
 

@@ -21,6 +21,8 @@ export interface ServerRequest {
   readonly params: JsonObject;
   /** Counted anew from each report of progress. */
   readonly timeoutMs: number;
+  /** How far progress can extend the time in all. By default a day, and never less than `timeoutMs`. */
+  readonly totalTimeoutMs?: number | undefined;
   /** The call that this request serves. Undefined for toolpier's own requests, such as lists. */
   readonly context?: CallContext | undefined;
   /** The arguments marked `x-mcp-header`, which are sent only on HTTP under 2026-07-28. */
@@ -84,6 +86,12 @@ export class NotDeliveredError extends ToolError {
 
 export function unavailable(cause: string): ToolError {
   return new ToolError(cause, 'unavailable');
+}
+
+export function tookTooLong(totalMs: number): ToolError {
+  return unavailable(
+    `The request reported progress, but had not ended after ${totalMs} ms. Its "totalTimeoutMs" sets the limit.`,
+  );
 }
 
 export function timedOut(timeoutMs: number): ToolError {

@@ -5,7 +5,13 @@ import type { Call } from './call.js';
 import type { Calls } from './calls.js';
 
 /** Any other request, such as a list, is toolpier's own. */
-export const CLIENT_METHODS = new Set(['tools/call', 'prompts/get', 'resources/read', 'completion/complete']);
+export const CLIENT_METHODS = new Set([
+  'tools/call',
+  'prompts/get',
+  'resources/read',
+  'completion/complete',
+  'skills/get',
+]);
 
 const ISOLATE = 'Set "isolate": true for this server in the config of toolpier, so that each client has its own.';
 const SEVERAL = `Several clients share this server, and toolpier cannot tell which of them is meant. ${ISOLATE}`;

@@ -1,12 +1,12 @@
 import type { Writable } from 'node:stream';
 import type { StdioTransportSettings } from '../../config/settings.js';
 import { waitAtMost } from '../../core/cancellation.js';
-import { type JsonObject, parseJsonObject } from '../../core/json.js';
+import type { JsonObject } from '../../core/json.js';
 import { minimalEnvironment } from '../../system/launcher/environment.js';
 import { describeExit, startProcess } from '../../system/launcher/process.js';
 import { lineReader, MAX_MESSAGE_BYTES } from '../../system/line-reader.js';
 import { type ConnectOptions, NotDeliveredError, unavailable } from './connection.js';
-import { serialize, standInsFor } from './framing.js';
+import { messagesIn, serialize, standInsFor } from './framing.js';
 import type { Transport } from './transport.js';
 
 const STDERR_KEPT_CHARS = 16_384;
@@ -15,7 +15,7 @@ const STDERR_SHOWN_LINES = 20;
 /** How long a server has to end by itself, and its pipes to empty, before its tree is ended. */
 const LINGER_MS = 300;
 
-const MESSAGE_START = /\{\s*"(?:jsonrpc|id|result|error)"/;
+const MESSAGE_START = /(?:\[\s*)?\{\s*"(?:jsonrpc|id|result|error)"/;
 
 /** Starts a server's process. Closing the transport ends the process and all that it started. */
 export async function stdioTransport(
@@ -83,10 +83,11 @@ function messageReader(deliver: (message: JsonObject) => void): (chunk: Buffer) 
       const text = bytes.toString().trimStart();
       // A banner without a line end runs into the first reply. Later, such a line is more likely a log of the traffic.
       const start = hasSpoken ? 0 : Math.max(0, text.search(MESSAGE_START));
-      const message = parseJsonObject(text.slice(start));
-      if (message?.jsonrpc !== '2.0' || (start > 0 && 'method' in message)) return;
-      hasSpoken = true;
-      deliver(message);
+      for (const message of messagesIn(text.slice(start))) {
+        if (start > 0 && 'method' in message) continue;
+        hasSpoken = true;
+        deliver(message);
+      }
     },
     overlong(head, tail) {
       for (const message of standInsFor(head, tail)) deliver(message);

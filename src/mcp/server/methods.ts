@@ -6,6 +6,7 @@ import { identity } from '../../core/identity.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import type { Revision } from '../revisions/revision.js';
 import { supportedVersions } from '../revisions/table.js';
+import { SKILLS_EXTENSION } from '../skills.js';
 import type { RequestId } from '../wire/messages.js';
 import { LATEST_LEGACY_VERSION, LEGACY_VERSIONS, LOG_LEVELS, METHOD_NOT_FOUND } from '../wire/protocol.js';
 import { listen } from './listen.js';
@@ -43,6 +44,7 @@ const CAPABILITIES = {
   resources: { listChanged: true, subscribe: true },
   completions: {},
   logging: {},
+  extensions: { [SKILLS_EXTENSION]: {} },
 };
 
 const METHODS: readonly Method[] = [
@@ -54,6 +56,8 @@ const METHODS: readonly Method[] = [
   listMethod('prompts/list', 'prompts'),
   listMethod('resources/list', 'resources'),
   listMethod('resources/templates/list', 'resourceTemplates'),
+  listMethod('skills/list', 'skills'),
+  { ...callMethod('skills/get'), isCacheable: true },
   { name: 'initialize', handle: initialize, isStateless: false, isEarly: true },
   { name: 'ping', handle: () => ({}), isStateless: false, isEarly: true },
   { name: 'logging/setLevel', handle: setLogLevel, isStateless: false, isEarly: true },

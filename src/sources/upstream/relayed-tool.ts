@@ -1,9 +1,10 @@
 import type { ServerSettings } from '../../config/settings.js';
-import { ToolError } from '../../core/errors.js';
+import { RpcError, ToolError } from '../../core/errors.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import type { ContentBlock, ToolResult } from '../../core/result.js';
 import type { Effect, Tool } from '../../core/tool.js';
 import { parameterHeaders } from '../../mcp/wire/parameter-headers.js';
+import { HEADER_MISMATCH } from '../../mcp/wire/protocol.js';
 import type { Definition } from './lists/inventory.js';
 import type { Upstream } from './upstream.js';
 
@@ -31,15 +32,38 @@ export function relayedTool(definition: Definition, server: ServerSettings, upst
     effect: server.trustHints ? claimedEffect(definition.annotations) : 'destructive',
     inputSchema,
     relayed: definition,
+    keepsSchemas: server.repairSchemas === false,
     validate: (args) => args,
     withheld: upstream.whyWithheld(name),
     run(args, context) {
       const params = { name, arguments: args };
-      const { timeoutMs } = server;
-      const request = { method: 'tools/call', params, timeoutMs, context, headers: headersFor(args) };
-      return upstream.send(request, server.pin || server.trustHints ? confirm : undefined).then(asToolResult);
+      const { timeoutMs, totalTimeoutMs } = server;
+      const send = (headers: ReturnType<typeof headersFor>): Promise<JsonObject> => {
+        const request = { method: 'tools/call', params, timeoutMs, totalTimeoutMs, context, headers };
+        return upstream.send(request, server.pin || server.trustHints ? confirm : undefined);
+      };
+      return send(headersFor(args)).then(asToolResult, async (error: unknown) => {
+        if (!isHeaderMismatch(error)) throw error;
+        // The call has not run, and the tool may have come to mark other arguments as headers.
+        await upstream.refresh('tools', { evenIfFresh: true });
+        const schema = upstream.definitions.find((tool) => tool.name === name)?.inputSchema;
+        if (!isJsonObject(schema)) return refuseMismatch(error);
+        return send(parameterHeaders(schema)(args)).then(asToolResult, refuseMismatch);
+      });
     },
   };
+}
+
+function isHeaderMismatch(error: unknown): error is RpcError {
+  return error instanceof RpcError && error.code === HEADER_MISMATCH;
+}
+
+/** With that code, the client would look for the fault in its own headers. */
+function refuseMismatch(error: unknown): never {
+  if (!isHeaderMismatch(error)) throw error;
+  throw new ToolError(
+    `The server refused the call's headers, also after its tools were listed again: ${error.message}`,
+  );
 }
 
 function claimedEffect(hints: unknown): Effect {

@@ -10,7 +10,7 @@ import type { Upstream } from './upstream.js';
 
 /** Presents another MCP server under one config. The server itself outlives a reload that only changes this. */
 export function upstreamSource(settings: ServerSettings, services: Services): Source {
-  const { name, prefix, timeoutMs, includeTools, excludeTools } = settings;
+  const { name, prefix, timeoutMs, totalTimeoutMs, includeTools, excludeTools } = settings;
   let held: ReturnType<typeof acquireUpstream> | undefined;
   let tools: readonly Tool[] | undefined;
   let isClosed = false;
@@ -37,7 +37,9 @@ export function upstreamSource(settings: ServerSettings, services: Services): So
     relay: {
       inventory: () => held?.upstream.inventory ?? EMPTY_INVENTORY,
       listed: async () => held?.upstream.listed,
-      request: async (method, params, context) => started().send({ method, params, timeoutMs, context }),
+      refresh: async (list) => held?.upstream.refresh(list),
+      request: async (method, params, context) =>
+        started().send({ method, params, timeoutMs, totalTimeoutMs, context }),
       subscribe: async (uri, context, listener) =>
         started().subscribe({ uri, caller: context.caller.name, listener }, context),
       rootsChanged: (session) => held?.upstream.rootsChanged(session),

@@ -189,6 +189,12 @@ export class Upstream {
     if (this.#phase === 'open' && this.#pool.instances.length === 0) this.#pool.start();
   }
 
+  /** Fetches a list again if its time to live is over. A server that is not running is not started for it. */
+  async refresh(list: ListName, { evenIfFresh = false } = {}): Promise<void> {
+    await Promise.all(this.#pool.instances.map((instance) => instance.refresh(list, evenIfFresh)));
+    if (list === 'tools') await this.#watch.settled;
+  }
+
   rootsChanged(session: string): void {
     for (const instance of this.#pool.instances) instance.rootsChanged(session);
   }

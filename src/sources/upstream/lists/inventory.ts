@@ -18,6 +18,7 @@ export const LISTS = {
   prompts: { method: 'prompts/list', key: 'name', kind: 'prompts' },
   resources: { method: 'resources/list', key: 'uri', kind: 'resources' },
   resourceTemplates: { method: 'resources/templates/list', key: 'uriTemplate', kind: 'resources' },
+  skills: { method: 'skills/list', key: 'uri', kind: 'resources' },
 } as const;
 
 export type ListName = keyof typeof LISTS;
@@ -27,7 +28,7 @@ export const LIST_NAMES = Object.keys(LISTS) as ListName[];
 export function isServerInventory(value: unknown): value is ServerInventory {
   if (!isJsonObject(value) || !isJsonObject(value.capabilities)) return false;
   return LIST_NAMES.every((list) => {
-    const items = value[list];
+    const items = list === 'skills' ? (value.skills ?? []) : value[list];
     return Array.isArray(items) && items.every((item) => typeof item?.[LISTS[list].key] === 'string');
   });
 }

@@ -12,7 +12,7 @@ const MAX_ITEMS = 20_000;
 const MAX_LIST_CHARS = 64 << 20;
 const MAX_NESTING = 100;
 
-const IS_WELL_FORMED: Record<ListName, (fields: JsonObject) => boolean> = {
+const IS_WELL_FORMED: Record<Exclude<ListName, 'skills'>, (fields: JsonObject) => boolean> = {
   // The input schema is the gateway's to repair.
   tools: (fields) => isSpecType.Tool({ name: '', ...fields, inputSchema: { type: 'object' } }),
   prompts: (fields) => isSpecType.Prompt({ name: '', ...fields }),
@@ -20,21 +20,24 @@ const IS_WELL_FORMED: Record<ListName, (fields: JsonObject) => boolean> = {
   resourceTemplates: (fields) => isSpecType.ResourceTemplate({ name: '', uriTemplate: '', ...fields }),
 };
 
-/** One of a server's lists, from all its pages. Of two items with one name or URI, the first counts. */
+/** One of a server's lists, from all its pages. Of two items with one name or URI, the first counts, and so does the shortest `ttlMs`. */
 export async function listItems(
   connection: ServerConnection,
   list: ListName,
   server: string,
   timeoutMs: number,
   log: Logger,
-): Promise<JsonObject[]> {
+): Promise<{ items: JsonObject[]; ttlMs: number | undefined }> {
   const { method, key } = LISTS[list];
   const items = new Map<unknown, JsonObject>();
   const cursors = new Set<string>();
   let unusable = 0;
   let chars = 0;
+  let ttlMs: number | undefined;
   for (let params: JsonObject = {}; ; ) {
-    const { [list]: page, nextCursor: cursor } = await connection.send({ method, params, timeoutMs }).catch(noSuchList);
+    const result = await connection.send({ method, params, timeoutMs }).catch(noSuchList);
+    const { [list]: page, nextCursor: cursor } = result;
+    if (typeof result.ttlMs === 'number') ttlMs = Math.min(ttlMs ?? Infinity, Math.max(0, result.ttlMs));
     for (const item of Array.isArray(page) ? page : []) {
       if (!isUsable(item, key)) unusable++;
       else if (list === 'tools' && connection.mirrorsHeaders && !hasUsableHeaderMarks(item.inputSchema))
@@ -42,7 +45,10 @@ export async function listItems(
           `Server "${server}": left out the tool ${JSON.stringify(item.name)}, whose "x-mcp-header" is not valid.`,
         );
       else if (!items.has(item[key])) {
-        items.set(item[key], { name: item[key], ...withoutMalformedFields(item, IS_WELL_FORMED[list]) });
+        items.set(
+          item[key],
+          list === 'skills' ? item : { name: item[key], ...withoutMalformedFields(item, IS_WELL_FORMED[list]) },
+        );
         chars += JSON.stringify(item).length;
       }
     }
@@ -61,7 +67,7 @@ export async function listItems(
       `Server "${server}": left out ${unusable} of its ${list}, which have no ${key} or have over ${MAX_NESTING} nested levels.`,
     );
   }
-  return [...items.values()].slice(0, MAX_ITEMS);
+  return { items: [...items.values()].slice(0, MAX_ITEMS), ttlMs };
 }
 
 function noSuchList(error: unknown): JsonObject {

@@ -38,7 +38,7 @@ export function withLists(
 function lacksItemsOf(lists: ServerInventory, earlier: ServerInventory): boolean {
   return LIST_NAMES.some((list) => {
     const { key } = LISTS[list];
-    const kept = new Set(lists[list].map((item) => item[key]));
-    return earlier[list].some((item) => !kept.has(item[key]));
+    const kept = new Set(lists[list]?.map((item) => item[key]));
+    return earlier[list]?.some((item) => !kept.has(item[key]));
   });
 }

@@ -18,7 +18,7 @@ import {
   unavailable,
 } from '../../../mcp/client/connection.js';
 import type { Services } from '../../../system/services.js';
-import { LIST_NAMES, LISTS } from '../lists/inventory.js';
+import { LIST_NAMES, LISTS, type ListName } from '../lists/inventory.js';
 import { type InventoryEvents, InventorySync } from '../lists/inventory-sync.js';
 import { ResourceSubscriptions, type Subscription } from './subscriptions.js';
 import { Supervisor, serverUnavailable } from './supervisor.js';
@@ -104,6 +104,10 @@ export class Instance {
     const sync = this.#sync;
     await sync?.toolsAttempt.opened;
     if (!sync?.hasTools) throw unavailable(sync?.failure?.message ?? 'It ended before it had listed its tools.');
+  }
+
+  refresh(list: ListName, evenIfFresh: boolean): Promise<void> | undefined {
+    return this.#sync?.refresh(list, evenIfFresh);
   }
 
   rootsChanged(session: string): void {
