@@ -173,6 +173,16 @@ export function upstreamOAuthOf(given: Exclude<ServerEntry['oauth'], boolean | u
     clientMetadataUrl: filled('clientMetadataUrl'),
     issuer: filled('issuer'),
     scope: (Array.isArray(scopes) ? scopes.join(' ') : scopes) || undefined,
+    exactScope: given.exactScope,
+    resource: given.resource && fillRequired(given.resource, 'oauth.resource').trim(),
+    parameters:
+      given.parameters &&
+      Object.fromEntries(
+        Object.entries(given.parameters).map(([name, value]) => [
+          name,
+          fillRequired(value, `oauth.parameters.${name}`),
+        ]),
+      ),
     redirectUri:
       filled('redirectUri') ?? (given.callbackPort ? `http://localhost:${given.callbackPort}/callback` : undefined),
   };

@@ -75,12 +75,21 @@ const clientSchema = z.strictObject({
   variables,
 });
 
+const claimValue = z.union([text, z.number(), z.boolean()]);
+
 const oauthSchema = z.strictObject({
   issuer: text.describe("The identity provider's issuer URL."),
   audience: text.describe('What a token must be for: usually the public URL of /mcp.'),
   profileClaim: text.optional().describe('The claim that names the profile. A dot leads into an object.'),
   jwksUri: text.optional().describe("The provider's keys. By default from its metadata."),
   scopes: listOf(text).optional().describe('Scopes that a token must have.'),
+  advertisedScopes: listOf(text).optional().describe('Scopes that clients are told to ask for. By default scopes.'),
+  roles: listOf(text).optional().describe('A token with one of these in its roles claim needs no scopes.'),
+  claims: mapOf(text, z.union([claimValue, z.array(claimValue).min(1)]))
+    .optional()
+    .describe('Claims that a token must have, each with its value or a list of the allowed ones.'),
+  tokenIssuers: listOf(text).optional().describe('Other values of iss in tokens that the same keys sign.'),
+  resource: text.optional().describe('The public URL of /mcp, where audience is something else.'),
 });
 
 const auditSchema = z.strictObject({

@@ -62,6 +62,13 @@ export function policySettings(config: CheckedConfig, document: Document, { base
         jwksUri: oauth.jwksUri && secureUrl(oauth.jwksUri, 'jwksUri'),
         profileClaim: oauth.profileClaim,
         scopes: oauth.scopes ?? [],
+        advertisedScopes: oauth.advertisedScopes?.map((scope) => fillRequired(scope, 'advertisedScopes')),
+        roles: oauth.roles,
+        claims:
+          oauth.claims &&
+          Object.fromEntries(Object.entries(oauth.claims).map(([name, allowed]) => [name, [allowed].flat()])),
+        tokenIssuers: oauth.tokenIssuers?.map((issuer) => fillRequired(issuer, 'tokenIssuers')),
+        resource: oauth.resource && secureUrl(oauth.resource, 'resource'),
       })),
     audit: problems.at(['audit'], () => auditSettings(audit, base)),
     redis: redis && problems.at(['redis'], () => redisUrl(redis)),

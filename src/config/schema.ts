@@ -99,6 +99,9 @@ const commandSchema = z.strictObject({
   enabled: z.boolean().optional().describe('false leaves the command out.'),
 });
 
+const OWN_OAUTH_PARAMETER =
+  /^(client_(id|secret)|code_challenge(_method)?|grant_type|redirect_uri|resource|response_(type|mode)|scope|state)$/;
+
 export const upstreamOAuthSchema = z
   .strictObject({
     grant: z
@@ -108,16 +111,30 @@ export const upstreamOAuthSchema = z
     clientId: text.optional().describe('A client that is registered already. Without, toolpier registers itself.'),
     clientSecret: text.optional().describe("That client's secret."),
     clientMetadataUrl: url.optional().describe('A client ID metadata document, for servers that take one.'),
-    issuer: url.optional().describe('The only authorization server to use. By default the first one that is named.'),
-    scope: text.optional().describe('Scopes to ask for, separated by spaces. By default what the server asks for.'),
+    issuer: url
+      .optional()
+      .describe('The address of the only authorization server to use. By default the first one that is named.'),
+    scope: text.optional().describe('Scopes to ask for beside those that the server names, separated by spaces.'),
+    exactScope: z.boolean().optional().describe('Ask for scope alone, whatever the server names.'),
     scopes: z
       .union([text, listOf(text)])
       .optional()
       .describe("Other clients' spelling of scope."),
+    resource: z
+      .union([text, z.literal(false)])
+      .optional()
+      .describe('The resource parameter, or false for none. By default what the server calls itself.'),
+    parameters: mapOf(text, text)
+      .optional()
+      .describe('More parameters for the login page or the client_credentials request, such as audience.'),
     redirectUri: url.optional().describe('The loopback address that the client was registered with.'),
     callbackPort: z.int().min(1).max(65_535).optional().describe('Short for http://localhost:PORT/callback.'),
   })
   .superRefine((oauth, context) => {
+    for (const name of Object.keys(oauth.parameters ?? {}).filter((key) => OWN_OAUTH_PARAMETER.test(key)))
+      context.addIssue({ code: 'custom', path: ['parameters', name], message: 'toolpier sets this one. Remove it.' });
+    if (oauth.exactScope && !(oauth.scope ?? oauth.scopes)?.length)
+      context.addIssue({ code: 'custom', path: ['scope'], message: 'missing; exactScope needs it.' });
     if (oauth.grant !== 'client_credentials') return;
     for (const key of (['clientId', 'clientSecret'] as const).filter((needed) => !oauth[needed]))
       context.addIssue({ code: 'custom', path: [key], message: 'missing; client_credentials needs it.' });

@@ -104,6 +104,13 @@ export interface OAuthSettings {
   jwksUri: string | undefined;
   profileClaim: string | undefined;
   scopes: string[];
+  advertisedScopes?: string[] | undefined;
+  /** Any of these in a token's `roles` stands in for `scopes`. */
+  roles?: string[] | undefined;
+  /** The values of which each of these claims must have one. */
+  claims?: Record<string, (string | number | boolean)[]> | undefined;
+  tokenIssuers?: string[] | undefined;
+  resource?: string | undefined;
 }
 
 export interface ProfileSettings extends Omit<ProfileEntry, 'roots'> {
@@ -220,6 +227,10 @@ export interface UpstreamOAuthSettings {
   clientMetadataUrl?: string | undefined;
   issuer?: string | undefined;
   scope?: string | undefined;
+  exactScope?: boolean | undefined;
+  /** False sends none. */
+  resource?: string | false | undefined;
+  parameters?: Record<string, string> | undefined;
   redirectUri?: string | undefined;
 }
 

@@ -70,7 +70,9 @@ export async function serveHttp(app: App, settings: HttpSettings): Promise<HttpS
     ...sseRoutes(sessions),
     ...restRoutes(gateway),
   ]);
-  const metadata = { GET: (exchange: Exchange) => exchange.json(200, JSON.stringify(identifier.metadata(exchange))) };
+  const metadata = {
+    GET: async (exchange: Exchange) => exchange.json(200, JSON.stringify(await identifier.metadata(exchange))),
+  };
   const ready = async (exchange: Exchange): Promise<void> => {
     await gateway.awaitStartup();
     const problem = drain.hasBegun ? 'toolpier is stopping.' : await app.services.state.cluster?.problem();
@@ -137,7 +139,7 @@ async function dispatch(exchange: Exchange, router: Router): Promise<void> {
   const { method = '', url = '' } = exchange.request;
   guard.admit(exchange);
   const [path = ''] = url.split('?', 1);
-  const name = path.endsWith('/') ? path.slice(0, -1) : path;
+  const name = identifier.hasMetadataAt(path) ? METADATA_PATH : path.endsWith('/') ? path.slice(0, -1) : path;
   const route = openRoutes.get(name) ?? routes.get(name);
   // A browser sends no credential with its preflight.
   if (!openRoutes.has(name) && method !== 'OPTIONS') {

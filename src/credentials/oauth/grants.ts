@@ -1,23 +1,30 @@
-// Getting tokens from an authorization server. The SDK does discovery, registration, PKCE and the issuer checks.
+// Getting tokens from an authorization server. The SDK does registration, PKCE and the checks of a login's answer.
 
 import {
   AuthorizationServerMismatchError,
   auth,
   computeScopeUnion,
   extractWWWAuthenticateParams,
+  type FetchLike,
   type OAuthClientProvider,
+  type OAuthDiscoveryState,
   OAuthError,
   refreshAuthorization,
 } from '@modelcontextprotocol/client';
+import type { UpstreamOAuthSettings } from '../../config/settings.js';
 import { deadlineSignal } from '../../core/deadline.js';
-import { messageOf, ToolError } from '../../core/errors.js';
 import { identity } from '../../core/identity.js';
 import type { HttpResponse } from '../../system/http-client.js';
 import { type Account, type Challenge, type Credentials, type Grant, renewalTime } from './account.js';
+import { discover } from './discovery.js';
+import { explained } from './failures.js';
+import { isSameIssuer } from './issuer.js';
+import { addClientAuthentication, withTokenRequests } from './token-request.js';
 
 const REQUEST_TIMEOUT_MS = 20_000;
-const CAUSE_SHOWN_CHARS = 300;
-const REFUSALS = ['invalid_grant', 'invalid_client', 'unauthorized_client'];
+/** The standard's codes, those of a provider that wants to see the person again, and such as GitHub's bad_refresh_token. */
+const REFUSAL =
+  /^(invalid_(grant|client)|unauthorized_client|access_denied|\w+_required|\w+_refresh_token|token_(expired|revoked))$/;
 
 /** The part of a login that a person does. */
 export interface Consent {
@@ -59,16 +66,53 @@ export async function obtainGrant(account: Account, known: Credentials, consent?
 export async function advanceGrant(
   account: Account,
   known: Credentials,
-  { draft, visit }: GrantProgress,
+  progress: GrantProgress,
   consent?: Omit<Consent, 'obtain'>,
   query?: URLSearchParams,
 ): Promise<void> {
   const { oauth, remote, configuredClient } = account;
-  const { challenge } = known;
-  const scope = computeScopeUnion(oauth.scope, challenge?.scope && known.grant?.scope, challenge?.scope);
+  const { draft } = progress;
   // A configured secret goes only where it went the first time, whatever the server names later.
-  const boundIssuer = oauth.issuer ?? (configuredClient && known.grant?.issuer);
-  if (!query) draft.scope = scope;
+  const boundIssuer = oauth.issuer ? undefined : configuredClient && known.grant?.issuer;
+  const step = (): Promise<void> => authorize(account, progress, { boundIssuer, consent, query });
+  try {
+    if (query) return await step();
+    const { resourceMetadataUrl } = known.challenge ?? {};
+    const where = { serverUrl: remote.url, resourceMetadataUrl, issuer: oauth.issuer };
+    draft.discovery = await discover(where, fetchFor(account));
+    draft.scope = scopeToAsk(oauth, known, draft.discovery);
+    await step().catch((error: unknown) => {
+      // A server names the scopes of people too, which a provider may deny to a program.
+      const isTooWide = error instanceof OAuthError && error.code === 'invalid_scope' && draft.scope !== oauth.scope;
+      if (!isTooWide || !oauth.scope || consent) throw error;
+      draft.scope = oauth.scope;
+      return step();
+    });
+  } catch (error) {
+    throw explained(error, account);
+  }
+}
+
+function scopeToAsk(
+  oauth: UpstreamOAuthSettings,
+  { challenge, grant }: Credentials,
+  { resourceMetadata }: OAuthDiscoveryState,
+): string | undefined {
+  if (oauth.exactScope) return oauth.scope;
+  if (challenge?.scope) return computeScopeUnion(oauth.scope, grant?.scope, challenge.scope);
+  return computeScopeUnion(oauth.scope, ...(resourceMetadata?.scopes_supported ?? []));
+}
+
+interface Step {
+  boundIssuer: string | undefined;
+  consent: Omit<Consent, 'obtain'> | undefined;
+  query: URLSearchParams | undefined;
+}
+
+async function authorize(account: Account, { draft, visit }: GrantProgress, step: Step): Promise<void> {
+  const { oauth, remote, configuredClient } = account;
+  const { boundIssuer, consent, query } = step;
+  const parameters = { ...oauth.parameters, ...resourceField(oauth) };
   const provider: OAuthClientProvider = {
     redirectUrl: consent?.redirectUrl,
     clientMetadataUrl: oauth.clientMetadataUrl,
@@ -81,7 +125,7 @@ export async function advanceGrant(
     },
     state: () => consent?.state ?? '',
     saveAuthorizationServerUrl(issuer) {
-      if (boundIssuer && withoutSlash(boundIssuer) !== withoutSlash(issuer))
+      if (boundIssuer && !isSameIssuer(boundIssuer, issuer))
         throw new AuthorizationServerMismatchError(boundIssuer, issuer);
       draft.issuer = issuer;
     },
@@ -89,25 +133,29 @@ export async function advanceGrant(
     saveClientInformation: (client) => void Object.assign(draft, { client }),
     discoveryState: () => draft.discovery,
     saveDiscoveryState: (discovery) => void Object.assign(draft, { discovery }),
+    addClientAuthentication,
+    ...(oauth.resource !== undefined && { validateResourceURL: async () => undefined }),
     saveResourceUrl: (resource) => void Object.assign(draft, { resource }),
     tokens: () => undefined,
     saveTokens: (tokens) => void Object.assign(draft, { tokens, renewAt: renewalTime(tokens) }),
     codeVerifier: () => visit.verifier ?? '',
     saveCodeVerifier: (verifier) => void Object.assign(visit, { verifier }),
-    redirectToAuthorization: (page) => void Object.assign(visit, { page: page.href }),
+    redirectToAuthorization(page) {
+      for (const [name, value] of Object.entries(parameters)) page.searchParams.set(name, value);
+      draft.scope = page.searchParams.get('scope') ?? undefined;
+      visit.page = page.href;
+    },
     prepareTokenRequest: (wanted) =>
       consent ? undefined : new URLSearchParams({ grant_type: 'client_credentials', ...(wanted && { scope: wanted }) }),
     sdkLogger: { warn: (message) => account.services.log.debug(String(message)) },
   };
-  const resourceMetadataUrl = challenge?.resourceMetadataUrl ? new URL(challenge.resourceMetadataUrl) : undefined;
-  const options = { serverUrl: remote.url, scope, resourceMetadataUrl, fetchFn: fetchFor(account) };
-  try {
-    const answer = query && { authorizationCode: codeIn(query), iss: query.get('iss') ?? undefined };
-    await auth(provider, { ...options, ...answer });
-    if (!query && visit.page) draft.scope = new URL(visit.page).searchParams.get('scope') ?? undefined;
-  } catch (error) {
-    throw explained(error, account);
-  }
+  const fetchFn = withTokenRequests(fetchFor(account), () => ({
+    client: configuredClient ?? draft.client,
+    metadata: draft.discovery?.authorizationServerMetadata,
+    fields: consent ? resourceField(oauth) : parameters,
+  }));
+  const answer = query && { authorizationCode: codeIn(query), iss: query.get('iss') ?? undefined };
+  await auth(provider, { serverUrl: remote.url, scope: draft.scope, fetchFn, ...answer });
 }
 
 /** Undefined when the authorization server will not renew this grant. Throws if it may, another time. */
@@ -116,15 +164,21 @@ export async function refreshGrant(account: Account, grant: Grant): Promise<Gran
   const refreshToken = grant.tokens.refresh_token;
   if (!clientInformation || !refreshToken) return undefined;
   const { authorizationServerUrl, authorizationServerMetadata: metadata } = grant.discovery;
-  const request = { metadata, clientInformation, refreshToken, resource: grant.resource, fetchFn: fetchFor(account) };
+  const fields = resourceField(account.oauth);
+  const fetchFn = withTokenRequests(fetchFor(account), () => ({ client: clientInformation, metadata, fields }));
+  const resource = account.oauth.resource === undefined ? grant.resource : undefined;
+  const request = { metadata, clientInformation, refreshToken, resource, addClientAuthentication, fetchFn };
   try {
     const tokens = await refreshAuthorization(authorizationServerUrl, request);
     return { ...grant, tokens, renewAt: renewalTime(tokens) };
   } catch (error) {
-    if (error instanceof OAuthError && REFUSALS.includes(error.code)) return undefined;
-    throw explained(error, account);
+    if (error instanceof OAuthError && REFUSAL.test(error.code)) return undefined;
+    throw explained(error, account, ' If that lasts, log in again.');
   }
 }
+
+/** Sent as written, since the SDK would add a slash, which Entra ID takes for another resource. */
+const resourceField = ({ resource }: UpstreamOAuthSettings): Record<string, string> => (resource ? { resource } : {});
 
 function codeIn(query: URLSearchParams): string {
   const code = query.get('code');
@@ -133,24 +187,6 @@ function codeIn(query: URLSearchParams): string {
   throw new Error(`The login was not granted (${/^\w{1,40}/.exec(query.get('error') ?? '')?.[0] ?? 'no code'}).`);
 }
 
-function fetchFor({ services }: Account): (url: string | URL, init?: RequestInit) => Promise<Response> {
+function fetchFor({ services }: Account): FetchLike {
   return (url, init) => services.http.fetch(url, { ...init, signal: deadlineSignal(REQUEST_TIMEOUT_MS) });
 }
-
-function explained(error: unknown, { oauth, services }: Account): ToolError {
-  if (error instanceof ToolError) return error;
-  const code = error instanceof OAuthError ? `${error.code}: ` : '';
-  const cause = services.redactor
-    .redact(code + messageOf(error))
-    .replace(/\s*Raw body:.*/s, '')
-    .slice(0, CAUSE_SHOWN_CHARS);
-  const fix =
-    error instanceof AuthorizationServerMismatchError
-      ? ' If that move is right, set "oauth.issuer" to the new address.'
-      : !oauth.clientId && /registration/i.test(cause)
-        ? ' Register a client with the service, and set "oauth.clientId".'
-        : '';
-  return new ToolError(`OAuth failed. ${cause}${fix}`, 'unavailable');
-}
-
-const withoutSlash = (url: string): string => url.replace(/\/$/, '');

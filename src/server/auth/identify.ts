@@ -47,15 +47,23 @@ export class Identifier {
   }
 
   /** RFC 9728. */
-  metadata(exchange: Exchange): JsonObject {
+  async metadata(exchange: Exchange): Promise<JsonObject> {
     const { oauth } = this.app.settings;
     if (!oauth) throw new HttpError(404, 'This server does not use OAuth.');
+    const scopes = oauth.advertisedScopes ?? oauth.scopes;
     return {
       resource: resourceOf(exchange, oauth),
-      authorization_servers: [oauth.issuer],
+      authorization_servers: [await (await this.#verifierOf(oauth)).issuer()],
       bearer_methods_supported: ['header'],
-      ...(oauth.scopes.length > 0 && { scopes_supported: oauth.scopes }),
+      ...(scopes.length > 0 && { scopes_supported: scopes }),
     };
+  }
+
+  /** Whether the metadata belongs at this path because the public URL has a path of its own. */
+  hasMetadataAt(path: string): boolean {
+    const { oauth } = this.app.settings;
+    const resource = oauth && path.startsWith(METADATA_PATH) && configuredResource(oauth);
+    return resource ? metadataUrlOf(resource).pathname === path.replace(/\/$/, '') : false;
   }
 
   /** Looks at every client, so that the time taken says nothing of any token. */
@@ -78,19 +86,23 @@ export class Identifier {
   }
 
   async #judge(token: string, oauth: OAuthSettings): Promise<Bearer | TokenRefusal> {
+    return (await this.#verifierOf(oauth)).judge(token, [...this.app.settings.profiles.keys()]);
+  }
+
+  #verifierOf(oauth: OAuthSettings): Promise<TokenVerifier> {
     const verifier =
       this.#verifiers.get(oauth) ??
       import('./token-verifier.js').then(({ TokenVerifier }) => new TokenVerifier(oauth, this.app.services));
     this.#verifiers.set(oauth, verifier);
-    return (await verifier).judge(token, [...this.app.settings.profiles.keys()]);
+    return verifier;
   }
 
   #refusal(exchange: Exchange, status: number, message: string, code?: string): HttpError {
     const { oauth } = this.app.settings;
     const fields = {
       error: code,
-      resource_metadata: oauth && new URL(`${METADATA_PATH}/mcp`, resourceOf(exchange, oauth)).href,
-      scope: oauth?.scopes.join(' '),
+      resource_metadata: oauth && metadataUrlOf(resourceOf(exchange, oauth)).href,
+      scope: (oauth?.advertisedScopes ?? oauth?.scopes)?.join(' '),
     };
     const given = Object.entries({ realm: 'toolpier', ...fields }).flatMap(([name, value]) =>
       value ? `${name}="${value}"` : [],
@@ -103,7 +115,15 @@ export class Identifier {
 export const bearerOf = (exchange: Exchange): string | undefined =>
   /^Bearer +(\S+) *$/i.exec(exchange.header('authorization') ?? '')?.[1];
 
-function resourceOf(exchange: Exchange, { audience }: OAuthSettings): string {
-  if (isHttpUrl(audience)) return audience;
+/** RFC 9728, section 3.1: the resource's path comes after the well-known one. */
+const metadataUrlOf = (resource: string): URL =>
+  new URL(METADATA_PATH + new URL(resource).pathname.replace(/\/$/, ''), resource);
+
+const configuredResource = ({ resource, audience }: OAuthSettings): string | undefined =>
+  resource ?? (isHttpUrl(audience) ? audience : undefined);
+
+function resourceOf(exchange: Exchange, oauth: OAuthSettings): string {
+  const configured = configuredResource(oauth);
+  if (configured) return configured;
   return `${exchange.header('x-forwarded-proto') === 'https' ? 'https' : 'http'}://${exchange.header('host')}/mcp`;
 }

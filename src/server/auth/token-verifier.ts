@@ -2,18 +2,19 @@ import { createHash } from 'node:crypto';
 import { createRemoteJWKSet, customFetch, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from 'jose';
 import { LRUCache } from 'lru-cache';
 import type { OAuthSettings } from '../../config/settings.js';
-import { deadlineSignal } from '../../core/deadline.js';
 import { messageOf } from '../../core/errors.js';
-import { isJsonObject, type JsonObject, parseJsonObject } from '../../core/json.js';
+import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { isSameIssuer } from '../../credentials/oauth/issuer.js';
 import type { Services } from '../../system/services.js';
 import type { Bearer } from '../http/exchange.js';
+import { FETCH_TIMEOUT_MS, providerMetadata, remembered } from './provider-metadata.js';
 
 const CLOCK_TOLERANCE_S = 5;
-const FETCH_TIMEOUT_MS = 5000;
-const RETRY_DISCOVERY_MS = 2000;
 /** A signature takes far longer to check than a call to relay. */
 const REMEMBERED_MS = 60_000;
 const KEY_TROUBLE = ['ERR_JOSE_GENERIC', 'ERR_JWKS_TIMEOUT', 'ERR_JWKS_INVALID'];
+const NOT_A_JWT =
+  "The token is not valid: it is not a signed JWT. Ask the provider for a token for this server's audience, or for an ID token.";
 
 export interface TokenRefusal {
   status: number;
@@ -24,14 +25,22 @@ export interface TokenRefusal {
 /** Checks an identity provider's access tokens, which must be JWTs. */
 export class TokenVerifier {
   readonly #verified = new LRUCache<string, JWTPayload>({ max: 10_000 });
-  #keys: Promise<JWTVerifyGetKey> | undefined;
+  readonly #metadata = remembered(() => providerMetadata(this.settings.issuer, this.services));
+  #keys: JWTVerifyGetKey | undefined;
 
   constructor(
     private readonly settings: OAuthSettings,
     private readonly services: Services,
   ) {}
 
+  /** The issuer as the provider spells it, since clients compare the two letter by letter. */
+  async issuer(): Promise<string> {
+    const published = (await this.#metadata().catch(() => undefined))?.issuer;
+    return published && isSameIssuer(published, this.settings.issuer) ? published : this.settings.issuer;
+  }
+
   async judge(token: string, profiles: readonly string[]): Promise<Bearer | TokenRefusal> {
+    if (token.split('.').length !== 3) return { status: 401, code: 'invalid_token', message: NOT_A_JWT };
     let claims: JWTPayload;
     try {
       claims = await this.#claimsOf(token);
@@ -46,10 +55,8 @@ export class TokenVerifier {
     }
     const subject = claims.sub ?? claims.client_id;
     if (typeof subject !== 'string') return { status: 401, code: 'invalid_token', message: 'The token has no "sub".' };
-    const granted = [claims.scope, claims.scp].flat().join(' ').split(' ');
-    const missing = this.settings.scopes.filter((scope) => !granted.includes(scope));
-    if (missing.length > 0)
-      return { status: 403, code: 'insufficient_scope', message: `The token lacks the scope ${missing.join(' ')}.` };
+    const refusal = shortfallOf(claims, this.settings);
+    if (refusal) return refusal;
 
     const { profileClaim } = this.settings;
     const named = profileClaim === undefined ? ['default'] : [claimAt(claims, profileClaim)].flat();
@@ -67,9 +74,9 @@ export class TokenVerifier {
     const key = createHash('sha256').update(token).digest('base64');
     const known = this.#verified.get(key);
     if (known) return known;
-    const { issuer, audience } = this.settings;
+    const { issuer, audience, tokenIssuers = [] } = this.settings;
     const options = {
-      issuer: [issuer, issuer.endsWith('/') ? issuer.slice(0, -1) : `${issuer}/`],
+      issuer: [issuer, issuer.endsWith('/') ? issuer.slice(0, -1) : `${issuer}/`, ...tokenIssuers],
       audience,
       requiredClaims: ['exp'],
       clockTolerance: CLOCK_TOLERANCE_S,
@@ -81,46 +88,31 @@ export class TokenVerifier {
     return payload;
   }
 
-  #keySet(): Promise<JWTVerifyGetKey> {
-    this.#keys ??= jwksUriOf(this.settings, this.services).then(
-      (uri) =>
-        createRemoteJWKSet(new URL(uri), {
-          timeoutDuration: FETCH_TIMEOUT_MS,
-          cooldownDuration: 5000,
-          [customFetch]: this.services.http.fetch,
-        }),
-      (error: unknown) => {
-        setTimeout(() => {
-          this.#keys = undefined;
-        }, RETRY_DISCOVERY_MS).unref();
-        throw error;
-      },
-    );
+  async #keySet(): Promise<JWTVerifyGetKey> {
+    const uri = this.settings.jwksUri || (await this.#metadata()).jwksUri;
+    this.#keys ??= createRemoteJWKSet(new URL(uri), {
+      timeoutDuration: FETCH_TIMEOUT_MS,
+      cooldownDuration: 5000,
+      [customFetch]: this.services.http.fetch,
+    });
     return this.#keys;
   }
 }
 
-async function jwksUriOf({ issuer, jwksUri }: OAuthSettings, { http }: Services): Promise<string> {
-  if (jwksUri) return jwksUri;
-  const { origin, pathname } = new URL(issuer);
-  const path = pathname.replace(/\/$/, '');
-  for (const url of [
-    `${origin}${path}/.well-known/openid-configuration`,
-    `${origin}/.well-known/oauth-authorization-server${path}`,
-  ]) {
-    const response = await fetchMetadata(http, new URL(url));
-    const { jwks_uri } = parseJsonObject(await response.text()) ?? {};
-    if (response.ok && typeof jwks_uri === 'string') return jwks_uri;
-  }
-  throw new Error('its metadata names no "jwks_uri". Check "oauth.issuer", or set "oauth.jwksUri".');
-}
+function shortfallOf(claims: JWTPayload, settings: OAuthSettings): TokenRefusal | undefined {
+  const has = (name: string, allowed: readonly unknown[]): boolean =>
+    [claimAt(claims, name)].flat().some((value) => allowed.includes(value));
+  const [unmet] = Object.entries(settings.claims ?? {}).find(([name, allowed]) => !has(name, allowed)) ?? [];
+  if (unmet) return { status: 403, message: `The token's claim "${unmet}" has no value that this server accepts.` };
 
-/** Providers move their metadata, and a request for it carries no credential, so redirects are followed. */
-async function fetchMetadata(http: Services['http'], url: URL, redirectsLeft = 5): Promise<Response> {
-  const response = await http.fetch(url, { signal: deadlineSignal(FETCH_TIMEOUT_MS) });
-  const location = response.headers.get('location');
-  if (response.ok || !location || redirectsLeft === 0) return response;
-  return fetchMetadata(http, new URL(location, url), redirectsLeft - 1);
+  const { scopes, roles } = settings;
+  if (roles && has('roles', roles)) return undefined;
+  // With no scopes to hold instead, `roles` would otherwise keep nobody out.
+  if (roles && scopes.length === 0) return { status: 403, message: 'The token has no role that this server accepts.' };
+  const granted = [claims.scope, claims.scp].flat().join(' ').split(' ');
+  const missing = scopes.filter((scope) => !granted.includes(scope));
+  if (missing.length === 0) return undefined;
+  return { status: 403, code: 'insufficient_scope', message: `The token lacks the scope ${missing.join(' ')}.` };
 }
 
 /** A claim's own name may have dots, as a URL does. */

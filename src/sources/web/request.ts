@@ -1,5 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
 import type { SearchSettings } from '../../config/settings.js';
+import { deadlineSignal } from '../../core/deadline.js';
 import { messageOf, ToolError, type ToolErrorKind } from '../../core/errors.js';
 import { isJsonObject } from '../../core/json.js';
 import { BodyTooLargeError, UnreachableError } from '../../system/http-client.js';
@@ -8,18 +9,23 @@ import type { Ask, Provider } from './provider.js';
 
 const MAX_REPLY_BYTES = 4 << 20;
 const MAX_QUOTED_CHARS = 500;
+/** From the start of a search. It is short of the tool's own limit, so that the earlier pages can still be returned. */
+const LATER_PAGES_MS = 25_000;
 
 /** Every request of one search goes through this, so no provider can follow a redirect or leak its key. */
 export function askerFor(
   provider: Provider,
   settings: SearchSettings,
-  signal: AbortSignal,
+  callSignal: AbortSignal,
   { http, redactor }: Services,
 ): Ask {
   const failure = (text: string, kind?: ToolErrorKind): ToolError =>
     new ToolError(redactor.redact(`${provider.label} ${text}`), kind);
 
+  let laterSignal: AbortSignal | undefined;
   return async ({ query = {}, headers, body }) => {
+    const signal = laterSignal ?? callSignal;
+    laterSignal ??= AbortSignal.any([callSignal, deadlineSignal(LATER_PAGES_MS)]);
     const { url, login } = endpointOf(provider, settings);
     for (const [name, value] of Object.entries(query)) url.searchParams.set(name, String(value));
     let status: number;

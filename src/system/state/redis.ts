@@ -8,7 +8,7 @@ import { KeyedQueue } from '../keyed-queue.js';
 import { documentOf, parseStored, StateError, type StateKind, type StateStore } from './file-store.js';
 import type { Cluster, SharedState } from './interfaces.js';
 import { redisLimiter } from './rate-limiter.js';
-import { connectToRedis } from './redis-connection.js';
+import { connectToRedis, isDemotion, probe } from './redis-connection.js';
 import { redisTexts } from './redis-texts.js';
 import { Sealer } from './sealing.js';
 
@@ -116,6 +116,7 @@ function cluster(redis: Redis, connectAgain: () => Promise<Redis>, log: Logger):
       if (message && message.from !== self) for (const listener of listeners) listener(message);
     });
     subscribe();
+    followFailovers(redis, subscriber);
   }
 
   return {
@@ -137,11 +138,23 @@ function cluster(redis: Redis, connectAgain: () => Promise<Redis>, log: Logger):
       return text === null ? undefined : parseJsonObject(text);
     },
     problem: () =>
-      redis.ping().then(
+      probe(redis).then(
         () => undefined,
         () => 'Redis cannot be reached, so calls that need an approval are refused.',
       ),
   };
+}
+
+/** A subscriber never writes, so it would stay on the old primary, which may be cut off from the new one. */
+function followFailovers(redis: Redis, subscriber: Redis): void {
+  let wasDemoted = false;
+  redis.on('error', (error) => {
+    wasDemoted ||= isDemotion(error);
+  });
+  redis.on('ready', () => {
+    if (wasDemoted) subscriber.stream.destroy();
+    wasDemoted = false;
+  });
 }
 
 function unreachableWith(log: Logger): (error: unknown) => never {
