@@ -1,4 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
+import { parseExact, stringifyExact } from '../src/core/exact-json.js';
 
 const POLL_MS = 1000;
 const token = new URLSearchParams(location.search).get('token') ?? '';
@@ -7,13 +8,13 @@ const token = new URLSearchParams(location.search).get('token') ?? '';
 export async function ask<Reply>(path: string, body?: unknown, signal?: AbortSignal): Promise<Reply> {
   const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
   const request =
-    body === undefined ? { headers, signal } : { headers, signal, method: 'POST', body: JSON.stringify(body) };
+    body === undefined ? { headers, signal } : { headers, signal, method: 'POST', body: stringifyExact(body) };
   const response = await fetch(`console/${path}`, request).catch(() => {
     throw new Error(signal?.aborted ? 'Cancelled.' : 'toolpier does not answer. Is it still running?');
   });
   if (response.status === 401) throw new Error('toolpier has restarted. Open the new address that it printed.');
   if (!response.ok) throw new Error(await response.text());
-  return response.json();
+  return parseExact(await response.text()) as Reply;
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,5 +1,6 @@
 import type { JSX, TargetedSubmitEvent } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
+import { numberFrom, parseExact, stringifyExact } from '../src/core/exact-json.js';
 import type { ToolView } from '../src/server/console/shapes.js';
 import { ask, messageOf } from './api.js';
 import { Badge, Text } from './parts.js';
@@ -107,7 +108,7 @@ function Field({
     required: isRequired && kind !== 'text',
     'aria-describedby': `hint-${id}`,
   };
-  const placeholder = schema.default === undefined ? '' : `default: ${JSON.stringify(schema.default)}`;
+  const placeholder = schema.default === undefined ? '' : `default: ${stringifyExact(schema.default)}`;
   return (
     <div class="field">
       <label for={common.id}>
@@ -118,7 +119,7 @@ function Field({
         <select {...common}>
           <option value="">{placeholder}</option>
           {(schema.enum ?? [true, false]).map((value) => (
-            <option key={String(value)} value={JSON.stringify(value)}>
+            <option key={String(value)} value={stringifyExact(value)}>
               {String(value)}
             </option>
           ))}
@@ -138,8 +139,8 @@ function Blocks({ result: { content = [], structuredContent } }: { result: Resul
     block.type === 'image' && /^image\/(png|jpeg|gif|webp)$/.test(block.mimeType ?? '');
   const texts = content
     .filter((block) => !isPicture(block))
-    .map((block) => (typeof block.text === 'string' ? block.text : JSON.stringify(block, null, 2)));
-  const text = texts.join('\n') || (structuredContent === undefined ? '' : JSON.stringify(structuredContent, null, 2));
+    .map((block) => (typeof block.text === 'string' ? block.text : stringifyExact(block, null, 2)));
+  const text = texts.join('\n') || (structuredContent === undefined ? '' : stringifyExact(structuredContent, null, 2));
   return (
     <>
       {text && (
@@ -166,10 +167,10 @@ function kindOf(schema: Schema): Kind {
 
 function argumentOf(name: string, typed: string, kind: Kind): unknown {
   if (kind === 'text') return typed;
-  if (kind === 'number') return Number(typed);
+  if (kind === 'number') return /^-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i.test(typed) ? numberFrom(typed) : Number(typed);
   if (kind === 'lines') return typed.split(/\r?\n/).filter(Boolean);
   try {
-    return JSON.parse(typed);
+    return parseExact(typed);
   } catch (error) {
     throw new Error(`${name} is not valid JSON: ${messageOf(error)}`);
   }

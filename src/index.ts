@@ -4,6 +4,7 @@ export type { Caller, Principal, Workspace } from './core/caller.js';
 export { defineTool, type InputSchema, type ToolOptions } from './core/define-tool.js';
 export type { ToolDefinition } from './core/endpoint.js';
 export { ToolError, type ToolErrorKind } from './core/errors.js';
+export { ExactNumber, parseExact, stringifyExact } from './core/exact-json.js';
 export type { ContentBlock, ToolOutput, ToolResult } from './core/result.js';
 export type { PathAccess, Roots } from './core/roots.js';
 export type { Effect, PathArgument, Tool } from './core/tool.js';

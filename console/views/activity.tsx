@@ -1,5 +1,6 @@
 import type { JSX, TargetedEvent } from 'preact';
 import { useRef, useState } from 'preact/hooks';
+import { stringifyExact } from '../../src/core/exact-json.js';
 import type { ActivityView } from '../../src/server/console/shapes.js';
 import { ask, useLoaded } from '../api.js';
 import { Columns } from '../charts.js';
@@ -161,7 +162,7 @@ function Calls({ entries }: { entries: Entry[] }): JSX.Element {
                 </td>
                 <td>{String(entry.caller ?? '')}</td>
                 <td>{event ? '' : `${entry.ms} ms`}</td>
-                <td class="details">{String(entry.error ?? JSON.stringify(event ? about : entry.arguments) ?? '')}</td>
+                <td class="details">{String(entry.error ?? stringifyExact(event ? about : entry.arguments) ?? '')}</td>
               </tr>
             );
           })}

@@ -1,7 +1,7 @@
 // JSON with comments, kept together with its text so that a problem can be given a line and a column.
+
 import {
   findNodeAtLocation,
-  getNodeValue,
   type Node,
   type ParseErrorCode,
   parseTree,
@@ -9,8 +9,11 @@ import {
   visit,
 } from 'jsonc-parser';
 import { UsageError } from '../core/errors.js';
+import { numberFrom } from '../core/exact-json.js';
 import { readTextFile } from './text-file.js';
 
+/** Below these keys stand values of a tool's arguments, whose numbers keep every digit. */
+const KEYS_WITH_ARGUMENTS = ['when', 'unless', 'arguments'];
 const MAX_DEPTH = 64;
 const PROBLEMS_SHOWN = 20;
 const LONGEST_KEY_SHOWN = 80;
@@ -43,7 +46,18 @@ export function parseDocument(text: string, name: string, repeats: 'refused' | '
   if (!tree) throw new UsageError(`${name} is empty. It should hold a JSON object, {} at the least.`);
   if (duplicates.length > 0 && repeats === 'refused')
     throw listError(duplicates.slice(0, PROBLEMS_SHOWN), duplicates.length);
-  return { name, value: getNodeValue(tree), source: { text, tree } };
+  return { name, value: valueAt(tree, text, false), source: { text, tree } };
+}
+
+function valueAt(node: Node, text: string, isExact: boolean): unknown {
+  const { type, children = [], offset, length } = node;
+  if (type === 'number' && isExact) return numberFrom(text.slice(offset, offset + length));
+  if (type === 'array') return children.map((item) => valueAt(item, text, isExact));
+  if (type !== 'object') return node.value;
+  const object: Record<string, unknown> = Object.create(null);
+  for (const { children: [key, value] = [] } of children)
+    if (key && value) object[key.value] = valueAt(value, text, isExact || KEYS_WITH_ARGUMENTS.includes(key.value));
+  return object;
 }
 
 /** Makes one error of all the problems, with a line for each, in the order of the file. */

@@ -1,5 +1,6 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { ToolError } from './errors.js';
+import { ExactNumber, stringifyExact } from './exact-json.js';
 import { isJsonObject, type JsonObject } from './json.js';
 import { didYouMean } from './nearest.js';
 
@@ -43,13 +44,16 @@ export function signatureOf(schema: JsonObject): string {
 function explain({ path = [], message }: Issue, args: JsonObject): string {
   const keys = path.map((segment) => String(typeof segment === 'object' ? segment.key : segment));
   if (keys.length === 0) return message;
+  const given = keys.reduce<unknown>((outer, key) => Object(outer)[key], args);
+  if (given instanceof ExactNumber && message.includes('ExactNumber'))
+    return `${keys.join('.')}: ${message.includes('expected number') ? 'is too large for this tool to read exactly.' : message.replace('ExactNumber', 'number')}`;
   const missing = keys.length === 1 && !Object.hasOwn(args, keys[0] ?? '');
   return `${keys.join('.')}: ${missing ? 'is required.' : message.replace(/^Invalid input: /, '')}`;
 }
 
 export function typeOf(schema: unknown): string {
   if (!isJsonObject(schema)) return 'any';
-  if (Array.isArray(schema.enum)) return schema.enum.map((value) => JSON.stringify(value)).join(' | ');
+  if (Array.isArray(schema.enum)) return schema.enum.map((value) => stringifyExact(value)).join(' | ');
   if (Array.isArray(schema.anyOf)) return schema.anyOf.map(typeOf).join(' | ');
   if (schema.type === 'array') return `${typeOf(schema.items)}[]`;
   if (isJsonObject(schema.properties)) return signatureOf(schema);

@@ -3,6 +3,7 @@ import { invalidArguments, unknownArguments } from './arguments.js';
 import type { CallContext } from './call-context.js';
 import { isJsonObject, type JsonObject } from './json.js';
 import { withJsonTextParsed } from './json-text-arguments.js';
+import { withFractionsRounded } from './numbers.js';
 import type { ToolOutput } from './result.js';
 import type { Effect, Tool, ToolTraits } from './tool.js';
 
@@ -33,7 +34,7 @@ export function defineTool<Args = Record<string, never>>(definition: ToolOptions
         Object.entries(args).filter(([key, value]) => value !== null || required.has(key)),
       );
       let checked = await input?.['~standard'].validate(given);
-      const parsed = checked?.issues ? withJsonTextParsed(given, inputSchema) : given;
+      const parsed = checked?.issues ? withFractionsRounded(withJsonTextParsed(given, inputSchema)) : given;
       if (parsed !== given) {
         given = parsed;
         checked = await input?.['~standard'].validate(given);

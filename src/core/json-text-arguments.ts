@@ -1,4 +1,5 @@
 // Some clients and models send an array or an object as a string of JSON.
+import { parseExact } from './exact-json.js';
 import { isJsonObject, type JsonObject } from './json.js';
 
 /** A schema may refer to itself, so the search has to stop somewhere. */
@@ -34,11 +35,11 @@ function parsedIfMeant(text: string, choices: readonly JsonObject[]): unknown {
   if (choices.some((choice) => allows(choice, 'string'))) return text;
   let value: unknown;
   try {
-    value = JSON.parse(text);
+    value = parseExact(text);
   } catch {
     return text;
   }
-  if (typeof value !== 'object' || value === null) return text;
+  if (!Array.isArray(value) && !isJsonObject(value)) return text;
   const type = Array.isArray(value) ? 'array' : 'object';
   return choices.some((choice) => allows(choice, type)) ? value : text;
 }

@@ -1,13 +1,15 @@
+import { ExactNumber, parseExact, stringifyExact } from './exact-json.js';
+
 export type JsonObject = Record<string, unknown>;
 
 export function isJsonObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+  return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof ExactNumber);
 }
 
 /** Undefined when the text is not JSON, or not an object. */
 export function parseJsonObject(text: string): JsonObject | undefined {
   try {
-    const value: unknown = JSON.parse(text);
+    const value: unknown = parseExact(text);
     return isJsonObject(value) ? value : undefined;
   } catch {
     return undefined;
@@ -18,7 +20,7 @@ export function parseJsonObject(text: string): JsonObject | undefined {
 export function canonicalJson(value: unknown, indent?: number): string {
   const sorted = (_: string, inner: unknown): unknown =>
     isJsonObject(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1))) : inner;
-  return JSON.stringify(value, sorted, indent);
+  return stringifyExact(value, sorted, indent);
 }
 
 /** For a person to judge: characters that are invisible, or reorder the text, are written as escapes. */

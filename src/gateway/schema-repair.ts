@@ -1,6 +1,8 @@
 // Some schemas make a client drop every tool of a server. A repair only ever loosens a schema, so no valid call is
 // refused, and the upstream still checks what it gets.
+
 import { unescape as percentDecode } from 'node:querystring';
+import { stringifyExact } from '../core/exact-json.js';
 import { isJsonObject, type JsonObject } from '../core/json.js';
 
 const COMBINATORS = ['anyOf', 'oneOf', 'allOf'];
@@ -36,7 +38,7 @@ function flattenRoot(schema: JsonObject, root: JsonObject, depth: number): JsonO
     if (!properties.has(name)) properties.set(name, property);
   const choices = new Map<string, Map<string, unknown>>();
   for (const [name, property] of alternatives.flatMap(propertiesOf)) {
-    choices.set(name, (choices.get(name) ?? new Map()).set(JSON.stringify(property), property));
+    choices.set(name, (choices.get(name) ?? new Map()).set(stringifyExact(property), property));
   }
   for (const [name, variants] of choices) {
     const all = [...variants.values()];

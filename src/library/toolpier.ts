@@ -5,6 +5,7 @@ import type { Config } from '../config/schema.js';
 import type { ToolDefinition } from '../core/endpoint.js';
 import { ToolError } from '../core/errors.js';
 import type { JsonObject } from '../core/json.js';
+import { rounded } from '../core/numbers.js';
 import { type ToolResult, textResult } from '../core/result.js';
 import type { Tool } from '../core/tool.js';
 import type { CallOptions } from './call-options.js';
@@ -54,7 +55,11 @@ export async function createToolpier({
 
   const call: Toolpier['call'] = (name, args = {}, { signal, onProgress, wantsData } = {}) =>
     gateway
-      .callTool(caller, { name, arguments: args }, { signal, progress: onProgress, wantsData })
+      .callTool(
+        caller,
+        { name, arguments: args },
+        { signal, progress: onProgress && ((update) => onProgress(rounded(update))), wantsData },
+      )
       .catch((error: unknown) => {
         if (error instanceof ToolError) return textResult(error.message, true);
         throw error;

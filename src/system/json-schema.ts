@@ -1,11 +1,14 @@
 // JSON Schema, for rules on arguments. The validator is loaded at its first use, and with `require`, since a config is
 // read without waiting.
+
 import { createRequire } from 'node:module';
 import type { Ajv, ErrorObject, Options, ValidateFunction } from 'ajv';
 import { messageOf } from '../core/errors.js';
 import { isJsonObject, type JsonObject } from '../core/json.js';
 import { referenced } from '../core/json-text-arguments.js';
 import { didYouMean } from '../core/nearest.js';
+import { copyOf, rounded } from '../core/numbers.js';
+import { compareNumbersExactly, replaceKeyword, standInFor } from './exact-keywords.js';
 
 /** How `pattern`, `const` and `enum` see a value. One path has several spellings. */
 export interface Comparison {
@@ -32,7 +35,7 @@ let strictMetaSchema: { keywords: string[]; validate: ValidateFunction } | undef
 export function ruleSchemaProblem(schema: JsonObject): SchemaProblem | undefined {
   strictMetaSchema ??= compileStrictMetaSchema();
   const { keywords, validate } = strictMetaSchema;
-  const [error] = validate(schema) ? [] : (validate.errors ?? []);
+  const [error] = validate(rounded(schema)) ? [] : (validate.errors ?? []);
   if (error) {
     const { propertyName: keyword, message } = error;
     const path = pathOf(error);
@@ -68,7 +71,8 @@ export function compileRuleSchema(schema: JsonObject): (value: unknown, comparis
   const validator = newValidator({ meta: false, passContext: true, strictSchema: true });
   type Test = (this: Comparison, value: unknown) => boolean;
   const replace = <Expected>(keyword: string, compile: (expected: Expected) => Test): void =>
-    void validator.removeKeyword(keyword).addKeyword({ keyword, compile, errors: false });
+    replaceKeyword(validator, keyword, compile);
+  compareNumbersExactly(validator);
   const oneOf = (choices: unknown[]): Test =>
     function (value) {
       return choices.some((choice) => this.isSame(value, choice));
@@ -81,8 +85,12 @@ export function compileRuleSchema(schema: JsonObject): (value: unknown, comparis
       return typeof value !== 'string' || this.spellingsOf(value).some((spelling) => pattern.test(spelling));
     };
   });
-  const validate = validator.compile(schema);
-  return (value, comparison) => validate.call(comparison, value);
+  const validate = validator.compile(standInFor(schema));
+  return (value, comparison) => {
+    const holder = standInFor([value]);
+    const place = { parentData: holder, parentDataProperty: 0, instancePath: '', rootData: holder, dynamicAnchors: {} };
+    return validate.call(comparison, holder[0], place);
+  };
 }
 
 export interface ArgumentSchema {
@@ -99,9 +107,11 @@ export function compileArgumentSchema(toolSchema: JsonObject, name: string): Arg
     if (key === '$id' || key === '$schema') return undefined;
     return key === '$ref' ? value.replace(/^#(?=\/|$)/, '#/definitions/tool') : value;
   });
-  const { properties, patternProperties, additionalProperties = true } = tool;
-  const isDeclared = isJsonObject(properties) && Object.hasOwn(properties, name);
-  const own = isDeclared ? properties[name] : Boolean(patternProperties) || additionalProperties;
+  const schemaIn = ({ properties, patternProperties, additionalProperties = true }: JsonObject): unknown => {
+    const isDeclared = isJsonObject(properties) && Object.hasOwn(properties, name);
+    return isDeclared ? properties[name] : Boolean(patternProperties) || additionalProperties;
+  };
+  const own = schemaIn(tool);
   const compile = (options: Options): ValidateFunction => {
     const regExp = Object.assign((source: string) => patternOf(source), { code: 'patternOf' });
     const isDraft7 = /draft-0\d/.test(String(toolSchema.$schema));
@@ -114,13 +124,13 @@ export function compileArgumentSchema(toolSchema: JsonObject, name: string): Arg
   const fill = compile({ useDefaults: true, allErrors: true });
   return {
     problemWith(value) {
-      const [error] = check({ value }) ? [] : (check.errors ?? []);
+      const [error] = check({ value: rounded(value) }) ? [] : (check.errors ?? []);
       if (!error) return undefined;
       return `${[name, ...pathOf(error).slice(1)].join('.')} ${own === false ? 'is not one of its arguments' : error.message}`;
     },
     withDefaults(value) {
       const holder = {
-        value: structuredClone(value === undefined ? defaultOf(own, { definitions: { tool } }) : value),
+        value: copyOf(value === undefined ? defaultOf(schemaIn(toolSchema), toolSchema) : value),
       };
       fill(holder);
       return holder.value;

@@ -19,7 +19,14 @@ async function pierIn(box, options) {
 }
 
 test('the exports are the documented ones', () => {
-  expect(Object.keys(library).sort()).toEqual(['ToolError', 'createToolpier', 'defineTool']);
+  expect(Object.keys(library).sort()).toEqual([
+    'ExactNumber',
+    'ToolError',
+    'createToolpier',
+    'defineTool',
+    'parseExact',
+    'stringifyExact',
+  ]);
 });
 
 test("the working folder's project applies, and no other", async ({ box }) => {

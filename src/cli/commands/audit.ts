@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { UsageError } from '../../core/errors.js';
+import { stringifyExact } from '../../core/exact-json.js';
 import type { JsonObject } from '../../core/json.js';
 import { AuditReader } from '../../gateway/audit/reader.js';
 import { globList } from '../../gateway/policy/globs.js';
@@ -51,7 +52,7 @@ export function addAudit(program: Command): void {
     const matches = filterOf(flags);
     const last = flags.last ?? (process.stdout.isTTY && flags.since === undefined ? 50 : undefined);
     const show = async (entry: JsonObject): Promise<void> => {
-      if (!process.stdout.write(`${flags.json ? JSON.stringify(entry) : lineOf(entry)}\n`))
+      if (!process.stdout.write(`${flags.json ? stringifyExact(entry) : lineOf(entry)}\n`))
         await once(process.stdout, 'drain').catch(() => process.exit());
     };
     let count = 0;
@@ -83,10 +84,10 @@ function filterOf({ tool, caller, outcome, since }: AuditFlags): (entry: JsonObj
 
 function lineOf({ v: _, time, event, ...entry }: JsonObject): string {
   const plain = (value: unknown): string => String(value).replace(/\p{Cc}/gu, ' ');
-  if (event) return `${plain(time)}  ${painted('cyan', plain(event))}  ${plain(JSON.stringify(entry))}`;
+  if (event) return `${plain(time)}  ${painted('cyan', plain(event))}  ${plain(stringifyExact(entry))}`;
   const outcome = painted(COLOURS.get(entry.outcome) ?? 'dim', plain(entry.outcome).padEnd(9));
   const project = entry.project && `in ${entry.project}`;
-  const details = [project, entry.arguments && JSON.stringify(entry.arguments), entry.error].filter(Boolean).join('  ');
+  const details = [project, entry.arguments && stringifyExact(entry.arguments), entry.error].filter(Boolean).join('  ');
   return `${plain(time)}  ${outcome} ${plain(entry.caller)}  ${plain(entry.tool)}  ${plain(entry.ms)} ms  ${painted('dim', plain(details))}`;
 }
 

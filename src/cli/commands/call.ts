@@ -2,6 +2,7 @@ import { text as readAll } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import type { Progress } from '../../core/call-context.js';
 import { messageOf, UnknownToolError, UsageError } from '../../core/errors.js';
+import { parseExact, stringifyExact } from '../../core/exact-json.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import type { ContentBlock } from '../../core/result.js';
 import { log } from '../log.js';
@@ -27,7 +28,7 @@ export function addCall(program: Command): void {
       const result = await app.gateway
         .callTool(app.callerVia('terminal'), { name, arguments: args }, { progress })
         .catch(unknownToolAsUsage);
-      print(options.json ? `${JSON.stringify(result, null, 2)}\n` : (result.content ?? []).map(linesOf).join(''));
+      print(options.json ? `${stringifyExact(result, null, 2)}\n` : (result.content ?? []).map(linesOf).join(''));
       if (result.isError) process.exitCode = 1;
     });
   });
@@ -37,7 +38,7 @@ function parseArguments(json: string): JsonObject {
   const fix = `Give one JSON object in single quotes, such as '{"path": "README.md"}'.`;
   let args: unknown;
   try {
-    args = JSON.parse(json);
+    args = parseExact(json);
   } catch (error) {
     throw new UsageError(`The arguments are not JSON (${messageOf(error)}). ${fix}`);
   }

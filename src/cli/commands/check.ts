@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { ProjectReport } from '../../app/project-report.js';
 import type { Report } from '../../app/report.js';
+import { stringifyExact } from '../../core/exact-json.js';
 import { withoutControlCharacters } from '../../system/log.js';
 import { painted } from '../colour.js';
 import { type CommonOptions, withCommonOptions, withExamples, withRootOption } from '../options.js';
@@ -29,7 +30,7 @@ export function addCheck(program: Command): void {
         const projects = (await import('../../app/project-report.js')).projectReports(app.settings, app.services.log);
         const ok = [report, ...report.sources, ...projects].every(({ faults }) => faults.length === 0);
         const data = { ok, ...report, ...(projects.length > 0 && { projects }) };
-        process.stdout.write(`${options.json ? JSON.stringify(data, null, 2) : textOfReport(report, projects)}\n`);
+        process.stdout.write(`${options.json ? stringifyExact(data, null, 2) : textOfReport(report, projects)}\n`);
         if (!ok) process.exitCode = 1;
       },
       (settings) => ({

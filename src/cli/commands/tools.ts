@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { signatureOf } from '../../core/arguments.js';
 import type { ToolDefinition } from '../../core/endpoint.js';
+import { stringifyExact } from '../../core/exact-json.js';
 import { log } from '../log.js';
 import { type CommonOptions, withCommonOptions, withExamples, withRootOption } from '../options.js';
 import { awaitSources, print, withApp } from '../terminal.js';
@@ -24,7 +25,7 @@ export function addTools(program: Command): void {
         query.length > 0 ? (await view.search(query.join(' '), caller)).slice(0, HITS_SHOWN) : view.listed(caller);
       const tools = found.map(({ definition }) => definition);
       if (tools.length === 0) log.info(query.length > 0 ? 'No tool matches.' : 'The config turns no tool on.');
-      print(options.json ? `${JSON.stringify(tools, null, 2)}\n` : tools.map(summaryOf).join(''));
+      print(options.json ? `${stringifyExact(tools, null, 2)}\n` : tools.map(summaryOf).join(''));
     }),
   );
 }

@@ -1,4 +1,5 @@
 import { isSecretName } from '../../config/secrets.js';
+import { ExactNumber } from '../../core/exact-json.js';
 import type { JsonObject } from '../../core/json.js';
 import type { Redactor } from '../../system/redactor.js';
 
@@ -39,7 +40,8 @@ export function briefText(text: string, redactor: Redactor): string {
 export function briefValue(value: unknown, redactor: Redactor, budget = { values: ARGUMENT_VALUES }): unknown {
   budget.values--;
   if (typeof value === 'string') return briefText(value, redactor);
-  if (typeof value !== 'object' || value === null)
+  if (value instanceof ExactNumber && value.text.length > TEXT_CHARS) return briefText(value.text, redactor);
+  if (typeof value !== 'object' || value === null || value instanceof ExactNumber)
     return redactor.redact(String(value)) === String(value) ? value : '[hidden]';
   const kept: [string, unknown][] = [];
   for (const key in value) {

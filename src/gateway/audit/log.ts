@@ -1,5 +1,6 @@
 import type { AuditSettings } from '../../config/settings.js';
 import { messageOf } from '../../core/errors.js';
+import { stringifyExact } from '../../core/exact-json.js';
 import type { JsonObject } from '../../core/json.js';
 import { onExit } from '../../system/exit-hook.js';
 import { stateFolder } from '../../system/paths/folders.js';
@@ -87,7 +88,7 @@ export class AuditLog {
   };
 
   #add(entry: JsonObject): void {
-    const line = JSON.stringify(entry);
+    const line = stringifyExact(entry);
     if (this.#isFailing && this.#chars + line.length > MOST_CHARS_WAITING) {
       this.#countLoss();
       return;
@@ -144,7 +145,7 @@ export class AuditLog {
     if (!this.#lost) return;
     this.diagnostics.log.error(`The audit log lost ${this.#lost.count} lines while it could not be written.`);
     this.#queue(
-      JSON.stringify({ v: FORMAT_VERSION, time: new Date().toISOString(), event: 'lines_lost', ...this.#lost }),
+      stringifyExact({ v: FORMAT_VERSION, time: new Date().toISOString(), event: 'lines_lost', ...this.#lost }),
     );
     this.#lost = undefined;
   }

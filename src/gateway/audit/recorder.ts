@@ -1,6 +1,7 @@
 import type { CallMethod } from '../../core/endpoint.js';
 import { messageOf, RpcError, ToolError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/json.js';
+import { copyOf } from '../../core/numbers.js';
 import { digestOf } from '../../system/digest.js';
 import type { Call } from '../call.js';
 import type { GatewayConfig } from '../config.js';
@@ -65,7 +66,7 @@ export class Recorder {
   async pause(record: CallRecord, params: JsonObject, requestState: unknown): Promise<void> {
     const entry = this.#endRequest(record, 'cancelled', undefined);
     // The copy lets go of the long texts that the summary's were cut from.
-    await this.#paused.add(pauseKey(record, params, requestState), structuredClone(entry), record.pauses + 1);
+    await this.#paused.add(pauseKey(record, params, requestState), copyOf(entry), record.pauses + 1);
   }
 
   /** Makes the request a part of the paused call that it answers. Without one, it stays a call of its own. */

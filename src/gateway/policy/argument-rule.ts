@@ -1,5 +1,7 @@
 import type { ArgumentRuleEntry } from '../../config/policy-schema.js';
+import { stringifyExact } from '../../core/exact-json.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { isWhole, rounded, withFractionsRounded } from '../../core/numbers.js';
 import { type Comparison, compileRuleSchema } from '../../system/json-schema.js';
 import type { CatalogEntry } from '../catalog.js';
 import { globList } from './globs.js';
@@ -35,7 +37,7 @@ export class ArgumentRule {
     profileName: string,
   ) {
     const named = Object.entries(written.when ?? written.unless ?? {});
-    const text = JSON.stringify(written);
+    const text = stringifyExact(written);
     this.glob = written.tool;
     this.isUnless = !written.when;
     this.argumentNames = named.map(([name]) => name);
@@ -64,7 +66,20 @@ export class ArgumentRule {
     return this.isUnless ? !allMatch : allMatch;
   }
 
+  /** A server may read 4.99999999999999999999 as it is or as 5, so here too the reading that binds counts. */
   #conditionFor(expected: unknown): Condition {
+    const exact = this.#comparedWith(expected);
+    const nearest = withFractionsRounded(expected);
+    const inexact = nearest === expected ? exact : this.#comparedWith(nearest);
+    return (value, comparison) => {
+      const matches = exact(value, comparison);
+      const read = rounded(value, (number) => !isWhole(number));
+      if (matches !== this.isUnless || (read === value && inexact === exact)) return matches;
+      return inexact(read, comparison);
+    };
+  }
+
+  #comparedWith(expected: unknown): Condition {
     if (!isJsonObject(expected)) return (value, comparison) => comparison.isSame(value, expected);
     return compileRuleSchema(this.isUnless ? withImpliedType(expected) : expected);
   }

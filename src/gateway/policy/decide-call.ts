@@ -1,4 +1,5 @@
 import { messageOf, ToolError } from '../../core/errors.js';
+import { parseExact } from '../../core/exact-json.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { boundedTester } from '../../system/bounded-match.js';
 import { type ArgumentSchema, compileArgumentSchema } from '../../system/json-schema.js';
@@ -127,7 +128,7 @@ function takesOnlyText(name: string, { definition }: CatalogEntry): boolean {
 
 function parsed(text: string): unknown[] {
   try {
-    return [JSON.parse(text)];
+    return [parseExact(text)];
   } catch {
     return [];
   }

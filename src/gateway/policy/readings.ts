@@ -1,6 +1,8 @@
 // What an argument means to the tool that gets it, so that another spelling of a value does not slip past a rule.
+
 import { posix, relative, sep } from 'node:path';
-import { canonicalJson, type JsonObject } from '../../core/json.js';
+import type { JsonObject } from '../../core/json.js';
+import { isSameJson } from '../../core/numbers.js';
 import type { Comparison } from '../../system/json-schema.js';
 import { absolutePath } from '../../system/paths/folders.js';
 import { isWithin, routeOf } from '../../system/paths/real-path.js';
@@ -25,7 +27,7 @@ export interface Readings {
 
 const EXACT: Comparison = {
   spellingsOf: (text) => [text],
-  isSame: (value, expected) => canonicalJson(value) === canonicalJson(expected),
+  isSame: (value, expected) => isSameJson(value, expected),
 };
 
 /** For an argument that toolpier knows to be a path. `base` is the folder that a relative one starts at. */

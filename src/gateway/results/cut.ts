@@ -1,3 +1,4 @@
+import { stringifyExact } from '../../core/exact-json.js';
 import { isJsonObject, parseJsonObject } from '../../core/json.js';
 import { type ContentBlock, type LongText, type TextOutput, type ToolResult, textResult } from '../../core/result.js';
 import { Spool } from '../../system/spool.js';
@@ -28,10 +29,10 @@ export function cutOutput(output: TextOutput | ToolResult, limit: number, keep: 
 /** Some clients show a model the structured content in place of the text, so when it is too long it becomes text. */
 function withinStructure(result: ToolResult, limit: number): ToolResult {
   const { structuredContent, ...plain } = result;
-  const json = JSON.stringify(structuredContent) ?? '';
+  const json = stringifyExact(structuredContent) ?? '';
   if (json.length <= limit) return result;
   const isRepeated = plain.content.some(
-    ({ text }) => typeof text === 'string' && JSON.stringify(parseJsonObject(text)) === json,
+    ({ text }) => typeof text === 'string' && stringifyExact(parseJsonObject(text)) === json,
   );
   return isRepeated ? plain : { ...plain, content: [...plain.content, { type: 'text', text: json }] };
 }

@@ -1,4 +1,5 @@
 import { signatureOf, typeOf } from '../../core/arguments.js';
+import { stringifyExact } from '../../core/exact-json.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import type { CatalogEntry } from '../catalog.js';
 
@@ -23,7 +24,7 @@ export function hitOf({ name, definition: { description = '', inputSchema } }: C
 
 /** For a search by its exact name. */
 export function wholeHitOf({ name, definition: { description = '', inputSchema } }: CatalogEntry): string {
-  return `${name} ${JSON.stringify(inputSchema)}\n  ${description.trim().replace(/\s*[\n\r\u2028\u2029]/g, '\n  ')}`;
+  return `${name} ${stringifyExact(inputSchema)}\n  ${description.trim().replace(/\s*[\n\r\u2028\u2029]/g, '\n  ')}`;
 }
 
 /** Every required argument, and as many of the others as fit. */

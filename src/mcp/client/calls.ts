@@ -2,6 +2,7 @@ import type { Progress } from '../../core/call-context.js';
 import { waitAtMost } from '../../core/cancellation.js';
 import { Deadline } from '../../core/deadline.js';
 import { RpcError } from '../../core/errors.js';
+import { isJsonNumber } from '../../core/exact-json.js';
 import { InFlight } from '../../core/in-flight.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { traceContextIn } from '../../core/trace-context.js';
@@ -120,7 +121,7 @@ export class Calls {
 
   progress({ progressToken, ...update }: JsonObject): void {
     const call = this.#calls.get(Number(progressToken));
-    if (!call?.isOpen || typeof update.progress !== 'number') return;
+    if (!call?.isOpen || !isJsonNumber(update.progress)) return;
     call.noteProgress();
     call.request.context?.progress?.(update as JsonObject & Progress);
   }

@@ -1,5 +1,7 @@
 // Messages as text and as events. One past the limit fails its own request, and leaves the transport as it was.
+
 import { ToolError } from '../../core/errors.js';
+import { parseExact, stringifyExact } from '../../core/exact-json.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { BodyTooLargeError } from '../../system/http-client.js';
 import { EDGE_BYTES, lineReader, MAX_MESSAGE_BYTES } from '../../system/line-reader.js';
@@ -16,7 +18,7 @@ export function tooLargeToSend(): ToolError {
 }
 
 export function serialize(message: JsonObject): string {
-  const text = JSON.stringify(message);
+  const text = stringifyExact(message);
   if (Buffer.byteLength(text) > MAX_MESSAGE_BYTES) throw tooLargeToSend();
   return text;
 }
@@ -24,7 +26,7 @@ export function serialize(message: JsonObject): string {
 /** The JSON-RPC messages in a body or an event, which holds one or a batch. */
 export function messagesIn(text: string): JsonObject[] {
   try {
-    const value: unknown = JSON.parse(text);
+    const value: unknown = parseExact(text);
     return (Array.isArray(value) ? value : [value]).filter((item) => isJsonObject(item) && item.jsonrpc === '2.0');
   } catch {
     return [];

@@ -1,4 +1,5 @@
 import { ToolError } from '../../core/errors.js';
+import { stringifyExact } from '../../core/exact-json.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { LEGACY_VERSIONS, MODERN_VERSION } from '../wire/protocol.js';
 import type { Revision } from './revision.js';
@@ -24,7 +25,7 @@ function withObjectContentOnly(result: JsonObject): JsonObject {
   if (result.structuredContent === undefined || isJsonObject(result.structuredContent)) return result;
   const { structuredContent, ...plain } = result;
   if (Array.isArray(plain.content) && plain.content.length > 0) return plain;
-  return { ...plain, content: [{ type: 'text', text: JSON.stringify(structuredContent) }] };
+  return { ...plain, content: [{ type: 'text', text: stringifyExact(structuredContent) }] };
 }
 
 /** Legacy clients refuse the whole list if one output schema is not that of an object. */

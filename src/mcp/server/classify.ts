@@ -1,8 +1,11 @@
 // Decides which revision a message belongs to, by the SDK's rules.
+
 import { classifyInboundRequest, type InboundHttpRequest } from '@modelcontextprotocol/server';
 import { LRUCache } from 'lru-cache';
 import { RpcError } from '../../core/errors.js';
+import { isJsonNumber } from '../../core/exact-json.js';
 import { isJsonObject } from '../../core/json.js';
+import { isWhole } from '../../core/numbers.js';
 import { legacy } from '../revisions/legacy.js';
 import type { Revision } from '../revisions/revision.js';
 import { revisionOf } from '../revisions/table.js';
@@ -23,12 +26,23 @@ export function classify(body: unknown, headers?: Headers): Revision {
   const key = cacheKeyOf(body, headers);
   const known = key && accepted.get(key);
   if (known) return known;
-  const outcome = classifyInboundRequest({ httpMethod: 'POST', ...headers, body });
+  const outcome = classifyInboundRequest({ httpMethod: 'POST', ...headers, body: withPlainIds(body) });
   if (outcome.kind === 'reject') throw new RpcError(outcome.code, outcome.message, outcome.data);
   if (outcome.kind === 'legacy') return legacy;
   const revision = revisionOf(outcome.classification.revision ?? 'unknown', true);
   if (key) accepted.set(key, revision);
   return revision;
+}
+
+/** The protocol allows any integer as an id or a progress token, and the SDK only those below 2^53. */
+function withPlainIds(body: unknown): unknown {
+  if (Array.isArray(body)) return body.map(withPlainIds);
+  if (!isJsonObject(body)) return body;
+  const isLarge = (id: unknown): boolean => isJsonNumber(id) && isWhole(id) && !Number.isSafeInteger(id);
+  const plain = isLarge(body.id) ? { ...body, id: 0 } : body;
+  const { params } = body;
+  if (!isJsonObject(params) || !isJsonObject(params._meta) || !isLarge(params._meta.progressToken)) return plain;
+  return { ...plain, params: { ...params, _meta: { ...params._meta, progressToken: 0 } } };
 }
 
 /** Holds all that the verdict on a request depends on. It is undefined for any other message. */

@@ -5,6 +5,7 @@ import type { Endpoint, OpenCall } from '../../core/endpoint.js';
 import { RpcError, ToolError } from '../../core/errors.js';
 import { InFlight } from '../../core/in-flight.js';
 import type { JsonObject } from '../../core/json.js';
+import { isSameJson } from '../../core/numbers.js';
 import { textResult } from '../../core/result.js';
 import type { Revision } from '../revisions/revision.js';
 import {
@@ -158,6 +159,7 @@ export class ClientConnection {
   }
 
   #cancel(requestId: unknown): void {
-    for (const { id, context } of this.#running.all()) if (id === requestId) context?.cancel(new Cancellation());
+    for (const { id, context } of this.#running.all())
+      if (isSameJson(id, requestId)) context?.cancel(new Cancellation());
   }
 }

@@ -1,6 +1,7 @@
 // How JSON from a client is read, on every transport.
 
 import { messageOf, RpcError } from '../../core/errors.js';
+import { parseExact } from '../../core/exact-json.js';
 import { MAX_MESSAGE_BYTES } from '../../system/line-reader.js';
 import { INVALID_REQUEST, PARSE_ERROR } from './protocol.js';
 
@@ -22,7 +23,7 @@ export function parseJson(bytes: Uint8Array): unknown {
     throw new RpcError(INVALID_REQUEST, `The message nests more than ${MAX_NESTING} levels deep. Send a flatter one.`);
   }
   try {
-    return JSON.parse(utf8.decode(bytes));
+    return parseExact(utf8.decode(bytes));
   } catch (error) {
     throw new RpcError(PARSE_ERROR, `The message is not valid JSON in UTF-8: ${messageOf(error)}`);
   }

@@ -1,9 +1,11 @@
 // JSON-RPC messages, and how toolpier writes its own.
+
 import type { RpcError } from '../../core/errors.js';
+import { type ExactNumber, isJsonNumber, stringifyExact } from '../../core/exact-json.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { LEGACY_VERSIONS } from './protocol.js';
 
-export type RequestId = string | number;
+export type RequestId = string | number | ExactNumber;
 
 /** A request, a notification (no `id`) or a response (no `method`). */
 export interface Message {
@@ -43,7 +45,7 @@ export function isPlainLegacyMessage(body: unknown, version?: string): body is M
 }
 
 export function encode(message: Message): string {
-  return JSON.stringify({ jsonrpc: '2.0', ...message });
+  return stringifyExact({ jsonrpc: '2.0', ...message });
 }
 
 /** Adds to a message's `_meta`, whose own keys come first. */
@@ -53,11 +55,11 @@ export function withMeta(message: Message, meta: JsonObject): Message {
 }
 
 export function errorReply(id: RequestId | null, { code, message, data }: RpcError): Reply {
-  return { json: JSON.stringify({ jsonrpc: '2.0', id, error: { code, message, data } }), errorCode: code };
+  return { json: stringifyExact({ jsonrpc: '2.0', id, error: { code, message, data } }), errorCode: code };
 }
 
 /** The id that a refusal of `body` should carry. */
 export function requestIdOf(body: unknown): RequestId | null {
   if (!isJsonObject(body) || !('method' in body)) return null;
-  return typeof body.id === 'string' || typeof body.id === 'number' ? body.id : null;
+  return typeof body.id === 'string' || isJsonNumber(body.id) ? body.id : null;
 }

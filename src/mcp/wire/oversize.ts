@@ -1,7 +1,8 @@
+import { numberFrom } from '../../core/exact-json.js';
 import type { RequestId } from './messages.js';
 
 const PLAIN_MEMBER = String.raw`\s*"\w+"\s*:\s*"[^"\\]*"\s*`;
-const ID_MEMBER = String.raw`\s*"id"\s*:\s*(-?\d{1,15}|"[ !#-[\]-~]*")\s*`;
+const ID_MEMBER = String.raw`\s*"id"\s*:\s*(-?(?:0|[1-9]\d*)|"[ !#-[\]-~]*")\s*`;
 const LEADING_ID = new RegExp(String.raw`^\s*\{(?:${PLAIN_MEMBER},)*${ID_MEMBER},`);
 const TRAILING_ID = new RegExp(String.raw`,${ID_MEMBER}(?:,${PLAIN_MEMBER})*\}\s*$`);
 
@@ -9,5 +10,5 @@ const TRAILING_ID = new RegExp(String.raw`,${ID_MEMBER}(?:,${PLAIN_MEMBER})*\}\s
 export function idAtEdge(head: string, tail: string): RequestId | null {
   const [, id] = LEADING_ID.exec(head) ?? TRAILING_ID.exec(tail) ?? [];
   if (id === undefined) return null;
-  return id.startsWith('"') ? id.slice(1, -1) : Number(id);
+  return id.startsWith('"') ? id.slice(1, -1) : numberFrom(id);
 }

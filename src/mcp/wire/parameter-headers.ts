@@ -1,5 +1,6 @@
 // Under 2026-07-28, HTTP headers repeat a request's method, its name and the arguments marked `x-mcp-header`.
 
+import { ExactNumber } from '../../core/exact-json.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { PROTOCOL_VERSION_META_KEY } from './protocol.js';
 
@@ -45,7 +46,8 @@ export function parameterHeaders(schema: JsonObject): (args: JsonObject) => Reco
     if (mirrors.length === 0) return undefined;
     const headers: Record<string, string> = {};
     for (const [header, value] of valuesOf(mirrors, args))
-      if (typeof value !== 'object') headers[header.toLowerCase()] = encode(String(value));
+      if (typeof value !== 'object' || value instanceof ExactNumber)
+        headers[header.toLowerCase()] = encode(String(value));
     return headers;
   };
 }

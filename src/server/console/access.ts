@@ -1,5 +1,6 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import type { App } from '../../app/app.js';
+import { stringifyExact } from '../../core/exact-json.js';
 import { bearerOf } from '../auth/identify.js';
 import { tokenDigest } from '../auth/token-digest.js';
 import { type Exchange, HttpError, queryOf, type Routes } from '../http/exchange.js';
@@ -41,7 +42,7 @@ export function consoleAt(base: string, configured: string | undefined, app: App
 
   const answering = (name: string) => async (exchange: Exchange) => {
     admit(exchange, bearerOf(exchange));
-    exchange.json(200, JSON.stringify(await (await api()).answer(name, exchange)));
+    exchange.json(200, stringifyExact(await (await api()).answer(name, exchange)));
   };
 
   const routes: Routes = new Map([['', { GET: page }]]);

@@ -1,6 +1,7 @@
 // The REST dialect: three routes for scripts, with failures as plain text.
 
 import { RateLimitError, RpcError, ToolError, UnknownToolError } from '../../core/errors.js';
+import { stringifyExact } from '../../core/exact-json.js';
 import { identity } from '../../core/identity.js';
 import { textOf } from '../../core/result.js';
 import { traceContextIn } from '../../core/trace-context.js';
@@ -54,5 +55,5 @@ function statusOf(error: RpcError | ToolError): number {
 }
 
 function succeed(exchange: Exchange, value: unknown): void {
-  exchange.json(200, `${JSON.stringify(value)}\n`);
+  exchange.json(200, `${stringifyExact(value)}\n`);
 }

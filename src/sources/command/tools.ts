@@ -7,6 +7,7 @@ import { defineTool } from '../../core/define-tool.js';
 import { ToolError } from '../../core/errors.js';
 import type { Effect, PathArgument, Tool } from '../../core/tool.js';
 import { entryAt } from '../../system/paths/real-path.js';
+import { takingExactNumbers } from './exact-input.js';
 import { invocationOf, type Values } from './invocation.js';
 import type { JobSource } from './jobs.js';
 import type { Program } from './launch.js';
@@ -40,7 +41,7 @@ export function typedTool(declared: CommandTool, program: Program & Runners): To
     openWorld: true,
     timeoutMs: timeoutMs ?? program.timeoutMs ?? DEFAULT_TIMEOUT_MS,
     paths: { ...folder.paths, ...paths },
-    input: z.object({ ...shape, ...folder.shape }),
+    input: takingExactNumbers(z.object({ ...shape, ...folder.shape }), parameters),
     async run(values, context) {
       const confined = await withConfinedPaths(values as Values, paths, context);
       const invocation = { ...invocationOf(declared, confined), cwd: folder.chosenIn(context) };

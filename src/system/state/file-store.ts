@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { mkdir, readdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { codeOf, messageOf } from '../../core/errors.js';
+import { stringifyExact } from '../../core/exact-json.js';
 import { parseJsonObject } from '../../core/json.js';
 import type { Logger } from '../../core/logger.js';
 import { writeAtomically } from '../atomic-write.js';
@@ -149,7 +150,7 @@ function fileName(key: string): string {
 }
 
 export const documentOf = <Value>(value: Value, { version }: StateKind<Value>): string =>
-  JSON.stringify({ version, value });
+  stringifyExact({ version, value });
 
 /** `path` is what an error calls the document. */
 export function parseStored<Value>(

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import { messageOf } from '../../core/errors.js';
+import { stringifyExact } from '../../core/exact-json.js';
 import { type JsonObject, parseJsonObject } from '../../core/json.js';
 import type { Logger } from '../../core/logger.js';
 import { KeyedQueue } from '../keyed-queue.js';
@@ -120,7 +121,7 @@ function cluster(redis: Redis, connectAgain: () => Promise<Redis>, log: Logger):
   }
 
   return {
-    publish: (message) => void redis.publish(channel, JSON.stringify({ ...message, from: self })).catch(() => {}),
+    publish: (message) => void redis.publish(channel, stringifyExact({ ...message, from: self })).catch(() => {}),
     subscribe(listener) {
       if (!isListening) listen().catch((error) => log.debug(`Redis: ${messageOf(error)}`));
       isListening = true;
@@ -130,7 +131,7 @@ function cluster(redis: Redis, connectAgain: () => Promise<Redis>, log: Logger):
     ...redisTexts(redis, PREFIX, unreachable),
     async putTicket(key, value, ttlMs) {
       await redis
-        .eval(PUSH_WITH_EXPIRY, 1, `${PREFIX}tickets:${key}`, JSON.stringify(value), Math.ceil(ttlMs))
+        .eval(PUSH_WITH_EXPIRY, 1, `${PREFIX}tickets:${key}`, stringifyExact(value), Math.ceil(ttlMs))
         .catch(unreachable);
     },
     async takeTicket(key) {

@@ -6,6 +6,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { isSecretName } from '../../../config/secrets.js';
 import type { ServerSettings, StdioTransportSettings } from '../../../config/settings.js';
 import { messageOf } from '../../../core/errors.js';
+import { stringifyExact } from '../../../core/exact-json.js';
 import { digestOf } from '../../../system/digest.js';
 import type { Services } from '../../../system/services.js';
 import type { StateStore } from '../../../system/state/file-store.js';
@@ -85,7 +86,7 @@ export class InventoryCache {
   }
 
   async #write(lists: StoredLists): Promise<void> {
-    const text = JSON.stringify(lists);
+    const text = stringifyExact(lists);
     const isSecret = this.services.redactor.redact(text) !== text;
     this.#hasFailed = false;
     if (isSecret) this.#warn('stored', 'They quote a secret from the config.');
@@ -106,7 +107,7 @@ export class InventoryCache {
 /** Whether a JSON text names the folder, as a path or in a URI. */
 export function quotesFolder(json: string, folder: string): boolean {
   if (parse(folder).root === folder) return false;
-  return json.includes(JSON.stringify(folder).slice(1, -1)) || json.includes(pathToFileURL(folder).pathname);
+  return json.includes(stringifyExact(folder).slice(1, -1)) || json.includes(pathToFileURL(folder).pathname);
 }
 
 /** `node server.js` and `db-server --file=./app.db` are another server in each folder. */
@@ -119,5 +120,5 @@ function dependsOnFolder({ cwd, args, env }: StdioTransportSettings, folder: str
 
 /** The key under which the first release stored the lists. */
 function releasedKey(transport: ServerSettings['transport']): string {
-  return createHash('sha256').update(JSON.stringify(transport)).digest('hex');
+  return createHash('sha256').update(stringifyExact(transport)).digest('hex');
 }

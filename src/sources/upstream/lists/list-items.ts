@@ -2,6 +2,7 @@ import { isSpecType } from '@modelcontextprotocol/client';
 import { RpcError } from '../../../core/errors.js';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import type { Logger } from '../../../core/logger.js';
+import { rounded } from '../../../core/numbers.js';
 import type { ServerConnection } from '../../../mcp/client/connection.js';
 import { hasUsableHeaderMarks } from '../../../mcp/wire/parameter-headers.js';
 import { METHOD_NOT_FOUND } from '../../../mcp/wire/protocol.js';
@@ -86,6 +87,6 @@ function nestsWithin(value: unknown, levels: number): boolean {
 
 /** Clients refuse a whole list over one `"description": null`. */
 function withoutMalformedFields(item: JsonObject, passes: (fields: JsonObject) => boolean): JsonObject {
-  if (passes(item)) return item;
-  return Object.fromEntries(Object.entries(item).filter(([field, value]) => passes({ [field]: value })));
+  if (passes(rounded(item))) return item;
+  return Object.fromEntries(Object.entries(item).filter(([field, value]) => passes({ [field]: rounded(value) })));
 }

@@ -1,5 +1,6 @@
 import { diffLines } from 'diff';
 import type { ServerSettings } from '../../../config/settings.js';
+import { stringifyExact } from '../../../core/exact-json.js';
 import { isJsonObject, visibleJson } from '../../../core/json.js';
 import { digestOf } from '../../../system/digest.js';
 import { routeIfAny } from '../../../system/paths/protected-paths.js';
@@ -60,7 +61,13 @@ export class Pins {
       );
       for (const definition of definitions) {
         const pin = pins.get(definition.name) ?? { name: definition.name, accepted: [] };
-        if (!pin.accepted.includes(digestOf(definition))) pins.set(pin.name, { ...pin, pending: definition });
+        const digest = digestOf(definition);
+        if (pin.accepted.includes(digest)) continue;
+        // Earlier versions pinned a definition with its numbers rounded. Such a pin passes once to the exact one.
+        const roundedAt = pin.accepted.indexOf(digestOf(JSON.parse(stringifyExact(definition))));
+        const change =
+          roundedAt < 0 ? { pending: definition } : { definition, accepted: pin.accepted.with(roundedAt, digest) };
+        pins.set(pin.name, { ...pin, ...change });
       }
       return [...pins.values()].filter(({ definition, pending }) => definition || pending);
     });

@@ -1,0 +1,143 @@
+import { createInterface } from 'node:readline';
+import { createToolpier, defineTool, ExactNumber, parseExact, stringifyExact } from 'toolpier';
+import { expect } from 'vitest';
+import * as z from 'zod';
+import { serveHttp } from '../support/clients.js';
+import { BIN, inProject, test } from '../support/scratch.js';
+
+const ID = '1234567890123456789';
+const NEXT_ID = '1234567890123456790';
+const NUMBERS = `[${ID},0.1234567890123456789012,-1e400]`;
+const mcpServers = { a: { command: process.execPath, args: [inProject('test/fixtures/exact-numbers.mjs')] } };
+const exact = (text) => new ExactNumber(text);
+const request = (method, params) => `{"jsonrpc":"2.0","id":${NEXT_ID},"method":"${method}","params":${params}}`;
+const ECHO = `{"name":"a_echo","arguments":{"all":${NUMBERS}},"_meta":{"progressToken":${ID},"mine":1e999}}`;
+
+async function libraryWith(box, config, tools) {
+  const toolpier = await createToolpier({ config: box.config(stringifyExact(config))[1], tools });
+  box.afterwards(() => toolpier.close());
+  return toolpier;
+}
+
+test('any JSON keeps its numbers and its strings', () => {
+  let seed = 14;
+  const below = (limit) => {
+    seed = (seed * 48_271) % 2_147_483_647;
+    return seed % limit;
+  };
+  const pick = (...choices) => choices[below(choices.length)];
+  const some = (most, make) => Array.from({ length: below(most) }, make);
+  const digits = () => `${some(25, () => below(10)).join('')}${1 + below(9)}`;
+  const long = () => `${pick('', '-')}${1 + below(9)}${'0'.repeat(17)}${digits()}${pick('', `.${digits()}`)}`;
+  const string = () => JSON.stringify(some(5, () => pick('"', '\\', ':', ',', '$1', 'é', long())).join(''));
+  const leaf = () =>
+    pick(long(), `${1 + below(9)}e${pick('', '-')}${400 + below(999)}`, below(1e9) / 7, string(), 'null');
+  const value = (depth) => {
+    if (depth === 0 || below(4) === 0) return String(leaf());
+    if (below(2) === 0) return `[${some(4, () => value(depth - 1))}]`;
+    return `{${some(4, (_, at) => `"${at === 0 ? '__proto__' : `k${at}`}":${value(depth - 1)}`)}}`;
+  };
+  for (let round = 0; round < 2000; round++) {
+    const text = value(4);
+    expect(stringifyExact(parseExact(text))).toBe(text);
+    expect(stringifyExact(parseExact(stringifyExact(parseExact(text), null, 2)))).toBe(text);
+  }
+  expect(parseExact('[9007199254740991,0.30000000000000004,1.50000000000000000000,1e300]')).toEqual([
+    9007199254740991, 0.30000000000000004, 1.5, 1e300,
+  ]);
+  expect(() => parseExact(`{${ID}:1}`)).toThrow(SyntaxError);
+  expect(() => exact('1,"admin":true')).toThrow(TypeError);
+});
+
+test('numbers cross stdio in ids, tokens, arguments, results, errors and schemas', async ({ box }) => {
+  const child = box.node([BIN, ...box.config({ mcpServers })]);
+  const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+  async function exchange(method, params) {
+    child.stdin.write(`${request(method, params)}\n`);
+    let seen = '';
+    while (!seen.includes('"id":')) seen += (await lines.next()).value;
+    expect(seen).toContain(`"id":${NEXT_ID},`);
+    return seen;
+  }
+  await exchange(
+    'initialize',
+    '{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"t","version":"1"}}',
+  );
+  expect(await exchange('tools/list', '{}')).toContain('"maximum":18446744073709551615');
+  const seen = await exchange('tools/call', ECHO);
+  for (const part of [
+    `all\\":${NUMBERS}`,
+    'mine\\":1e999',
+    `"n":${NUMBERS}`,
+    `"progressToken":${ID}`,
+    ':9007199254740993',
+  ])
+    expect(seen).toContain(part);
+  expect(await exchange('tools/call', '{"name":"a_fail"}')).toContain(`"data":${NUMBERS}`);
+});
+
+test('numbers cross REST, and HTTP to a second toolpier', async ({ box }) => {
+  const { url } = await serveHttp(box, box.config({ mcpServers }));
+  const headers = { 'content-type': 'application/json' };
+  const overRest = await (await fetch(`${url}/tools/call`, { method: 'POST', headers, body: ECHO })).text();
+  const outer = ['--config', box.write('../outer.json', { mcpServers: { b: { url: `${url}/mcp` } } })];
+  const { stdout } = await box.run(['call', 'b_a_echo', `{"all":${NUMBERS}}`, '--json', ...outer]);
+  for (const text of [overRest, stdout.replace(/\s/g, '')]) {
+    expect(text).toContain(`all\\":${NUMBERS}`);
+    expect(text).toContain(`"n":${NUMBERS}`);
+  }
+});
+
+test('an approval is for one id, and the audit log has its digits', async ({ box }) => {
+  const config = box.config({ mcpServers, audit: true, profiles: { default: { ask: ['a_echo'] } } });
+  const call = (id) => box.run(['call', 'a_echo', `{"row":${id}}`, ...config]);
+  const { url } = await serveHttp(box, config);
+  const ask = async (id) => {
+    const body = `{"name":"a_echo","arguments":{"row":${id}}}`;
+    const headers = { 'content-type': 'application/json' };
+    const text = await (await fetch(`${url}/tools/call`, { method: 'POST', headers, body })).text();
+    return /toolpier approve (\w+)/.exec(text)[1];
+  };
+  const first = await ask(ID);
+  expect(await ask(ID)).toBe(first);
+  expect(await ask(NEXT_ID)).not.toBe(first);
+  await call('1e400');
+  expect((await box.run(['audit', '--json', ...config])).stdout).toContain('{"row":1e400}');
+});
+
+test.for([
+  ['when', exact(ID), [ID, `${ID}.0`, '1.234567890123456789e18'], [NEXT_ID]],
+  ['unless', { enum: [exact(ID)] }, [NEXT_ID], [ID]],
+  ['when', { exclusiveMinimum: exact(ID) }, [NEXT_ID], [ID, '-1e400']],
+  ['when', 5, ['5.00000000000000000001'], ['5.1']],
+  ['unless', { maximum: 100 }, ['100.00000000000000000001'], ['99.99999999999999999999']],
+  ['unless', { exclusiveMinimum: 0 }, ['1e-400'], [ID]],
+  ['unless', { type: 'integer', multipleOf: 2 }, [ID, '2.00000000000000000001'], [NEXT_ID]],
+])('rule %# is neither dodged nor met by rounding', async ([key, row, denied, allowed], { box }) => {
+  const deny = [{ tool: 'a_echo', [key]: { row } }];
+  const toolpier = await libraryWith(box, { mcpServers, profiles: { default: { deny } } });
+  const answer = async (text) => (await toolpier.call('a_echo', { row: parseExact(text) })).content[0].text;
+  for (const text of denied) expect(await answer(text)).toContain('its arguments fall under');
+  for (const text of allowed) expect(await answer(text)).toContain(`"row":${text}`);
+});
+
+test('a tool that takes JavaScript numbers gets a fraction rounded, and never another id', async ({ box }) => {
+  const tool = defineTool({ name: 'n', description: 'n', input: z.object({ n: z.number() }), run: ({ n }) => `${n}` });
+  const toolpier = await libraryWith(box, {}, [tool]);
+  const answer = async (text) => (await toolpier.call('n', { n: exact(text) })).content[0].text;
+  expect(await answer('0.10000000000000001')).toBe('0.1');
+  expect(await answer(ID)).toContain('n: is too large for this tool to read exactly.');
+});
+
+test('a program gets the digits of a typed parameter', async ({ box }) => {
+  const parameters = [{ name: 'row', type: 'integer', minimum: 1 }];
+  const tools = box.write('../tools.json', { command: 'echo', tools: [{ name: 'show', parameters }] });
+  const config = box.config({ commands: { echo: { command: 'echo', tools } } });
+  const [{ name }] = JSON.parse((await box.run(['tools', '--json', ...config])).stdout).filter((tool) =>
+    /show/.test(tool.name),
+  );
+  const call = async (row) => (await box.run(['call', name, `{"row":${row}}`, ...config])).stdout;
+  expect(await call(ID)).toContain(ID);
+  expect(await call(`${ID}.5`)).toContain('must be a whole number');
+  expect(await call(`-${ID}`)).toContain('must be at least 1');
+});
