@@ -3,6 +3,7 @@ import { ToolError } from './errors.js';
 import { ExactNumber, stringifyExact } from './exact-json.js';
 import { isJsonObject, type JsonObject } from './json.js';
 import { didYouMean } from './nearest.js';
+import { exactNumbersIn, isMeasure, rounded } from './numbers.js';
 
 type Issue = StandardSchemaV1.Issue;
 
@@ -16,6 +17,20 @@ export function unknownArguments(args: JsonObject, schema: JsonObject): Issue[] 
     .filter((key) => !known.includes(key))
     .slice(0, ISSUES_SHOWN)
     .map((key) => ({ path: [key], message: `there is no such argument.${didYouMean(key, known)}` }));
+}
+
+/** Many programs write 0.1 as 0.10000000000000001. What the schema took as it is, or judged by its value, stays exact. */
+export function withRefusedFractionsRounded(args: JsonObject, issues: readonly Issue[]): JsonObject {
+  const refused = new Set<ExactNumber>();
+  for (const issue of issues) {
+    if ('code' in issue && issue.code === 'custom') continue;
+    for (const number of exactNumbersIn(valueAt(args, issue.path ?? []))) refused.add(number);
+  }
+  return refused.size === 0 ? args : rounded(args, (number) => refused.has(number) && isMeasure(number));
+}
+
+function valueAt(args: JsonObject, path: NonNullable<Issue['path']>): unknown {
+  return path.reduce<unknown>((outer, step) => Object(outer)[typeof step === 'object' ? step.key : step], args);
 }
 
 /** Says what is wrong with each argument, then what the tool takes. */
@@ -44,11 +59,10 @@ export function signatureOf(schema: JsonObject): string {
 function explain({ path = [], message }: Issue, args: JsonObject): string {
   const keys = path.map((segment) => String(typeof segment === 'object' ? segment.key : segment));
   if (keys.length === 0) return message;
-  const given = keys.reduce<unknown>((outer, key) => Object(outer)[key], args);
-  if (given instanceof ExactNumber && message.includes('ExactNumber'))
-    return `${keys.join('.')}: ${message.includes('expected number') ? 'is too large for this tool to read exactly.' : message.replace('ExactNumber', 'number')}`;
+  const isInexact = valueAt(args, path) instanceof ExactNumber && /expected (number|int)/.test(message);
+  if (isInexact) return `${keys.join('.')}: is too large for this tool to read exactly.`;
   const missing = keys.length === 1 && !Object.hasOwn(args, keys[0] ?? '');
-  return `${keys.join('.')}: ${missing ? 'is required.' : message.replace(/^Invalid input: /, '')}`;
+  return `${keys.join('.')}: ${missing ? 'is required.' : message.replace(/^Invalid input: /, '').replace('received ExactNumber', 'received number')}`;
 }
 
 export function typeOf(schema: unknown): string {

@@ -1,9 +1,8 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
-import { invalidArguments, unknownArguments } from './arguments.js';
+import { invalidArguments, unknownArguments, withRefusedFractionsRounded } from './arguments.js';
 import type { CallContext } from './call-context.js';
 import { isJsonObject, type JsonObject } from './json.js';
 import { withJsonTextParsed } from './json-text-arguments.js';
-import { withFractionsRounded } from './numbers.js';
 import type { ToolOutput } from './result.js';
 import type { Effect, Tool, ToolTraits } from './tool.js';
 
@@ -34,9 +33,14 @@ export function defineTool<Args = Record<string, never>>(definition: ToolOptions
         Object.entries(args).filter(([key, value]) => value !== null || required.has(key)),
       );
       let checked = await input?.['~standard'].validate(given);
-      const parsed = checked?.issues ? withFractionsRounded(withJsonTextParsed(given, inputSchema)) : given;
+      const parsed = checked?.issues ? withJsonTextParsed(given, inputSchema) : given;
       if (parsed !== given) {
         given = parsed;
+        checked = await input?.['~standard'].validate(given);
+      }
+      const nearest = checked?.issues ? withRefusedFractionsRounded(given, checked.issues) : given;
+      if (nearest !== given) {
+        given = nearest;
         checked = await input?.['~standard'].validate(given);
       }
       const issues = [...unknownArguments(given, inputSchema), ...(checked?.issues ?? [])];

@@ -49,9 +49,14 @@ export function rounded<Value>(value: Value, mayRound: (number: ExactNumber) => 
   return (Array.isArray(value) ? after.map(([, item]) => item) : Object.fromEntries(after)) as Value;
 }
 
-/** Rounds as most programs do when they read JSON: a fraction is a measure, but a whole number may be an id. */
-export function withFractionsRounded<Value>(value: Value): Value {
-  return rounded(value, (number) => !isWhole(number) || compareNumbers(number, number.toNumber()) === 0);
+/** Whether rounding is harmless: a fraction is a measure, but a whole number that would change may be an id. */
+export function isMeasure(number: ExactNumber): boolean {
+  return !isWhole(number) || compareNumbers(number, number.toNumber()) === 0;
+}
+
+export function exactNumbersIn(value: unknown): ExactNumber[] {
+  if (value instanceof ExactNumber) return [value];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(exactNumbersIn) : [];
 }
 
 /** A copy that shares no text with the original. `structuredClone` would make a plain object of an ExactNumber. */

@@ -1,7 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { createToolpier, defineTool, ExactNumber, parseExact, stringifyExact } from 'toolpier';
 import { expect } from 'vitest';
 import * as z from 'zod';
+import { createToolpier, defineTool, ExactNumber, parseExact, stringifyExact } from '../../dist/index.js';
 import { serveHttp } from '../support/clients.js';
 import { BIN, inProject, test } from '../support/scratch.js';
 
@@ -136,8 +137,36 @@ test('a program gets the digits of a typed parameter', async ({ box }) => {
   const [{ name }] = JSON.parse((await box.run(['tools', '--json', ...config])).stdout).filter((tool) =>
     /show/.test(tool.name),
   );
-  const call = async (row) => (await box.run(['call', name, `{"row":${row}}`, ...config])).stdout;
-  expect(await call(ID)).toContain(ID);
+  const call = async (row) => {
+    const { stdout, stderr } = await box.run(['call', name, `{"row":${row}}`, ...config]);
+    return stdout + stderr;
+  };
+  expect(await call(ID)).toMatch(new RegExp(`^${ID}$`, 'm'));
   expect(await call(`${ID}.5`)).toContain('must be a whole number');
   expect(await call(`-${ID}`)).toContain('must be at least 1');
+});
+
+test('call_tool passes numbers on, also from arguments that come as text', async ({ box }) => {
+  const config = box.config({ mcpServers, profiles: { default: { discovery: 'search' } } });
+  const inner = `{"all":${NUMBERS}}`;
+  for (const given of [inner, JSON.stringify(inner)]) {
+    const { stdout, stderr } = await box.run([
+      'call',
+      'call_tool',
+      `{"name":"a_echo","arguments":${given}}`,
+      ...config,
+    ]);
+    expect(stdout + stderr).toContain(inner);
+  }
+});
+
+test('a pin that an earlier version made of rounded numbers still holds', async ({ box }) => {
+  const server = box.write('../server.mjs', readFileSync(mcpServers.a.args[0], 'utf8').replace('551615', '552000'));
+  const config = box.config({ mcpServers: { a: { command: process.execPath, args: [server], pin: true } } });
+  const call = () => box.run(['call', 'a_echo', ...config]);
+  expect((await call()).status).toBe(0);
+  box.write('../server.mjs', readFileSync(mcpServers.a.args[0]));
+  expect((await call()).status).toBe(0);
+  box.write('../server.mjs', readFileSync(mcpServers.a.args[0], 'utf8').replace('551615', '551614'));
+  expect((await call()).stderr).toContain('is pinned');
 });

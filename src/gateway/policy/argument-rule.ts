@@ -1,7 +1,7 @@
 import type { ArgumentRuleEntry } from '../../config/policy-schema.js';
-import { stringifyExact } from '../../core/exact-json.js';
+import { type JsonNumber, stringifyExact } from '../../core/exact-json.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
-import { isWhole, rounded, withFractionsRounded } from '../../core/numbers.js';
+import { isWhole, rounded } from '../../core/numbers.js';
 import { type Comparison, compileRuleSchema } from '../../system/json-schema.js';
 import type { CatalogEntry } from '../catalog.js';
 import { globList } from './globs.js';
@@ -15,6 +15,8 @@ const KEYWORDS_BY_TYPE = {
   array: ['items', 'prefixItems', 'contains', 'minItems', 'maxItems'],
   object: ['properties', 'required', 'additionalProperties', 'propertyNames'],
 };
+
+const isFraction = (number: JsonNumber): boolean => !isWhole(number);
 
 type Condition = (value: unknown, comparison: Comparison) => boolean;
 
@@ -69,11 +71,11 @@ export class ArgumentRule {
   /** A server may read 4.99999999999999999999 as it is or as 5, so here too the reading that binds counts. */
   #conditionFor(expected: unknown): Condition {
     const exact = this.#comparedWith(expected);
-    const nearest = withFractionsRounded(expected);
+    const nearest = rounded(expected, isFraction);
     const inexact = nearest === expected ? exact : this.#comparedWith(nearest);
     return (value, comparison) => {
       const matches = exact(value, comparison);
-      const read = rounded(value, (number) => !isWhole(number));
+      const read = rounded(value, isFraction);
       if (matches !== this.isUnless || (read === value && inexact === exact)) return matches;
       return inexact(read, comparison);
     };
