@@ -42,7 +42,7 @@ export interface Endpoint {
   readonly log: Logger;
   openCall(caller: Caller, options?: CallOptions): OpenCall;
   /** What the caller may use, in a stable order and under public names. It waits briefly for sources that start. */
-  list(name: ListName, caller: Caller): Promise<readonly JsonObject[]>;
+  list(name: ListName, caller: Caller, clientCapabilities?: JsonObject): Promise<readonly JsonObject[]>;
   /** One tool as it is listed, by either spelling. Like a call, it waits for a source that could bring the tool. */
   findTool(name: string, caller: Caller): Promise<ToolDefinition | undefined>;
   instructions(caller: Caller): Promise<string | undefined>;

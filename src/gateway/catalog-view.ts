@@ -2,12 +2,16 @@ import type { Caller, Principal } from '../core/caller.js';
 import type { ToolDefinition } from '../core/endpoint.js';
 import type { JsonObject } from '../core/json.js';
 import type { Source } from '../core/source.js';
+import { declaresApps } from '../mcp/extensions/apps.js';
+import { PageTools } from './apps/page-tools.js';
+import { isForModel } from './apps/visibility.js';
 import type { Catalog, CatalogEntry } from './catalog.js';
 import { type GatewayConfig, profileOf } from './config.js';
 import { introduction } from './introduction.js';
 import type { Decision, Profile } from './policy/profile.js';
 import type { ResourceMap } from './resources/resource-map.js';
 import { listSkills } from './resources/skills.js';
+import { plainPageUri } from './resources/uris.js';
 import { READ_OUTPUT } from './results/read-output.js';
 import type { ToolIndex } from './search/index.js';
 import { CALL_TOOL, SEARCH_TOOLS, worstHints } from './search/tools.js';
@@ -16,6 +20,7 @@ import type { SourceManager } from './source-manager.js';
 /** What each caller is shown of the sources' tools, prompts, resources and instructions. */
 export class CatalogView {
   readonly #indexes = new WeakMap<Catalog, Promise<ToolIndex>>();
+  readonly #pageTools = new WeakMap<Catalog, WeakMap<Profile, PageTools>>();
 
   constructor(
     private readonly sources: SourceManager,
@@ -46,7 +51,8 @@ export class CatalogView {
   }
 
   decide(profile: Profile, kind: 'prompts' | 'resources', name: string, source: Source): Decision {
-    return profile.decideRelayed(kind, name, this.catalog.entriesOf(source));
+    const plain = kind === 'resources' ? plainPageUri(source, name) : undefined;
+    return profile.decideRelayed(kind, plain ? [name, plain] : [name], this.catalog.entriesOf(source));
   }
 
   /** The tools that the caller may call through its interface, without the gateway's own. */
@@ -59,7 +65,7 @@ export class CatalogView {
     const profile = this.profileOf(caller);
     const reachable = this.reachable(caller);
     // A person is better served by the whole list.
-    const searches = profile.searches && caller.via !== 'terminal' && caller.via !== 'console';
+    const searches = profile.searches && !isPerson(caller);
     const cutsResults =
       searches ||
       profile.settings.outputChars !== undefined ||
@@ -75,6 +81,21 @@ export class CatalogView {
       return { ...entry, definition: { ...entry.definition, annotations: worstHints(reachable) } };
     };
     return [...own.map(withHints), ...reachable.filter((entry) => profile.staysListed(entry))];
+  }
+
+  /** The same for an MCP client, which needs more if it shows pages. */
+  listedFor(caller: Caller, clientCapabilities: JsonObject | undefined): CatalogEntry[] {
+    const listed = this.listed(caller);
+    return declaresApps(clientCapabilities) ? this.pageTools(caller).addTo(listed) : listed;
+  }
+
+  pageTools(caller: Caller): PageTools {
+    const { catalog } = this;
+    const profile = this.profileOf(caller);
+    const byProfile = this.#pageTools.get(catalog) ?? new WeakMap<Profile, PageTools>();
+    const tools = byProfile.get(profile) ?? new PageTools(catalog, profile);
+    this.#pageTools.set(catalog, byProfile.set(profile, tools));
+    return tools;
   }
 
   definitionOf({ definition, restName }: CatalogEntry, caller: Caller): ToolDefinition {
@@ -94,7 +115,7 @@ export class CatalogView {
     this.#indexes.set(catalog, index);
     const ranked = (await index).search(query);
     const named = catalog.get(query.trim());
-    return [...new Set(named ? [named, ...ranked] : ranked)].filter(this.#reachTest(caller));
+    return [...new Set(named ? [named, ...ranked] : ranked)].filter(this.#reachTest(caller)).filter(isForModel);
   }
 
   prompts(caller: Caller): JsonObject[] {
@@ -176,8 +197,16 @@ export class CatalogView {
   #reachTest(caller: Caller): (entry: CatalogEntry) => boolean {
     const profile = this.profileOf(caller);
     const where = caller.via === 'rest' ? 'rest' : 'mcp';
-    return (entry) => (entry.tool.listed ?? where) === where && !entry.source.isGatewaysOwn && profile.permits(entry);
+    return (entry) =>
+      (entry.tool.listed ?? where) === where &&
+      !entry.source.isGatewaysOwn &&
+      profile.permits(entry) &&
+      (isPerson(caller) || isForModel(entry));
   }
+}
+
+function isPerson({ via }: Caller): boolean {
+  return via === 'terminal' || via === 'console';
 }
 
 /** A name that is also a plain word, such as "search", counts only in quotes. */

@@ -1,8 +1,10 @@
 import type { ToolDefinition } from '../core/endpoint.js';
 import type { Source } from '../core/source.js';
 import type { Tool } from '../core/tool.js';
+import { withPages } from '../mcp/extensions/apps.js';
 import { NameOwners, type Owners } from './name-owners.js';
 import { carriesPrefix, configuredName, portableCharacters, portableName, withDigest } from './names.js';
+import { publicUri, taggedPageUri } from './resources/uris.js';
 import { definitionOf } from './tool-definition.js';
 
 export interface CatalogEntry {
@@ -23,6 +25,7 @@ export class Catalog {
   readonly problems = new Map<Source, string[]>();
   readonly #bySource = new Map<Source, CatalogEntry[]>();
   readonly #byName = new Map<string, CatalogEntry>();
+  readonly #pageOwners = new Map<string, Source>();
 
   readonly #names: NameOwners;
 
@@ -100,7 +103,17 @@ export class Catalog {
     addTo(this.problems, source, problem);
   }
 
-  #enter(entry: CatalogEntry): void {
+  /** Of two servers with no prefix and one URI, the second gets its tag all the same. */
+  #pageUri(source: Source, ownUri: string): string {
+    const uri = publicUri(source, ownUri);
+    const owner = this.#pageOwners.get(uri) ?? source;
+    this.#pageOwners.set(uri, owner);
+    return owner === source ? uri : taggedPageUri(source, ownUri);
+  }
+
+  #enter(offered: CatalogEntry): void {
+    const definition = withPages(offered.definition, (uri) => this.#pageUri(offered.source, uri));
+    const entry = definition === offered.definition ? offered : { ...offered, definition };
     this.entries.push(entry);
     addTo(this.#bySource, entry.source, entry);
     // The owner is noted under the name that it is served by, which may be one with a digest.

@@ -83,21 +83,21 @@ export class Gateway implements Endpoint {
     return this.openCall(caller, options).run('tools/call', params) as Promise<ToolResult>;
   }
 
-  async list(name: ListName, caller: Caller): Promise<JsonObject[]> {
-    if (name === 'tools') return this.listTools(caller);
+  async list(name: ListName, caller: Caller, clientCapabilities?: JsonObject): Promise<JsonObject[]> {
+    if (name === 'tools') return this.listTools(caller, clientCapabilities);
     await this.awaitStartup();
     await this.#sources.refresh(name);
     return name === 'prompts' ? this.view.prompts(caller) : this.view.resources(name, caller);
   }
 
-  async listTools(caller: Caller): Promise<ToolDefinition[]> {
+  async listTools(caller: Caller, clientCapabilities?: JsonObject): Promise<ToolDefinition[]> {
     await this.awaitStartup();
     await this.#sources.refresh('tools');
-    return this.view.listed(caller).map((entry) => this.view.definitionOf(entry, caller));
+    return this.view.listedFor(caller, clientCapabilities).map((entry) => this.view.definitionOf(entry, caller));
   }
 
   async findTool(name: string, caller: Caller): Promise<ToolDefinition | undefined> {
-    const entry = await this.#sources.findTool(name);
+    const entry = (await this.#sources.findTool(name)) ?? this.view.pageTools(caller).soleNamed(name);
     return entry && this.view.profileOf(caller).permits(entry) ? entry.definition : undefined;
   }
 

@@ -42,7 +42,7 @@ export class Pipeline implements CallRunner {
     const record = recorder.begin(method, params, call);
     try {
       if (call.inputRound) await recorder.resume(record, params);
-      const target = await resolver.resolve(method, params, caller, record);
+      const target = await resolver.resolve(method, params, call, record);
       const { source, operation, entry } = target;
       // Only now, since the config may be reloaded while a server starts.
       const config = this.parts.config();
@@ -67,12 +67,12 @@ export class Pipeline implements CallRunner {
       const output = await running.run(source, call, task, operation.timeoutMs);
 
       const result = entry
-        ? await outputs.cut(shapeOutput(output), this.#outputLimit(target, call), call)
+        ? await outputs.cut(shapeOutput(output), this.#outputLimit(target, call), call, target.pageShare === 'data')
         : (output as JsonObject);
       if (call.cancellation) throw call.cancellation.reason;
       if (result.resultType === 'input_required') await recorder.pause(record, params, result.requestState);
       else recorder.end(record, result);
-      return resolver.resources.handOut(source, result, caller, profile);
+      return resolver.resources.handOut(source, result, caller, profile, target.name);
     } catch (thrown) {
       const error = recorder.fail(record, thrown);
       // Only a tool call can fail with a result.
@@ -102,9 +102,9 @@ export class Pipeline implements CallRunner {
     return approval;
   }
 
-  #outputLimit({ source, name }: Target, { caller }: Call): number {
+  #outputLimit({ source, name, pageShare }: Target, { caller }: Call): number {
     // Only on MCP does a model read the text, and stay connected to ask for the rest.
-    if (caller.via !== 'mcp' || (source.isGatewaysOwn && name === READ_OUTPUT)) return Infinity;
+    if (caller.via !== 'mcp' || pageShare === 'all' || (source.isGatewaysOwn && name === READ_OUTPUT)) return Infinity;
     const config = this.parts.config();
     return (
       profileOf(config, caller).settings.outputChars ?? (source.passesResultsWhole ? Infinity : config.outputChars)

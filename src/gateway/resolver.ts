@@ -1,3 +1,4 @@
+import type { CallContext } from '../core/call-context.js';
 import type { Caller } from '../core/caller.js';
 import type { CallMethod } from '../core/endpoint.js';
 import { INVALID_PARAMS, RpcError, ToolError, UnknownToolError } from '../core/errors.js';
@@ -7,7 +8,10 @@ import type { RelayedMethod } from '../core/relay.js';
 import type { ToolResult } from '../core/result.js';
 import type { Source } from '../core/source.js';
 import type { Tool } from '../core/tool.js';
+import { declaresApps } from '../mcp/extensions/apps.js';
 import { toolCallOf } from '../mcp/wire/tool-call.js';
+import { type PageShare, pageShareOf } from './apps/page-share.js';
+import { isForModel } from './apps/visibility.js';
 import type { CallRecord } from './audit/recorder.js';
 import type { CatalogEntry } from './catalog.js';
 import type { CatalogView } from './catalog-view.js';
@@ -30,6 +34,7 @@ export interface Target {
   readonly source: Source;
   /** Only a tool has one. */
   readonly entry?: CatalogEntry;
+  readonly pageShare?: PageShare | undefined;
   readonly arguments: JsonObject;
   readonly operation: Pick<Tool, 'name' | 'aliasOf' | 'validate' | 'paths' | 'timeoutMs' | 'run'>;
   /** Rules on arguments count only once the call's arguments are `checked`. */
@@ -52,16 +57,17 @@ export class Resolver {
   ) {}
 
   /** Notes in `record` what it learns, since a request that fails here is audited too. */
-  async resolve(method: CallMethod, params: JsonObject, caller: Caller, record: CallRecord): Promise<Target> {
+  async resolve(method: CallMethod, params: JsonObject, context: CallContext, record: CallRecord): Promise<Target> {
     const target = await (method === 'tools/call'
-      ? this.#tool(params, caller, record)
-      : this.#relayed(method, params, caller));
+      ? this.#tool(params, context, record)
+      : this.#relayed(method, params, context.caller));
     if (target.entry) record.tool = target.name;
     record.source = target.source.name;
     return target;
   }
 
-  async #tool(params: JsonObject, caller: Caller, record: CallRecord): Promise<Target> {
+  async #tool(params: JsonObject, context: CallContext, record: CallRecord): Promise<Target> {
+    const { caller } = context;
     const profile = this.view.profileOf(caller);
     let call = toolCallOf(params);
     if (call.name === CALL_TOOL && profile.searches) {
@@ -75,20 +81,35 @@ export class Resolver {
       record.arguments = call.arguments;
       record.through = CALL_TOOL;
     }
-    const entry = await this.sources.findTool(call.name);
+    const isFromClient = caller.via === 'mcp' && !record.through && !context.parent;
+    const entry =
+      (await this.sources.findTool(call.name)) ?? (isFromClient ? await this.#pageTool(call.name, context) : undefined);
     const needsSearch = entry?.source.isGatewaysOwn && (entry.name === CALL_TOOL || entry.name === SEARCH_TOOLS);
-    if (!entry || (needsSearch && !profile.searches)) throw this.#whyMissing(call.name, caller, record);
-    return this.#targetOf(entry, call.arguments);
+    if (!entry || (needsSearch && !profile.searches) || (record.through && !isForModel(entry)))
+      throw this.#whyMissing(call.name, caller, record);
+    return this.#targetOf(entry, call.arguments, isFromClient ? pageShareOf(entry, call.name, context) : undefined);
   }
 
-  #targetOf(entry: CatalogEntry, args: JsonObject): Target {
+  /** A page calls a tool by its server's own name for it. */
+  async #pageTool(name: string, { caller, client }: CallContext): Promise<CatalogEntry | undefined> {
+    // Such a name does not show which server to wait for.
+    if (declaresApps(client?.capabilities)) await this.sources.awaitStartup();
+    const entries = this.view.pageTools(caller).named(name);
+    if (entries.length < 2) return entries[0];
+    const servers = entries.map(({ source }) => `"${source.name}"`).join(' and ');
+    throw new UnknownToolError(
+      `The servers ${servers} each have pages and a tool ${JSON.stringify(name)}, and toolpier cannot tell which is meant. Call it with its prefix, or give this client a profile that allows only one of them.`,
+    );
+  }
+
+  #targetOf(entry: CatalogEntry, args: JsonObject, pageShare?: PageShare): Target {
     const { name, source, tool } = entry;
     // A decision after an approval is about the tool as it is by then.
     const decide: Target['decide'] = (profile, checked) => {
       const current = this.sources.catalog.get(name) ?? entry;
       return checked ? decideCall(profile, current, checked) : profile.decide(current);
     };
-    return { name, source, entry, arguments: args, operation: tool, decide };
+    return { name, source, entry, pageShare, arguments: args, operation: tool, decide };
   }
 
   #whyMissing(name: string, caller: Caller, { through }: CallRecord): Error {

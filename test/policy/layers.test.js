@@ -37,7 +37,7 @@ test('settings combine strictly', () => {
 
 test('prompts are closed for a server of which the layers together allow no tool', () => {
   const profile = stack({ allow: ['a'] }, { allow: ['b'] });
-  expect(profile.decideRelayed('prompts', 'plan', [tool('a'), tool('b')]).verdict).toBe('deny');
+  expect(profile.decideRelayed('prompts', ['plan'], [tool('a'), tool('b')]).verdict).toBe('deny');
 });
 
 test("each layer's rate limit counts", async () => {

@@ -75,3 +75,8 @@ export async function serveHttp(box, args, { bin = BIN, port = 0, ...options } =
   });
   return { child, url, consoleUrl: /Console: (\S+?)(\\n|\n)/.exec(child.log)?.[1] };
 }
+
+/** The capabilities of a client that shows the pages of MCP Apps. */
+export const SHOWS_PAGES = {
+  extensions: { 'io.modelcontextprotocol/ui': { mimeTypes: ['text/html;profile=mcp-app'] } },
+};

@@ -51,18 +51,18 @@ export class Layer {
     return this.#byName(names).verdict !== 'deny';
   }
 
-  /** Decides on a prompt or a resource. `entries` are its source's tools. */
-  decideRelayed(kind: 'prompts' | 'resources', name: string, entries: readonly CatalogEntry[]): Decision {
+  /** Decides on a prompt or a resource, by each name that it has. `entries` are its source's tools. */
+  decideRelayed(kind: 'prompts' | 'resources', names: readonly string[], entries: readonly CatalogEntry[]): Decision {
     const rules = this.settings[kind];
     if (rules) {
       // The server may read such a URI as another one.
-      const spellings = [name, percentDecode(name)];
-      if (name.length > LONGEST_JUDGED_URI || DOT_SEGMENT.test(spellings.join('/'))) {
+      const spellings = names.flatMap((name) => [name, percentDecode(name)]);
+      if (names.some(({ length }) => length > LONGEST_JUDGED_URI) || DOT_SEGMENT.test(spellings.join('/'))) {
         return deny(`the "${kind}" rules of ${this.#title} cannot judge so long a URI, nor one with dot segments.`);
       }
       const denying = this.#relayedGlobs[kind].deny(spellings);
       if (denying) return deny(this.#matches(`${kind}.deny`, denying));
-      if (rules.allow) return this.#relayedGlobs[kind].allow([name]) ? ALLOW : deny(this.#matchesNo(`${kind}.allow`));
+      if (rules.allow) return this.#relayedGlobs[kind].allow(names) ? ALLOW : deny(this.#matchesNo(`${kind}.allow`));
     }
     return this.#reaches(entries)
       ? ALLOW

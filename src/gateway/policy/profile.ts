@@ -86,13 +86,13 @@ export class Profile {
     return this.#permitsNames([name, portableCharacters(name)]);
   }
 
-  /** Decides on a prompt or a resource. `entries` are its source's tools. */
-  decideRelayed(kind: 'prompts' | 'resources', name: string, entries: readonly CatalogEntry[]): Decision {
-    const decision = strictest(this.layers.map((layer) => layer.decideRelayed(kind, name, entries)));
+  /** Decides on a prompt or a resource, by each name that it has. `entries` are its source's tools. */
+  decideRelayed(kind: 'prompts' | 'resources', names: readonly string[], entries: readonly CatalogEntry[]): Decision {
+    const decision = strictest(this.layers.map((layer) => layer.decideRelayed(kind, names, entries)));
     if (decision.verdict === 'deny' || this.layers.length === 1) return decision;
     if (this.layers.some(({ settings }) => settings[kind]?.allow) || this.reaches(entries)) return decision;
-    const names = this.layers.map((layer) => `"${layer.name}"`).join(', ');
-    return deny(`the profiles ${names} together allow no tool of that server, and have no "${kind}.allow".`);
+    const titles = this.layers.map((layer) => `"${layer.name}"`).join(', ');
+    return deny(`the profiles ${titles} together allow no tool of that server, and have no "${kind}.allow".`);
   }
 
   /** Whether a `resources.deny` rule matches a URI that a server brought up. */

@@ -9,7 +9,7 @@ import type { SourceManager } from '../source-manager.js';
 import { withoutHiddenBlocks, withoutHiddenCompletions, withoutHiddenContents } from './hidden.js';
 import type { Located, ResourceMap } from './resource-map.js';
 import { withoutHiddenFiles } from './skills.js';
-import { isMountedBare, publicUri } from './uris.js';
+import { isMountedBare, plainPageUri, publicUri } from './uris.js';
 
 /** Which resource a caller's URI means, and which resources that caller gets to see in a result. */
 export class ResourceAccess {
@@ -69,16 +69,19 @@ export class ResourceAccess {
     return { ...result, skill: this.map.withPublicSkill(source, withoutHiddenFiles(skill, isHidden), caller.name) };
   }
 
-  /** Any result as this caller gets it, with public URIs. */
-  handOut(source: Source, result: JsonObject, caller: Caller, profile: Profile): JsonObject {
+  /** Any result as this caller gets it, with public URIs. `asked` is the name or URI in the request. */
+  handOut(source: Source, result: JsonObject, caller: Caller, profile: Profile, asked?: string): JsonObject {
     if (!source.relay) return result;
     let shown = profile.hasRulesOn('resources') ? withoutHiddenBlocks(result, hiddenBy(profile, source)) : result;
     // The server cannot know that the callers here, who have tokens, may have different rights.
     if (shown.cacheScope !== undefined && caller.profile !== undefined) shown = { ...shown, cacheScope: 'private' };
-    return this.map.withPublicUris(source, shown, caller.name);
+    return this.map.withPublicUris(source, shown, caller.name, asked);
   }
 }
 
 function hiddenBy(profile: Profile, source: Source): (ownUri: string) => boolean {
-  return (ownUri) => profile.hidesUri(publicUri(source, ownUri));
+  return (ownUri) => {
+    const uri = publicUri(source, ownUri);
+    return profile.hidesUri(uri) || (plainPageUri(source, uri) === ownUri && profile.hidesUri(ownUri));
+  };
 }

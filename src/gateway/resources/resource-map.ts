@@ -3,7 +3,8 @@ import { OwnedCache } from '../../core/owned-cache.js';
 import { EMPTY_INVENTORY, type Inventory } from '../../core/relay.js';
 import type { Source } from '../../core/source.js';
 import { isInSkill, withSkillUris } from './skills.js';
-import { fitsTemplate, isListed, isMountedBare, publicUri, untagged } from './uris.js';
+import { withPages } from '../../mcp/extensions/apps.js';
+import { fitsTemplate, isListed, isMountedBare, isPageOf, plainPageUri, publicUri, untagged } from './uris.js';
 
 export interface Located {
   readonly source: Source;
@@ -44,7 +45,7 @@ export class ResourceMap {
     const serving = sources.filter(hasResources);
     const bareFirst = [...serving.filter(isMountedBare), ...serving];
     const source =
-      bareFirst.find((candidate) => isListed(inventoryOf(candidate), uri)) ??
+      bareFirst.find((candidate) => isListed(inventoryOf(candidate), uri) || isPageOf(candidate, uri)) ??
       serving.find((candidate) => candidate.name === this.#linkers.get(caller, uri)) ??
       bareFirst.find((candidate) => isInSkill(candidate, uri)) ??
       bareFirst.find((candidate) => fitsTemplate(inventoryOf(candidate), uri)) ??
@@ -52,8 +53,9 @@ export class ResourceMap {
     return source && { source, ownUri: uri };
   }
 
-  /** Rewrites the URIs in a result of `tools/call`, `prompts/get` or `resources/read`. */
-  withPublicUris<Result extends JsonObject>(source: Source, result: Result, caller: string): Result {
+  /** Rewrites the URIs in a result of `tools/call`, `prompts/get` or `resources/read`, which asked for `asked`. */
+  withPublicUris<Result extends JsonObject>(source: Source, own: Result, caller: string, asked?: string): Result {
+    const result = withPages(own, (uri) => publicUri(source, uri));
     if (!hasResources(source)) return result;
     const withUri = (holder: unknown): unknown =>
       isJsonObject(holder) && typeof holder.uri === 'string'
@@ -66,12 +68,16 @@ export class ResourceMap {
     };
     const inMessage = (message: unknown): unknown =>
       isJsonObject(message) ? { ...message, content: inBlock(message.content) } : message;
+    // A page has two URIs, and comes back under the one that it was read by.
+    const page = asked?.startsWith('ui://') ? (plainPageUri(source, asked) ?? asked) : undefined;
+    const inContents = (item: unknown): unknown =>
+      page && isJsonObject(item) && item.uri === page ? { ...item, uri: asked } : withUri(item);
     const { content, messages, contents } = result;
     return {
       ...result,
       ...(Array.isArray(content) && { content: content.map(inBlock) }),
       ...(Array.isArray(messages) && { messages: messages.map(inMessage) }),
-      ...(Array.isArray(contents) && { contents: contents.map(withUri) }),
+      ...(Array.isArray(contents) && { contents: contents.map(inContents) }),
     };
   }
 

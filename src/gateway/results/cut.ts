@@ -9,7 +9,12 @@ type Part = string | LongText;
 type Keep = (text: LongText) => string | undefined;
 
 /** Makes a result whose text fits `limit`, apart from the notices. What is cut off goes to `keep`. */
-export function cutOutput(output: TextOutput | ToolResult, limit: number, keep: Keep): ToolResult {
+export function cutOutput(
+  output: TextOutput | ToolResult,
+  limit: number,
+  keep: Keep,
+  keepsStructure = false,
+): ToolResult {
   if (isTextOutput(output)) {
     const isCut = output.parts.reduce((sum, part) => sum + part.length, 0) > limit;
     const result = textResult(cutParts(output.parts, limit, keep).join(''), output.isError);
@@ -18,7 +23,7 @@ export function cutOutput(output: TextOutput | ToolResult, limit: number, keep: 
     return result;
   }
   if (limit === Infinity || !Array.isArray(output.content)) return output;
-  const { content, ...fields } = withinStructure(output, limit);
+  const { content, ...fields } = keepsStructure ? (output as ToolResult) : withinStructure(output, limit);
   const texts = cutParts(content.map(textIn), limit, keep);
   return {
     ...fields,

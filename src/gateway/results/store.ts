@@ -25,11 +25,16 @@ export class OutputStore {
   constructor(private readonly cluster: () => Cluster | undefined) {}
 
   /** The result, cut to `limit`. What is cut off can be read on any replica by the time that this settles. */
-  cut(output: TextOutput | ToolResult, limit: number, { caller, wantsData }: Call): ToolResult | Promise<ToolResult> {
+  cut(
+    output: TextOutput | ToolResult,
+    limit: number,
+    { caller, wantsData }: Call,
+    keepsStructure = false,
+  ): ToolResult | Promise<ToolResult> {
     // The data may be read from the text, which cutting disposes of.
     const data = wantsData ? output.data : undefined;
     const copies: Promise<unknown>[] = [];
-    const result = cutOutput(output, limit, (text) => {
+    const keep = (text: LongText): string | undefined => {
       const id = randomBytes(8).toString('hex');
       if (!this.#keep(caller, id, text)) return undefined;
       // Without Redis, this replica still has it.
@@ -38,7 +43,8 @@ export class OutputStore {
         .catch(() => {});
       if (copy) copies.push(copy);
       return id;
-    });
+    };
+    const result = cutOutput(output, limit, keep, keepsStructure);
     if (data !== undefined) result.structuredContent = data;
     return copies.length > 0 ? Promise.all(copies).then(() => result) : result;
   }

@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import { Deadline } from '../../core/deadline.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { withApps } from '../extensions/apps.js';
 import { relayable } from '../extensions.js';
 import { SUBSCRIPTION_ID_META_KEY } from '../wire/protocol.js';
 import type { Call } from './call.js';
@@ -79,7 +80,8 @@ class McpConnection implements ServerConnection {
 
   async open(): Promise<void> {
     this.ownerCapabilities = this.options.owner()?.capabilities;
-    const capabilities = relayable(this.ownerCapabilities ?? ANY_CLIENT);
+    // Lists are shared and stored, so they must hold the pages even if the present client shows none.
+    const capabilities = withApps(relayable(this.ownerCapabilities ?? ANY_CLIENT));
     this.server = await shakeHands(this.transport, this.#calls, capabilities, this.options.timeoutMs);
     this.protocol = `${this.transport.kind} ${this.transport.protocolVersion}`;
     if (!this.#calls.envelope) {

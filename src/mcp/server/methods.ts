@@ -4,6 +4,7 @@ import type { CallMethod, Endpoint, ListName, OpenCall } from '../../core/endpoi
 import { INVALID_PARAMS, RpcError } from '../../core/errors.js';
 import { identity } from '../../core/identity.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { withApps } from '../extensions/apps.js';
 import type { Revision } from '../revisions/revision.js';
 import { supportedVersions } from '../revisions/table.js';
 import { SKILLS_EXTENSION } from '../skills.js';
@@ -86,7 +87,9 @@ function listMethod(name: string, list: ListName): Method {
   return {
     name,
     isCacheable: true,
-    handle: async (_params, { caller }, { endpoint }) => ({ [list]: await endpoint.list(list, caller) }),
+    handle: async (_params, { caller, client }, { endpoint }) => ({
+      [list]: await endpoint.list(list, caller, client?.capabilities),
+    }),
   };
 }
 
@@ -107,7 +110,7 @@ async function initialize(params: JsonObject, { caller }: OpenCall, peer: Peer):
   }
   return {
     protocolVersion: LEGACY_VERSIONS.includes(protocolVersion) ? protocolVersion : LATEST_LEGACY_VERSION,
-    capabilities: CAPABILITIES,
+    capabilities: withApps(CAPABILITIES),
     serverInfo: identity,
     instructions,
   };
@@ -115,7 +118,7 @@ async function initialize(params: JsonObject, { caller }: OpenCall, peer: Peer):
 
 async function discover(_params: JsonObject, { caller }: OpenCall, { endpoint }: Peer): Promise<JsonObject> {
   const instructions = await endpoint.instructions(caller);
-  return { supportedVersions: supportedVersions(true), capabilities: CAPABILITIES, instructions };
+  return { supportedVersions: supportedVersions(true), capabilities: withApps(CAPABILITIES), instructions };
 }
 
 function setLogLevel({ level }: JsonObject, _context: OpenCall, { session }: Peer): JsonObject {
