@@ -93,13 +93,11 @@ test('a server that the profile closes is neither a rival nor named', async ({ b
 });
 
 test.for([PAGE, 'ui://a+*'])('the rule %s binds both URIs of a page', async (glob, { box }) => {
+  const uris = [PAGE, 'ui://a+chart/view.html'];
   const denying = await host(box, { resources: { deny: [glob] } }, { a: SERVERS.a });
-  await denying.listTools();
+  for (const uri of uris) await expect(read(denying, uri)).rejects.toThrow('not allowed');
   const allowing = await host(box, { resources: { allow: [glob] } }, { a: SERVERS.a });
-  for (const uri of [PAGE, 'ui://a+chart/view.html']) {
-    await expect(read(denying, uri)).rejects.toThrow('not allowed');
-    expect((await read(allowing, uri)).uri).toBe(uri);
-  }
+  for (const uri of uris) expect((await read(allowing, uri)).uri).toBe(uri);
 });
 
 test('under search, pages work and their tools stay from the model', async ({ box }) => {
