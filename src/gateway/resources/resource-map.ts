@@ -2,8 +2,8 @@ import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { OwnedCache } from '../../core/owned-cache.js';
 import { EMPTY_INVENTORY, type Inventory } from '../../core/relay.js';
 import type { Source } from '../../core/source.js';
-import { isInSkill, withSkillUris } from './skills.js';
 import { withPages } from '../../mcp/extensions/apps.js';
+import { isInSkill, withSkillUris } from './skills.js';
 import { fitsTemplate, isListed, isMountedBare, isPageOf, plainPageUri, publicUri, untagged } from './uris.js';
 
 export interface Located {
