@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline';
 import { expect } from 'vitest';
 import * as z from 'zod';
 import { createToolpier, defineTool, ExactNumber, parseExact, stringifyExact } from '../../dist/index.js';
-import { serveHttp } from '../support/clients.js';
+import { overHttp, serveHttp, textOf } from '../support/clients.js';
 import { BIN, inProject, test } from '../support/scratch.js';
 
 const ID = '1234567890123456789';
@@ -169,4 +169,37 @@ test('a pin that an earlier version made of rounded numbers still holds', async 
   expect((await call()).status).toBe(0);
   box.write('../server.mjs', readFileSync(mcpServers.a.args[0], 'utf8').replace('551615', '551614'));
   expect((await call()).stderr).toContain('is pinned');
+});
+
+test('a 2026-07-28 request may have a large id, and its parameter header must have the same digits', async ({
+  box,
+}) => {
+  const marked = readFileSync(mcpServers.a.args[0], 'utf8').replace('"number"', '"integer","x-mcp-header":"Row"');
+  const servers = { a: { command: process.execPath, args: [box.write('../server.mjs', marked)] } };
+  const { url } = await serveHttp(box, box.config({ mcpServers: servers }));
+  const envelope =
+    '"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}';
+  const body = request('tools/call', `{"name":"a_echo","arguments":{"row":${ID}},"_meta":{${envelope}}}`);
+  const headers = {
+    accept: 'application/json, text/event-stream',
+    'content-type': 'application/json',
+    'mcp-protocol-version': '2026-07-28',
+    'mcp-method': 'tools/call',
+    'mcp-name': 'a_echo',
+  };
+  const post = async (row) =>
+    (await fetch(`${url}/mcp`, { method: 'POST', headers: { ...headers, 'mcp-param-row': row }, body })).text();
+  expect(await post(ID)).toMatch(new RegExp(`"id":${NEXT_ID},.*row\\\\":${ID}`));
+  expect(await post(NEXT_ID)).toContain('differs from the body');
+});
+
+test('structured content that is too long keeps its numbers as text', async ({ box }) => {
+  const run = () => ({ content: [], structuredContent: { id: exact(ID), rest: 'x'.repeat(500) } });
+  const config = { profiles: { default: { outputChars: 100 } } };
+  const toolpier = await libraryWith(box, config, [defineTool({ name: 'long', description: 'long', run })]);
+  const { url } = await toolpier.serveHttp({ host: '127.0.0.1', port: 0 });
+  const client = await overHttp(box, url);
+  expect(textOf(await client.callTool({ name: 'long', arguments: {} }))).toMatch(
+    new RegExp(`"id":${ID},.*Cut at`, 's'),
+  );
 });
