@@ -1,4 +1,5 @@
 import type { Settings } from '../config/settings.js';
+import { declareProxyPasswords } from '../system/http/proxies.js';
 import { StderrLogger } from '../system/log.js';
 import { Redactor } from '../system/redactor.js';
 import type { Diagnostics } from '../system/services.js';
@@ -7,6 +8,10 @@ import type { Diagnostics } from '../system/services.js';
 export class InstanceDiagnostics implements Diagnostics {
   readonly redactor = new Redactor();
   readonly log = new StderrLogger(this.redactor);
+
+  constructor() {
+    declareProxyPasswords(this.redactor);
+  }
 
   /** Reads an instance's first settings, and logs in their format from the first warning on. */
   read(read: (diagnostics: Diagnostics) => Settings): Settings {

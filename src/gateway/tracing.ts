@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import type { Agent } from 'node:http';
 import {
   defaultTextMapGetter,
   defaultTextMapSetter,
@@ -12,18 +14,23 @@ import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-http';
 import { defaultResource, detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
 import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trace-base';
 import type { TracingSettings } from '../config/settings.js';
+import { messageOf, UsageError } from '../core/errors.js';
 import { identity } from '../core/identity.js';
 import { traceContextIn } from '../core/trace-context.js';
+import { agentThrough } from '../system/http/node-agent.js';
+import { proxyFor } from '../system/http/proxies.js';
 import type { CallObserver, CallRecord } from './audit/recorder.js';
 
 const EXPORT_TIMEOUT_MS = 3000;
 
 /** A span for each call, below the caller's own and above the upstream's. Without settings, OTEL_* variables decide. */
 export function tracer(settings: TracingSettings | undefined): CallObserver {
+  const agent = proxyAgent(settings);
   const exporter = new OTLPTraceExporter({
     url: settings?.endpoint,
     headers: settings?.headers,
     timeoutMillis: EXPORT_TIMEOUT_MS,
+    httpAgentOptions: agent && (() => agent),
   });
   const provider = new BasicTracerProvider({
     resource: defaultResource()
@@ -60,4 +67,24 @@ export function tracer(settings: TracingSettings | undefined): CallObserver {
     },
     close: () => provider.shutdown(),
   };
+}
+
+/** The exporter knows no proxies. An agent of ours replaces its own, so it must read the same certificates. */
+function proxyAgent(settings: TracingSettings | undefined): Agent | undefined {
+  const endpoint = settings?.endpoint ?? exporterVariable('ENDPOINT') ?? '';
+  if (!URL.canParse(endpoint)) return undefined;
+  const target = new URL(endpoint);
+  try {
+    const proxy = proxyFor(target);
+    if (!proxy) return undefined;
+    const files = ['CERTIFICATE', 'CLIENT_CERTIFICATE', 'CLIENT_KEY'].map(exporterVariable);
+    const [ca, cert, key] = files.map((file) => file && readFileSync(file));
+    return agentThrough(proxy, target, EXPORT_TIMEOUT_MS, { ca, cert, key });
+  } catch (error) {
+    throw new UsageError(`Traces cannot be sent to ${target.origin}. ${messageOf(error)}`);
+  }
+}
+
+function exporterVariable(name: string): string | undefined {
+  return process.env[`OTEL_EXPORTER_OTLP_TRACES_${name}`] || process.env[`OTEL_EXPORTER_OTLP_${name}`] || undefined;
 }

@@ -3,6 +3,7 @@ import type { ClientSession } from '../../core/client.js';
 import { ToolError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/json.js';
 import type { Diagnostics } from '../../system/services.js';
+import type { Waits } from './waits.js';
 
 export const TOOLS_CHANGED = 'notifications/tools/list_changed';
 export const PROMPTS_CHANGED = 'notifications/prompts/list_changed';
@@ -64,6 +65,8 @@ export interface ServerConnection extends RevisionAdapter {
 }
 
 export interface ConnectOptions {
+  /** What the server has asked by Retry-After, which also binds the next connection. */
+  waits?: Waits;
   /** Aborts the attempt. It has no hold on the connection that results. */
   signal: AbortSignal;
   timeoutMs: number;

@@ -1,9 +1,12 @@
 // Errors here quote no path, query or error page, since each of them may hold a key.
-import { STATUS_CODES, validateHeaderName, validateHeaderValue } from 'node:http';
+import { validateHeaderName, validateHeaderValue } from 'node:http';
 import type { RemoteTransportSettings } from '../../config/settings.js';
-import { ToolError } from '../../core/errors.js';
+import { keepingCookies } from '../../system/http/cookies.js';
 import type { HttpRequest, HttpResponse, SendHttp } from '../../system/http-client.js';
 import { unavailable } from './connection.js';
+import { obeyingRetryAfter, type Waits } from './waits.js';
+
+export { HttpStatusError } from './http-status.js';
 
 const MAX_REDIRECTS = 5;
 
@@ -14,7 +17,12 @@ export interface RemoteEndpoint {
   readonly send: SendHttp;
 }
 
-export function remoteEndpoint({ url, headers }: RemoteTransportSettings, send: SendHttp): RemoteEndpoint {
+/** Each has its own cookies, so one must serve a single session. `waits` outlasts it. */
+export function remoteEndpoint(
+  { url, headers }: RemoteTransportSettings,
+  send: SendHttp,
+  waits: Waits = new Map(),
+): RemoteEndpoint {
   if (!URL.canParse(url) || !/^https?:$/.test(new URL(url).protocol)) {
     throw unavailable('Its "url" is not valid. It must start with http:// or https://.');
   }
@@ -28,7 +36,7 @@ export function remoteEndpoint({ url, headers }: RemoteTransportSettings, send: 
     }
     lowerCased[name.toLowerCase()] = value;
   }
-  return { url: new URL(url), headers: lowerCased, send };
+  return { url: new URL(url), headers: lowerCased, send: obeyingRetryAfter(keepingCookies(send), waits) };
 }
 
 /** Follows only the redirects that keep the method and take the credentials to no other server. */
@@ -54,16 +62,4 @@ function redirectTarget({ url, method }: HttpRequest, response: HttpResponse): U
 
 export function mediaTypeOf(response: HttpResponse): string | undefined {
   return response.header('content-type')?.split(';')[0]?.trim().toLowerCase();
-}
-
-export class HttpStatusError extends ToolError {
-  constructor(readonly status: number) {
-    super(`It answered HTTP ${[status, STATUS_CODES[status]].join(' ').trim()}.${fixFor(status)}`, 'unavailable');
-  }
-}
-
-function fixFor(status: number): string {
-  if (status < 400) return ' This redirect is not followed: put the address that it leads to in "url".';
-  if (status === 401 || status === 403) return ' Check the credentials in its headers.';
-  return status === 404 || status === 405 ? ' Check its "url" and "type".' : '';
 }

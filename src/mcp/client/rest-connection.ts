@@ -1,6 +1,7 @@
 import { Deadline } from '../../core/deadline.js';
 import { type JsonObject, parseJsonObject } from '../../core/json.js';
 import { textResult } from '../../core/result.js';
+import { retryAfterMs } from '../../system/http/retry-after.js';
 import { UnreachableError } from '../../system/http-client.js';
 import { MAX_MESSAGE_BYTES } from '../../system/line-reader.js';
 import type { Redactor } from '../../system/redactor.js';
@@ -80,7 +81,7 @@ class RestConnection implements ServerConnection {
     const text = await response.text(MAX_MESSAGE_BYTES);
     // The dialect's way to say that the tool failed, or its arguments were wrong.
     if (isCall && response.status === 400) return textResult(this.redactor.redact(text.trim()), true);
-    if (response.status >= 300) throw new HttpStatusError(response.status);
+    if (response.status >= 300) throw new HttpStatusError(response.status, retryAfterMs(response));
     const result = parseJsonObject(text);
     if (!result) throw unavailable(`Its answer to /${method} is not a JSON object. Check its "url".`);
     return result;

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { messageOf } from '../../core/errors.js';
+import { retryAfterMs } from '../../system/http/retry-after.js';
 import type { HttpResponse } from '../../system/http-client.js';
 import { unavailable } from './connection.js';
 import { eventReader, serialize } from './framing.js';
@@ -19,7 +20,7 @@ export function sseTransport(endpoint: RemoteEndpoint): Transport {
     const response = await sendWithinOrigin(endpoint.send, { url, method, headers, body, signal: closing.signal });
     if (response.status < 300) return response;
     response.discard();
-    throw new HttpStatusError(response.status);
+    throw new HttpStatusError(response.status, retryAfterMs(response));
   }
 
   const transport: Transport = {

@@ -2,7 +2,7 @@ import type { Writable } from 'node:stream';
 import type { StdioTransportSettings } from '../../config/settings.js';
 import { waitAtMost } from '../../core/cancellation.js';
 import type { JsonObject } from '../../core/json.js';
-import { minimalEnvironment } from '../../system/launcher/environment.js';
+import { programEnvironment } from '../../system/launcher/environment.js';
 import { describeExit, startProcess } from '../../system/launcher/process.js';
 import { lineReader, MAX_MESSAGE_BYTES } from '../../system/line-reader.js';
 import { type ConnectOptions, NotDeliveredError, unavailable } from './connection.js';
@@ -25,7 +25,7 @@ export async function stdioTransport(
 ): Promise<Transport> {
   const { child, exited, stop } = await startProcess(command, args, {
     cwd,
-    env: minimalEnvironment({ ...inheritedEnv, ...env }),
+    env: programEnvironment({ ...inheritedEnv, ...env }),
   });
   const drained = new Promise((resolve) => child.once('close', resolve));
   const linger = (): Promise<void> => waitAtMost(LINGER_MS, drained);

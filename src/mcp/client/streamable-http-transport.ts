@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { waitAtMost } from '../../core/cancellation.js';
 import { isJsonObject, type JsonObject, parseJsonObject } from '../../core/json.js';
+import { retryAfterMs } from '../../system/http/retry-after.js';
 import { type HttpResponse, UnreachableError } from '../../system/http-client.js';
 import { MAX_MESSAGE_BYTES } from '../../system/line-reader.js';
 import { NotDeliveredError, unavailable } from './connection.js';
@@ -93,7 +94,8 @@ export class StreamableHttpTransport implements Transport {
       this.onLost?.(SESSION_FORGOTTEN);
       throw new NotDeliveredError(SESSION_FORGOTTEN);
     }
-    if (!stream || !isAnswer || status === 401 || status === 403) throw new HttpStatusError(status);
+    if (!stream || !isAnswer || status === 401 || status === 403)
+      throw new HttpStatusError(status, retryAfterMs(response));
     stream.onMessage({ id: sent.id, error });
     stream.onEnd();
   }
@@ -114,7 +116,11 @@ export class StreamableHttpTransport implements Transport {
     const { signal } = this.#closing;
     const position: StreamPosition = {};
     let response = await this.#openStream(position, signal);
-    if (response && response.status >= 300) return response.discard();
+    if (response && response.status >= 300) {
+      response.discard();
+      if (retryAfterMs(response) === undefined) return;
+      response = await this.#reopen(position, signal, Number.POSITIVE_INFINITY);
+    }
     while (response) {
       await readEvents(response, position, (message) => this.onMessage?.(message));
       response = await this.#reopen(position, signal, Number.POSITIVE_INFINITY);

@@ -42,6 +42,7 @@ export class Exchange {
   isEndless = false;
   #heldBytes = 0;
   #outbox: Outbox | undefined;
+  #isPadded = false;
   #withdrawal: Error | undefined;
   #interruption: Error | undefined;
   #onInterrupt: ((reason: Error) => void) | undefined;
@@ -146,16 +147,33 @@ export class Exchange {
   }
 
   openEvents(): void {
-    const { response } = this;
-    if (response.headersSent || response.destroyed) return;
-    response.writeHead(200, {
-      'content-type': 'text/event-stream',
-      'cache-control': 'no-cache, no-transform',
-      'x-accel-buffering': 'no',
-    });
-    response.flushHeaders();
-    const heartbeat = setInterval(() => this.#write(':\n\n'), HEARTBEAT_MS);
-    response.on('close', () => clearInterval(heartbeat));
+    this.#openEndedBody('text/event-stream', ':\n\n');
+  }
+
+  /** If `reply` is slow to come, the response begins without it: as a stream, or else as JSON with spaces in front. */
+  async keepAliveUntil<T>(reply: Promise<T>): Promise<T> {
+    const timer = setTimeout(() => {
+      this.#isPadded = !this.acceptsEvents && !this.response.headersSent;
+      if (this.#isPadded) this.#openEndedBody('application/json', ' ');
+      else this.openEvents();
+      this.#write(this.#isPadded ? ' ' : ':\n\n');
+    }, HEARTBEAT_MS);
+    try {
+      return await reply;
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  /** Ends a response that may have begun, and whose status can then no longer change. */
+  finish(status: number, json: string): void {
+    if (!this.response.headersSent) {
+      this.json(status, json);
+      return;
+    }
+    if (this.#isPadded) this.#write(json);
+    else this.event(json);
+    this.endEvents();
   }
 
   /** Sends one event, making the response a stream if it is not yet one. False if it cannot be sent. */
@@ -169,6 +187,19 @@ export class Exchange {
   endEvents(): void {
     if (this.#outbox) this.#outbox.end();
     else this.response.end();
+  }
+
+  #openEndedBody(type: string, filler: string): void {
+    const { response } = this;
+    if (response.headersSent || response.destroyed) return;
+    response.writeHead(200, {
+      'content-type': type,
+      'cache-control': 'no-cache, no-transform',
+      'x-accel-buffering': 'no',
+    });
+    response.flushHeaders();
+    const heartbeat = setInterval(() => this.#write(filler), HEARTBEAT_MS);
+    response.on('close', () => clearInterval(heartbeat));
   }
 
   #write(text: string): boolean {

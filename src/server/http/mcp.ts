@@ -40,7 +40,8 @@ export function mcpRoutes(endpoint: Endpoint, suspended: SuspendedCalls, session
       const trace = traceContextIn(exchange.request.headers);
       if (trace && !Array.isArray(batch)) batch = withMeta(batch, trace);
       const serve = revision.isStateless ? serveAlone : serveInSession;
-      respond(exchange, batch, revision, await serve(exchange, batch, revision, caller));
+      const reply = serve(exchange, batch, revision, caller);
+      respond(exchange, batch, revision, await (mayBeSlow(batch) ? exchange.keepAliveUntil(reply) : reply));
     } catch (error) {
       refuse(exchange, requestIdOf(body), error);
     }
@@ -127,26 +128,31 @@ function requestsIn(batch: Batch): Message[] {
   return [batch].flat().filter(({ id, method }) => id !== undefined && method !== undefined);
 }
 
+/** The headers of the reply to `initialize` depend on its outcome, so they cannot go ahead. */
+function mayBeSlow(batch: Batch): boolean {
+  if (Array.isArray(batch)) return batch.some(mayBeSlow);
+  return batch.id !== undefined && batch.method !== undefined && batch.method !== 'initialize';
+}
+
 function respond(exchange: Exchange, batch: Batch, revision: Revision, reply: Reply | undefined): void {
-  if (reply && !exchange.response.headersSent) {
+  if (reply) {
     const lacksCapability = reply.errorCode === MISSING_CLIENT_CAPABILITY;
-    exchange.json(revision.isStateless && lacksCapability ? 400 : 200, reply.json);
+    exchange.finish(revision.isStateless && lacksCapability ? 400 : 200, reply.json);
   } else if (requestsIn(batch).length === 0) {
     exchange.empty(202);
   } else {
     // A cancelled request has no reply, which only a stream can express.
     exchange.openEvents();
-    if (reply) exchange.event(reply.json);
     exchange.endEvents();
   }
 }
 
 function refuse(exchange: Exchange, id: RequestId | null, error: unknown): void {
   if (error instanceof HttpError) {
-    exchange.json(error.status, errorReply(id, new RpcError(TRANSPORT_ERROR, error.message)).json);
+    exchange.finish(error.status, errorReply(id, new RpcError(TRANSPORT_ERROR, error.message)).json);
   } else if (error instanceof RpcError) {
     const status = error instanceof TooLargeError ? 413 : error.code === METHOD_NOT_FOUND ? 404 : 400;
-    exchange.json(status, errorReply(id, error).json);
+    exchange.finish(status, errorReply(id, error).json);
   } else {
     throw error;
   }

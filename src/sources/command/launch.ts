@@ -1,8 +1,9 @@
 import type { CommandSettings } from '../../config/settings.js';
 import type { CallContext } from '../../core/call-context.js';
 import { ToolError } from '../../core/errors.js';
-import { type Environment, minimalEnvironment } from '../../system/launcher/environment.js';
+import { type Environment, minimalEnvironment, programEnvironment } from '../../system/launcher/environment.js';
 import { findProgram } from '../../system/launcher/find-program.js';
+import { authorityPaths, networkVariables } from '../../system/launcher/network-variables.js';
 import { stateFolder } from '../../system/paths/folders.js';
 import { routeIfAny } from '../../system/paths/protected-paths.js';
 import { isWithin } from '../../system/paths/real-path.js';
@@ -57,6 +58,7 @@ export async function prepareLaunch(
   const confinement = {
     program: findProgram(command, searchPath) ?? command,
     searchPath,
+    authorities: sandbox.network ? authorityPaths(env) : [],
     cwd: cwd ?? defaultFolder,
     folders,
     secrets: [...hidden, ...secretFiles.map((file) => routeIfAny(file).real)],
@@ -97,6 +99,10 @@ export async function diagnose(program: Program): Promise<string | undefined> {
   return failure;
 }
 
-function environmentOf({ inheritEnv, inheritedEnv, env }: Program): Environment {
-  return inheritEnv ? { ...process.env, ...env } : minimalEnvironment({ ...inheritedEnv, ...env });
+function environmentOf({ inheritEnv, inheritedEnv, env, sandbox }: Program): Environment {
+  if (inheritEnv) return { ...process.env, ...env };
+  const own = { ...inheritedEnv, ...env };
+  if (!sandbox) return programEnvironment(own);
+  // The display is a way out of a sandbox, and a proxy's password is of no use without a network.
+  return minimalEnvironment(sandbox.network || sandbox.wrapper ? { ...networkVariables(own), ...own } : own);
 }

@@ -17,9 +17,20 @@ const SCP_LIKE = /^[^/]+:(?!:)/;
 const SSH_SCHEMES = ['ssh', 'git+ssh', 'ssh+git'];
 const RECEIVE_HOOKS = ['pre-receive', 'update', 'post-receive', 'post-update', 'push-to-checkout', 'proc-receive'];
 const PROGRESS_INTERVAL_MS = 100;
-const LOGIN_FAILED =
-  /could not read (Username|Password)|Permission denied \(|Host key verification|Authentication failed/;
-const HOW_TO_LOG_IN = 'Git cannot ask for a password here. The user can set up a credential helper or an SSH agent.';
+const CONNECTION_FIXES: readonly [failure: RegExp, fix: string][] = [
+  [
+    /could not read (Username|Password)|Permission denied \(|Host key verification|Authentication failed/,
+    'Git cannot ask for a password here. The user can set up a credential helper or an SSH agent.',
+  ],
+  [
+    /SSL certificate.* (problem|verify)|certificate verification failed|certificate signed by unknown/,
+    "If the network has its own certificate authority, the user can name its PEM file in GIT_SSL_CAINFO or git's http.sslCAInfo.",
+  ],
+  [
+    /CONNECT tunnel failed|from proxy after CONNECT|resolve proxy|Proxy CONNECT aborted/,
+    'The user can check the address and the login in HTTPS_PROXY, or add the host to NO_PROXY.',
+  ],
+];
 /** One call may run several commands, and its progress must only rise. */
 const reportCounts = new WeakMap<CallContext, number>();
 
@@ -114,7 +125,7 @@ export const isPath = (url: string): boolean =>
   url.startsWith('~/') || (protocolOf(url) === 'file' && !url.startsWith('file://'));
 
 export const loginAdvice = ({ stderr }: GitResult): string | undefined =>
-  LOGIN_FAILED.test(stderr) ? HOW_TO_LOG_IN : undefined;
+  CONNECTION_FIXES.find(([failure]) => failure.test(stderr))?.[1];
 
 export function refuseUntrustedTransportKeys({ top, overrides: { transportKeys } }: Repository): void {
   if (transportKeys.length === 0) return;

@@ -25,9 +25,9 @@ export async function connect(
     return connectMcp(await stdioTransport(name, launch, options), options);
   }
   const account = accountFor(server, services);
-  const endpoint = remoteEndpoint(transport, account ? authorizedSend(account) : services.http.send);
+  const endpoint = remoteEndpoint(transport, account ? authorizedSend(account) : services.http.send, options.waits);
   const sse = () => connectMcp(sseTransport(endpoint), options);
-  const rest = () => connectRest({ ...endpoint, send: services.http.send }, options);
+  const rest = () => connectRest(remoteEndpoint(transport, services.http.send, options.waits), options);
   if (transport.type === 'sse') return sse();
   if (transport.type === 'rest') return rest();
   try {
@@ -43,6 +43,6 @@ export async function connect(
 }
 
 function wouldFailOnAnyTransport(error: unknown): boolean {
-  if (error instanceof HttpStatusError) return error.status === 401;
+  if (error instanceof HttpStatusError) return [401, 429].includes(error.status) || error.retryAfterMs !== undefined;
   return error instanceof LoginRequiredError || error instanceof UnreachableError;
 }

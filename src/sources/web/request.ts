@@ -3,6 +3,7 @@ import type { SearchSettings } from '../../config/settings.js';
 import { deadlineSignal } from '../../core/deadline.js';
 import { messageOf, ToolError, type ToolErrorKind } from '../../core/errors.js';
 import { isJsonObject } from '../../core/json.js';
+import { adviceToWait, retryAfterMs } from '../../system/http/retry-after.js';
 import { BodyTooLargeError, UnreachableError } from '../../system/http-client.js';
 import type { Services } from '../../system/services.js';
 import type { Ask, Provider } from './provider.js';
@@ -30,6 +31,7 @@ export function askerFor(
     for (const [name, value] of Object.entries(query)) url.searchParams.set(name, String(value));
     let status: number;
     let text: string;
+    let waitMs: number | undefined;
     try {
       const response = await http.send({
         url,
@@ -44,19 +46,22 @@ export function askerFor(
         signal,
       });
       status = response.status;
+      waitMs = retryAfterMs(response);
       text = await response.text(MAX_REPLY_BYTES);
     } catch (error) {
       if (signal.aborted) throw failure(`did not answer. ${messageOf(signal.reason)}`, 'unavailable');
       if (error instanceof BodyTooLargeError)
         throw failure(`sent more than ${MAX_REPLY_BYTES >> 20} MiB. Check search.url.`);
       const why = error instanceof UnreachableError ? error.reason : messageOf(error);
-      throw failure(`cannot be reached at ${url.origin} (${why}). Check the network and search.url.`, 'unavailable');
+      const fix = (error instanceof UnreachableError && error.fix) || 'Check the network and search.url.';
+      throw failure(`cannot be reached at ${url.origin} (${why}). ${fix}`, 'unavailable');
     }
     const reply = parseJson(text);
     if (status >= 300) {
       const { said, fix = usualFix(status) } = provider.explain(status, reply);
       const quoted = said ? `: ${redactor.redact(said).slice(0, MAX_QUOTED_CHARS)}` : '.';
-      throw failure(`answered HTTP ${status}${quoted}\n${fix}`, status >= 500 ? 'unavailable' : 'failed');
+      const wait = waitMs === undefined ? '' : ` ${adviceToWait(waitMs)}`;
+      throw failure(`answered HTTP ${status}${quoted}\n${fix}${wait}`, status >= 500 ? 'unavailable' : 'failed');
     }
     if (!isJsonObject(reply)) throw failure('did not answer with a JSON object. Check search.url.');
     return reply;

@@ -18,6 +18,8 @@ interface Confinement {
   /** The program is given as a path, not as a bare name. */
   program: string;
   searchPath: string;
+  /** The files and folders of certificates that the program's variables name. */
+  authorities?: readonly string[];
   cwd: string;
   folders: readonly Root[];
   /** Files and folders that cannot be read, wherever they are. */
@@ -48,7 +50,9 @@ export function bubblewrapLine(confinement: Confinement): string[] {
     ...grants.write.map((path) => ({ path, readOnly: false })),
     ...folders.toSorted((a, b) => Number(a.readOnly) - Number(b.readOnly)),
   ];
-  const wanted = [...programFolders(confinement), ...plainInHome(home), cwd, routeIfAny('/etc/resolv.conf').real];
+  const authorities = (confinement.authorities ?? []).flatMap((path) => [resolve(path), routeIfAny(path).real]);
+  const forNetwork = [routeIfAny('/etc/resolv.conf').real, ...authorities];
+  const wanted = [...programFolders(confinement), ...plainInHome(home), cwd, ...forNetwork];
   // An emptied folder is never shown whole, even when a program lies directly in the home folder.
   const needed = [...new Set(wanted)]
     .filter((path) => isEmptied(path) && !emptied.some((folder) => isWithin(folder, path)))

@@ -1,5 +1,6 @@
 import { delimiter, isAbsolute } from 'node:path';
 import type { Environment } from '../../../system/launcher/environment.js';
+import { proxyVariables } from '../../../system/launcher/network-variables.js';
 
 export type Setting = readonly [key: string, value: string];
 
@@ -57,7 +58,7 @@ export function gitEnvironment(settings: readonly Setting[] = []): Environment {
   );
   // Git runs inside the repository, where a relative entry would find the repository's own programs.
   const PATH = process.env.PATH?.split(delimiter).filter(isAbsolute).join(delimiter) || undefined;
-  const env: NodeJS.ProcessEnv = { ...Object.fromEntries(kept), ...FIXED_VARIABLES, PATH };
+  const env: NodeJS.ProcessEnv = { ...Object.fromEntries(kept), ...proxyVariables(), ...FIXED_VARIABLES, PATH };
   let count = Number(env.GIT_CONFIG_COUNT) || 0;
   for (const [key, value] of settings) {
     env[`GIT_CONFIG_KEY_${count}`] = key;

@@ -3,6 +3,7 @@ import type { ServerSettings } from '../../../config/settings.js';
 import { Deadline } from '../../../core/deadline.js';
 import { messageOf, type ToolError } from '../../../core/errors.js';
 import { type ConnectOptions, type ServerConnection, unavailable } from '../../../mcp/client/connection.js';
+import type { Waits } from '../../../mcp/client/waits.js';
 import type { Services } from '../../../system/services.js';
 import { backoffMs, pause, pauseAfter, startTimeoutMs } from './retry.js';
 
@@ -28,6 +29,7 @@ export class Supervisor {
   readonly #events = new EventEmitter().setMaxListeners(0);
   readonly #stopping = new AbortController();
   readonly #living: Promise<void>;
+  readonly #waits: Waits = new Map();
   #latest: ServerConnection | undefined;
   #hurry: AbortController | undefined;
 
@@ -71,6 +73,7 @@ export class Supervisor {
   }
 
   restart(): void {
+    this.#waits.clear();
     if (this.connection) this.abandon(this.connection);
     this.#hurry?.abort();
   }
@@ -115,6 +118,7 @@ export class Supervisor {
       diagnostics: this.services,
       signal,
       timeoutMs,
+      waits: this.#waits,
       owner,
       awaitOwner,
       onNotification,
