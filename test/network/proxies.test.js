@@ -88,8 +88,8 @@ test('a failure names the proxy and the fix, and never the password', async ({ b
 test.for(['hunter22', 'abc'])('a program that fails does not show the password %s', async (password, { box }) => {
   const failing = { command: process.execPath, args: [box.write('f.cjs', 'throw new Error(process.env.https_proxy)')] };
   const env = { HTTPS_PROXY: `http://ana:${password}@proxy.test` };
-  const config = box.config({ mcpServers: { up: failing }, commands: { run: failing } });
-  for (const call of [['up_act'], ['run', '{"args":[]}']]) {
+  const config = box.config({ mcpServers: { up: failing }, commands: { run: { command: process.execPath } } });
+  for (const call of [['up_act'], ['run', JSON.stringify({ args: failing.args })]]) {
     const { stdout, stderr } = await box.run(['call', ...call, ...config], { env });
     expect(stdout + stderr).toContain('proxy.test');
     expect(stdout + stderr).not.toContain(`:${password}`);
