@@ -15,7 +15,9 @@ export async function serverRun(clientRevision, upstreamRevision) {
     const { checks } = await runSuite(box, ['server', '--url', `${url}/mcp`, '--requirements', clientRevision]);
     const outcomeOf = (scenario) => ({ scenario, failures: failuresIn(checks.get(`server-${scenario}`)) });
     const ran = [...checks.keys()].map((folder) => folder.replace('server-', ''));
-    const scored = required(clientRevision, 'server');
+    // The fixture has the extension's tasks only under 2026-07-28.
+    const tasks = upstreamRevision === MODERN ? ran.filter((scenario) => scenario.startsWith('tasks-')) : [];
+    const scored = [...required(clientRevision, 'server'), ...tasks];
     const unscored = ran.filter((scenario) => !scored.includes(scenario));
     return { outcomes: scored.map(outcomeOf), unscored: unscored.map(outcomeOf), log: child.log };
   } finally {

@@ -12,9 +12,14 @@ const BEYOND_A_LEGACY_UPSTREAM = {
   'server-stateless': ONE_DECLARATION,
 };
 
+const TASKS_NOT_PASSED = {
+  'tasks-required-task-error': 'it expects an error for a client without tasks, and toolpier runs the task for it',
+  'tasks-status-notifications': 'the suite skips it for every server',
+};
+
 const RUNS = {
   [`server ${LEGACY}`]: () => serverRun(LEGACY, LEGACY),
-  [`server ${MODERN}`]: () => serverRun(MODERN, MODERN),
+  [`server ${MODERN}`]: async () => ({ ...(await serverRun(MODERN, MODERN)), impossible: TASKS_NOT_PASSED }),
   [`crossed ${LEGACY} client, ${MODERN} upstream`]: () => serverRun(LEGACY, MODERN),
   [`crossed ${MODERN} client, ${LEGACY} upstream`]: async () => ({
     ...(await serverRun(MODERN, LEGACY)),

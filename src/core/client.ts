@@ -17,6 +17,14 @@ export interface ClientSession extends ClientChannel {
   readonly closed: AbortSignal;
 }
 
+/** What a server last said of the task that it runs a call as. */
+export interface TaskReport {
+  statusMessage?: string | undefined;
+  /** How long after its start the server keeps the task. Undefined if it sets no limit. */
+  ttlMs: number | undefined;
+  pollIntervalMs: number;
+}
+
 /** The client behind one call. Whatever is sent through it belongs to that call. */
 export interface RequestChannel extends ClientChannel {
   /** Undefined for a stateless client on HTTP, which has no session. */
@@ -25,4 +33,8 @@ export interface RequestChannel extends ClientChannel {
   readonly logLevel: string | undefined;
   /** Whether the client's protocol version has no `initialize`, so that each request stands alone. */
   readonly isStateless: boolean;
+  /** Defined if the client takes a handle in place of waiting. The call itself goes on to its result either way. */
+  readonly reportTask?: ((report: TaskReport) => void) | undefined;
+  /** How long the client asked for its task to be kept. */
+  readonly taskTtlMs?: number | undefined;
 }

@@ -38,6 +38,13 @@ export class RateLimitError extends ToolError {
   }
 }
 
+/** A server's task was cancelled, and not by its caller. */
+export class TaskCancelledError extends ToolError {
+  constructor(statusMessage: unknown) {
+    super(`The server cancelled the task${typeof statusMessage === 'string' ? `: ${statusMessage}` : '.'}`);
+  }
+}
+
 export const INVALID_PARAMS = -32602;
 
 export class UnknownToolError extends RpcError {

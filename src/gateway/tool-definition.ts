@@ -9,6 +9,9 @@ export function definitionOf(tool: Tool, name: string): ToolDefinition {
     return { name, description: tool.description, inputSchema: tool.inputSchema, annotations: hintsOf(tool) };
   if (tool.keepsSchemas) return { ...tool.relayed, name, inputSchema: tool.inputSchema };
   const { outputSchema, ...definition } = tool.relayed;
+  // toolpier runs the task for a client that cannot, which would otherwise refuse to call the tool.
+  if (isJsonObject(definition.execution) && definition.execution.taskSupport === 'required')
+    definition.execution = { ...definition.execution, taskSupport: 'optional' };
   return {
     ...definition,
     name,

@@ -11,6 +11,7 @@ interface Extension {
 }
 
 const EXTENSIONS: readonly Extension[] = [
+  // Each hop has tasks of its own, so toolpier declares them for itself, whatever its client can do.
   { id: 'io.modelcontextprotocol/tasks', legacyCapability: 'tasks', isRelayed: false },
 ];
 

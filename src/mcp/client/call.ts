@@ -1,3 +1,4 @@
+import type { Progress } from '../../core/call-context.js';
 import { Deadline } from '../../core/deadline.js';
 import type { JsonObject } from '../../core/json.js';
 import { type ServerRequest, timedOut, tookTooLong } from './connection.js';
@@ -11,6 +12,9 @@ export class Call {
   readonly result: Promise<JsonObject>;
   /** Called when the server acknowledges a `subscriptions/listen`. */
   onAcknowledged: (() => void) | undefined;
+  id = 0;
+  /** Set on the wait for a task's result, since progress still names the request that made the task. */
+  continues: { id: number; onProgress(update: Progress): void } | undefined;
   #resolve!: (result: JsonObject) => void;
   #reject!: (reason: unknown) => void;
   #pauses: Set<() => void> | undefined;

@@ -42,9 +42,18 @@ export class Calls {
     private readonly onStreamMessage: (message: JsonObject, call: Call) => void,
   ) {}
 
+  get hasEnded(): boolean {
+    return this.#cause !== undefined;
+  }
+
   /** Those in flight, oldest first, and those that were abandoned lately and never answered. */
   all(): Call[] {
     return this.#calls.all();
+  }
+
+  /** The request that waits for the result of a task of 2025-11-25. */
+  awaitingTask(taskId: unknown): Call | undefined {
+    return this.all().find((call) => call.isOpen && call.continues && call.request.params.taskId === taskId);
   }
 
   /** `meta` and `fields` are added to the request's `_meta` and params. Throws if the request cannot be started. */
@@ -64,6 +73,7 @@ export class Calls {
       else if (closer) lingering = setTimeout(() => closer?.abort(), LINGER_MS).unref();
     });
     const id: number = this.#calls.add(call);
+    call.id = id;
     // Spreading is slower: Node.js 20 makes a new hidden class each time that a key is added to a spread copy.
     const _meta: JsonObject = Object.assign({}, context?.meta, this.envelope, meta);
     // Progress is asked for even when the caller did not, since it is what extends the time.
@@ -103,7 +113,7 @@ export class Calls {
     this.hasAnswered ||= !HANDSHAKE_METHODS.has(call.request.method);
     const problem = this.envelope && isJsonObject(result) && resultTypeProblem(call.request.method, result);
     if (error instanceof BodyTooLargeError) call.fail(error);
-    else if (isJsonObject(error)) call.fail(this.#rpcError(error));
+    else if (isJsonObject(error)) call.fail(this.rpcError(error));
     else if (problem) call.fail(problem);
     else if (isJsonObject(result)) call.succeed(result);
     else call.fail(unavailable('Its reply has neither a result nor an error. The call may have run.'));
@@ -120,10 +130,11 @@ export class Calls {
   }
 
   progress({ progressToken, ...update }: JsonObject): void {
-    const call = this.#calls.get(Number(progressToken));
+    const id = Number(progressToken);
+    const call = this.#calls.get(id) ?? this.all().find(({ continues, isOpen }) => isOpen && continues?.id === id);
     if (!call?.isOpen || !isJsonNumber(update.progress)) return;
     call.noteProgress();
-    call.request.context?.progress?.(update as JsonObject & Progress);
+    (call.continues?.onProgress ?? call.request.context?.progress)?.(update as JsonObject & Progress);
   }
 
   /** Fails every request, now and from now on. Only those in flight are told `details`. */
@@ -143,7 +154,7 @@ export class Calls {
     else void this.notify('notifications/cancelled', { requestId: id }).then(() => closer?.abort());
   }
 
-  #rpcError({ code, message, data }: JsonObject): RpcError {
+  rpcError({ code, message, data }: JsonObject): RpcError {
     return new RpcError(typeof code === 'number' ? code : INTERNAL_ERROR, this.redactor.redact(String(message)), data);
   }
 }

@@ -28,6 +28,8 @@ export interface ServerRequest {
   readonly context?: CallContext | undefined;
   /** The arguments marked `x-mcp-header`, which are sent only on HTTP under 2026-07-28. */
   readonly headers?: Record<string, string> | undefined;
+  /** The tool's `execution.taskSupport`, by which a server of 2025-11-25 offers or demands a task. */
+  readonly taskSupport?: unknown;
 }
 
 export interface SubscribeRequest extends Pick<ServerRequest, 'timeoutMs' | 'context'> {
@@ -75,6 +77,8 @@ export interface ConnectOptions {
   owner(): ClientSession | undefined;
   /** Settles when that client has come. Undefined if none is expected. */
   awaitOwner(): Promise<void> | undefined;
+  /** Set for a process that is known to need 2026-07-28, which is then offered first. */
+  prefersModern?: boolean;
   onStderr(text: string): void;
   /** Gets the three list changes and resource updates, under every protocol version. */
   onNotification(method: string, params: JsonObject): void;

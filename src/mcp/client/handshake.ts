@@ -11,19 +11,23 @@ import {
   PROTOCOL_VERSION_META_KEY,
   UNSUPPORTED_PROTOCOL_VERSION,
 } from '../wire/protocol.js';
+import { declaresTasks } from '../wire/tasks.js';
 import type { Calls } from './calls.js';
-import { type ServerDescription, unavailable } from './connection.js';
+import { type ConnectOptions, type ServerDescription, unavailable } from './connection.js';
 import type { Transport } from './transport.js';
 
 /** A legacy server may never answer a method that it does not know. */
 const HTTP_PROBE_TIMEOUT_MS = 5000;
+
+/** A process keeps to the protocol version of its first handshake, so it must be started again with `prefersModern`. */
+export class NeedsModernError extends Error {}
 
 /** Agrees on a protocol version, which `transport.protocolVersion` then holds. */
 export async function shakeHands(
   transport: Transport,
   calls: Calls,
   capabilities: JsonObject,
-  timeoutMs: number,
+  { timeoutMs, prefersModern }: Pick<ConnectOptions, 'timeoutMs' | 'prefersModern'>,
 ): Promise<ServerDescription> {
   async function initialize(): Promise<ServerDescription> {
     const params = { protocolVersion: LATEST_LEGACY_VERSION, capabilities, clientInfo: identity };
@@ -31,6 +35,8 @@ export async function shakeHands(
     const version = String(result.protocolVersion);
     if (!supportedVersions(false).includes(version))
       throw unavailable(`Its protocol version is not supported: ${version.slice(0, 40)}.`);
+    if (transport.kind === 'stdio' && !prefersModern && declaresTasks(describe(result).capabilities))
+      throw new NeedsModernError(`Its tasks need ${MODERN_VERSION}.`);
     transport.protocolVersion = version;
     await transport.send({ jsonrpc: '2.0', method: 'notifications/initialized' });
     return describe(result);
@@ -52,6 +58,7 @@ export async function shakeHands(
 
   await transport.start?.();
   if (transport.kind === 'SSE') return initialize();
+  if (prefersModern) return discover(timeoutMs).catch(initialize);
   if (transport.kind === 'stdio') {
     // A modern server refuses `initialize` and goes on, while a legacy one may not survive an unknown method.
     return initialize().catch((error: unknown) => {

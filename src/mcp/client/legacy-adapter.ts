@@ -3,12 +3,14 @@ import { LOG_LEVELS } from '../wire/protocol.js';
 import type { Calls } from './calls.js';
 import type { RevisionAdapter, ServerRequest, SubscribeRequest } from './connection.js';
 import type { InputRequests } from './input-requests.js';
+import { callAsLegacyTask, runsToolsAsTasks, wantsTask } from './tasks/legacy-task.js';
 
 const SET_LEVEL_TIMEOUT_MS = 2000;
 
 /** The protocol versions with `initialize`, where the log level and subscriptions are state in the server. */
 export class LegacyAdapter implements RevisionAdapter {
   readonly #hasLogging: boolean;
+  readonly #hasTasks: boolean;
   #level = LOG_LEVELS.length;
   #settingLevel: Promise<unknown> | undefined;
 
@@ -18,11 +20,13 @@ export class LegacyAdapter implements RevisionAdapter {
     capabilities: JsonObject,
   ) {
     this.#hasLogging = isJsonObject(capabilities.logging);
+    this.#hasTasks = runsToolsAsTasks(capabilities);
   }
 
   async send(request: ServerRequest): Promise<JsonObject> {
     if (this.#hasLogging) await this.#lowerLevel(request.context?.client?.logLevel);
     try {
+      if (this.#hasTasks && wantsTask(request)) return await callAsLegacyTask(request, this.calls);
       return await this.calls.start(request).result;
     } catch (error) {
       this.inputRequests.noteFailure(error, request.context);

@@ -3,7 +3,9 @@ import { Deadline } from '../../core/deadline.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { withApps } from '../extensions/apps.js';
 import { relayable } from '../extensions.js';
+import { withoutMetaKey } from '../wire/meta.js';
 import { SUBSCRIPTION_ID_META_KEY } from '../wire/protocol.js';
+import { declaresTasks, RELATED_TASK_META_KEY, relatedTaskOf } from '../wire/tasks.js';
 import type { Call } from './call.js';
 import { Calls } from './calls.js';
 import { ANY_CLIENT } from './client-capabilities.js';
@@ -20,7 +22,7 @@ import { shakeHands } from './handshake.js';
 import { ELICITATION_COMPLETE, InputRequests } from './input-requests.js';
 import { LegacyAdapter } from './legacy-adapter.js';
 import { ListenStreams } from './listen-streams.js';
-import { ModernAdapter, withoutMetaKey } from './modern-adapter.js';
+import { ModernAdapter } from './modern-adapter.js';
 import { CLIENT_METHODS, RequestAttribution } from './request-attribution.js';
 import type { Transport } from './transport.js';
 
@@ -82,14 +84,14 @@ class McpConnection implements ServerConnection {
     this.ownerCapabilities = this.options.owner()?.capabilities;
     // Lists are shared and stored, so they must hold the pages even if the present client shows none.
     const capabilities = withApps(relayable(this.ownerCapabilities ?? ANY_CLIENT));
-    this.server = await shakeHands(this.transport, this.#calls, capabilities, this.options.timeoutMs);
+    this.server = await shakeHands(this.transport, this.#calls, capabilities, this.options);
     this.protocol = `${this.transport.kind} ${this.transport.protocolVersion}`;
     if (!this.#calls.envelope) {
       this.#adapter = new LegacyAdapter(this.#calls, this.#inputRequests, this.server.capabilities);
       return;
     }
     this.#listenStreams = new ListenStreams(this.#calls, this.options);
-    this.#adapter = new ModernAdapter(this.#calls, this.#listenStreams);
+    this.#adapter = new ModernAdapter(this.#calls, this.#listenStreams, declaresTasks(this.server.capabilities));
     await this.#listenStreams.watchLists(this.server.capabilities);
   }
 
@@ -117,9 +119,13 @@ class McpConnection implements ServerConnection {
     return this.#end('It was stopped.');
   }
 
-  #take(message: JsonObject, stream?: Call): void {
+  #take(message: JsonObject, cameOn?: Call): void {
     const { id, method } = message;
-    const params = isJsonObject(message.params) ? message.params : {};
+    const given = isJsonObject(message.params) ? message.params : {};
+    // A message that names its task shows whom it is for, as a stream does.
+    const taskId = relatedTaskOf(given);
+    const stream = taskId === undefined ? cameOn : (this.#calls.awaitingTask(taskId) ?? cameOn);
+    const params = taskId === undefined ? given : withoutMetaKey(given, RELATED_TASK_META_KEY);
     if (typeof method !== 'string') this.#calls.settle(message);
     else if (id !== undefined) void this.#inputRequests.answer(id, method, params, stream);
     else if (method === 'notifications/progress') this.#calls.progress(params);

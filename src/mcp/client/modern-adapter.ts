@@ -1,12 +1,13 @@
-import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CallContext, InputRound } from '../../core/call-context.js';
 import { ToolError } from '../../core/errors.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { relayable } from '../extensions.js';
+import { withoutMetaKey } from '../wire/meta.js';
 import { CLIENT_CAPABILITIES_META_KEY, LOG_LEVEL_META_KEY, SERVER_INFO_META_KEY } from '../wire/protocol.js';
+import { withTasksDeclared } from '../wire/tasks.js';
+import { askClient } from './ask-client.js';
 import type { Calls } from './calls.js';
-import { INPUT_REQUEST_METHODS } from './client-capabilities.js';
 import {
   NotDeliveredError,
   type RevisionAdapter,
@@ -17,6 +18,8 @@ import {
 import type { ListenStreams } from './listen-streams.js';
 import { CLIENT_METHODS } from './request-attribution.js';
 import { ResourceStreams } from './resource-streams.js';
+import { FollowedTask } from './tasks/followed-task.js';
+import { followModernTask } from './tasks/modern-task.js';
 
 const MAX_ROUNDS = 32;
 /** Before a retry that the server wants without any answer. */
@@ -29,6 +32,7 @@ export class ModernAdapter implements RevisionAdapter {
   constructor(
     private readonly calls: Calls,
     streams: ListenStreams,
+    private readonly hasTasks: boolean,
   ) {
     this.#resources = new ResourceStreams(streams);
   }
@@ -36,8 +40,11 @@ export class ModernAdapter implements RevisionAdapter {
   async send(request: ServerRequest): Promise<JsonObject> {
     if (!CLIENT_METHODS.has(request.method)) return withoutEnvelope(await this.calls.start(request).result);
     const { context } = request;
+    const capabilities = relayable(context?.client?.capabilities ?? {});
+    // toolpier follows a task itself, so it can take one whatever its client can.
+    const takesTask = request.method === 'tools/call' && (this.hasTasks || context?.client?.reportTask !== undefined);
     const meta = {
-      [CLIENT_CAPABILITIES_META_KEY]: relayable(context?.client?.capabilities ?? {}),
+      [CLIENT_CAPABILITIES_META_KEY]: takesTask ? withTasksDeclared(capabilities) : capabilities,
       [LOG_LEVEL_META_KEY]: context?.client?.logLevel,
     };
     let round: InputRound | JsonObject | undefined = context?.inputRound;
@@ -48,6 +55,11 @@ export class ModernAdapter implements RevisionAdapter {
       } catch (error) {
         // The earlier rounds did run.
         throw count > 1 && error instanceof NotDeliveredError ? unavailable(error.message) : error;
+      }
+      if (result.resultType === 'task' && request.method === 'tools/call') {
+        const declaration = { [CLIENT_CAPABILITIES_META_KEY]: withTasksDeclared(capabilities) };
+        const task = new FollowedTask(this.calls, request, result, declaration);
+        return withoutEnvelope(await followModernTask(task, this.calls));
       }
       if (result.resultType !== 'input_required') return withoutEnvelope(result);
       if (context?.canReturnInputRequired) return { ...withoutEnvelope(result), resultType: result.resultType };
@@ -70,29 +82,11 @@ async function answerRound({ inputRequests, requestState }: JsonObject, context?
   if (requests.length === 0) return sleep(EMPTY_ROUND_MS, { requestState });
   // A person answers one at a time, and so none is left open when another fails.
   const responses: [string, JsonObject][] = [];
-  for (const [key, request] of requests) responses.push([key, await ask(request, context)]);
+  for (const [key, request] of requests) responses.push([key, await askClient(request, context)]);
   return { inputResponses: Object.fromEntries(responses), requestState };
-}
-
-function ask(inputRequest: unknown, context: CallContext | undefined): Promise<JsonObject> {
-  const { method, params } = isJsonObject(inputRequest) ? inputRequest : ({} as JsonObject);
-  if (typeof method !== 'string' || !INPUT_REQUEST_METHODS.has(method)) {
-    throw new ToolError('The server asked for a kind of input that MCP does not have.');
-  }
-  if (!context?.client)
-    throw new ToolError(`The server needs an answer (${method}), which only an MCP client can give.`);
-  const given = isJsonObject(params) ? params : {};
-  // The legacy versions require an id that 2026-07-28 dropped.
-  const asked = given.mode === 'url' ? { elicitationId: randomUUID(), ...given } : given;
-  return context.client.requestInput(method, asked, context.signal);
 }
 
 /** What describes this hop must not pass for toolpier's own on the next. */
 function withoutEnvelope({ resultType: _, ...result }: JsonObject): JsonObject {
   return withoutMetaKey(result, SERVER_INFO_META_KEY);
-}
-
-export function withoutMetaKey({ _meta, ...fields }: JsonObject, key: string): JsonObject {
-  const { [key]: _, ...meta } = isJsonObject(_meta) ? _meta : {};
-  return Object.keys(meta).length > 0 ? { ...fields, _meta: meta } : fields;
 }

@@ -80,7 +80,7 @@ export class RequestAttribution {
 }
 
 function isForClient(call: Call): boolean {
-  return CLIENT_METHODS.has(call.request.method);
+  return CLIENT_METHODS.has(call.request.method) || call.continues !== undefined;
 }
 
 /** Without a session, nothing shows that two requests come from one client. */

@@ -122,6 +122,7 @@ export class ClientConnection {
     const { id, method } = running;
     const { endpoint, caller, suspended } = this;
     const { _meta, inputResponses, requestState, ...params } = given;
+    if (method.takesResponses) params.inputResponses = inputResponses;
     const place = this.#running.add(running);
     const sendWhileRunning: Send = (json, isDispensable) =>
       this.#running.get(place) !== undefined && send(json, isDispensable);

@@ -10,13 +10,19 @@ import { supportedVersions } from '../revisions/table.js';
 import { SKILLS_EXTENSION } from '../skills.js';
 import type { RequestId } from '../wire/messages.js';
 import { LATEST_LEGACY_VERSION, LEGACY_VERSIONS, LOG_LEVELS, METHOD_NOT_FOUND } from '../wire/protocol.js';
+import { withTasksDeclared } from '../wire/tasks.js';
 import { listen } from './listen.js';
 import type { McpSession } from './session.js';
+import type { SuspendedCalls } from './suspended-calls.js';
+import * as legacyTasks from './tasks/legacy.js';
+import * as modernTasks from './tasks/modern.js';
+import type { TaskStore } from './tasks/store.js';
 
 /** What lasts from one request of a client to the next. */
 export interface Peer {
   readonly endpoint: Endpoint;
   readonly session: McpSession | undefined;
+  readonly suspended: SuspendedCalls;
   /** Returns what a request must wait for, if anything. `canAsk` says whether it may send input requests. */
   readonly prepare?: ((client: RequestChannel | undefined, canAsk: boolean) => Promise<void> | undefined) | undefined;
 }
@@ -32,6 +38,8 @@ export interface Method {
   canSuspend?: boolean;
   /** It may come before the handshake is over, and so is not prepared for. */
   isEarly?: boolean;
+  /** It reads `inputResponses` itself. */
+  takesResponses?: boolean;
   /** The request ends only when it is cancelled. */
   isEndless?: boolean;
   /** The parameter that the `Mcp-Name` header repeats. */
@@ -49,7 +57,7 @@ const CAPABILITIES = {
 };
 
 const METHODS: readonly Method[] = [
-  { ...callMethod('tools/call'), canSuspend: true, namedBy: 'name' },
+  { name: 'tools/call', handle: callTool, canSuspend: true, namedBy: 'name' },
   { ...callMethod('prompts/get'), canSuspend: true, namedBy: 'name' },
   { ...callMethod('resources/read'), canSuspend: true, namedBy: 'uri', isCacheable: true },
   callMethod('completion/complete'),
@@ -67,20 +75,50 @@ const METHODS: readonly Method[] = [
   { name: 'server/discover', handle: discover, isStateless: true, isCacheable: true },
   {
     name: 'subscriptions/listen',
-    handle: (params, context, { endpoint }, id) => listen(params, context, endpoint, id),
+    handle(params, context, { endpoint }, id) {
+      if (isJsonObject(params.notifications) && params.notifications.taskIds) modernTasks.assertTasksDeclared(context);
+      return listen(params, context, endpoint, id);
+    },
     isStateless: true,
     isEndless: true,
   },
+  taskMethod('tasks/get', modernTasks.getTask, true),
+  taskMethod('tasks/cancel', modernTasks.cancelTask, true),
+  { ...taskMethod('tasks/update', modernTasks.updateTask, true), takesResponses: true },
+  taskMethod('tasks/get', legacyTasks.getTask, false),
+  taskMethod('tasks/cancel', legacyTasks.cancelTask, false),
+  taskMethod('tasks/list', legacyTasks.listTasks, false),
+  taskMethod('tasks/result', legacyTasks.taskResult, false),
 ];
 
 export function methodNamed(name: string, { isStateless }: Revision): Method {
-  const method = METHODS.find((candidate) => candidate.name === name);
-  if (method && method.isStateless !== !isStateless) return method;
+  const method = METHODS.find((candidate) => candidate.name === name && candidate.isStateless !== !isStateless);
+  if (method) return method;
   throw new RpcError(METHOD_NOT_FOUND, `Method not found: ${name.slice(0, 100)}`);
 }
 
 function callMethod(name: CallMethod): Method {
   return { name, handle: (params, context) => context.run(name, params) };
+}
+
+/** Under 2026-07-28 the server decides on a task, and `task` means nothing. */
+function callTool(params: JsonObject, context: OpenCall, peer: Peer): JsonObject | Promise<JsonObject> {
+  if (params.task === undefined || params.task === null || context.client?.isStateless)
+    return context.run('tools/call', params);
+  return legacyTasks.startTask(params, context, peer.endpoint, peer.suspended.tasks);
+}
+
+function taskMethod(
+  name: string,
+  handle: (params: JsonObject, context: OpenCall, tasks: TaskStore) => JsonObject | Promise<JsonObject>,
+  isStateless: boolean,
+): Method {
+  return {
+    name,
+    isStateless,
+    namedBy: 'taskId',
+    handle: (params, context, { suspended }) => handle(params, context, suspended.tasks),
+  };
 }
 
 function listMethod(name: string, list: ListName): Method {
@@ -108,9 +146,13 @@ async function initialize(params: JsonObject, { caller }: OpenCall, peer: Peer):
     const stop = endpoint.onListChanged((kind) => session.announce(`notifications/${kind}/list_changed`));
     session.closed.addEventListener('abort', stop);
   }
+  const agreed = LEGACY_VERSIONS.includes(protocolVersion) ? protocolVersion : LATEST_LEGACY_VERSION;
   return {
-    protocolVersion: LEGACY_VERSIONS.includes(protocolVersion) ? protocolVersion : LATEST_LEGACY_VERSION,
-    capabilities: withApps(CAPABILITIES),
+    protocolVersion: agreed,
+    capabilities: {
+      ...withApps(CAPABILITIES),
+      ...(agreed === LATEST_LEGACY_VERSION && { tasks: legacyTasks.LEGACY_TASKS_CAPABILITY }),
+    },
     serverInfo: identity,
     instructions,
   };
@@ -118,7 +160,11 @@ async function initialize(params: JsonObject, { caller }: OpenCall, peer: Peer):
 
 async function discover(_params: JsonObject, { caller }: OpenCall, { endpoint }: Peer): Promise<JsonObject> {
   const instructions = await endpoint.instructions(caller);
-  return { supportedVersions: supportedVersions(true), capabilities: withApps(CAPABILITIES), instructions };
+  return {
+    supportedVersions: supportedVersions(true),
+    capabilities: withTasksDeclared(withApps(CAPABILITIES)),
+    instructions,
+  };
 }
 
 function setLogLevel({ level }: JsonObject, _context: OpenCall, { session }: Peer): JsonObject {

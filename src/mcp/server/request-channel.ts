@@ -16,6 +16,7 @@ export class OpenRequestChannel implements RequestChannel {
   readonly meta: JsonObject | undefined;
   /** Undefined when the client did not ask for progress. */
   readonly progress: ((update: Progress) => void) | undefined;
+  readonly progressToken: unknown;
   /** The signal of the call that this channel serves. */
   signal: AbortSignal | undefined;
   readonly #requestedLogLevel: string | undefined;
@@ -39,6 +40,7 @@ export class OpenRequestChannel implements RequestChannel {
     this.isStateless = revision.isStateless;
     this.meta = Object.keys(meta).length > 0 ? meta : undefined;
     this.#requestedLogLevel = typeof logLevel === 'string' ? logLevel : undefined;
+    this.progressToken = progressToken;
     if (progressToken !== undefined) {
       this.progress = (update) => this.notify('notifications/progress', { ...update, progressToken });
     }

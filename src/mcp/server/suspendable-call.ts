@@ -3,22 +3,20 @@
 import { setMaxListeners } from 'node:events';
 import type { InputRound } from '../../core/call-context.js';
 import type { Caller } from '../../core/caller.js';
-import type { RequestChannel } from '../../core/client.js';
+import type { RequestChannel, TaskReport } from '../../core/client.js';
 import type { Endpoint, OpenCall } from '../../core/endpoint.js';
-import { isJsonObject, type JsonObject } from '../../core/json.js';
+import type { JsonObject } from '../../core/json.js';
+import { declaresTasks } from '../wire/tasks.js';
 import { assertDeclared } from './capabilities.js';
+import { OpenInputRequests } from './open-input-requests.js';
 import type { OpenRequestChannel } from './request-channel.js';
+import { Task } from './tasks/task.js';
 
 /** How many notifications wait for the client's next request. Past it, the oldest is dropped. */
 export const MAX_HELD_NOTIFICATIONS = 1000;
 
 /** How one request of the client ends. */
-export type Turn = { result: JsonObject } | { inputRequests: JsonObject };
-
-interface OpenInputRequest {
-  request: { method: string; params: JsonObject };
-  respond(response: JsonObject): void;
-}
+export type Turn = { result: JsonObject } | { inputRequests: JsonObject } | { task: Task };
 
 export class SuspendableCall implements RequestChannel {
   readonly context: OpenCall;
@@ -26,15 +24,17 @@ export class SuspendableCall implements RequestChannel {
   readonly capabilities: JsonObject;
   readonly session: RequestChannel['session'];
   readonly logLevel: string | undefined;
-  readonly #inputRequests = new Map<string, OpenInputRequest>();
+  readonly reportTask: RequestChannel['reportTask'];
+  readonly #inputRequests = new OpenInputRequests();
   readonly #held: ((channel: OpenRequestChannel) => void)[] = [];
-  #count = 0;
+  /** Set once a server has made a task of the call. */
+  #task: Task | undefined;
   /** Ends the client's open request with the input requests. It is undefined while there is no such request. */
   #suspend: (() => void) | undefined;
-  #outcome: Promise<Turn> | undefined;
+  #outcome: Promise<JsonObject> | undefined;
 
   constructor(
-    endpoint: Endpoint,
+    private readonly endpoint: Endpoint,
     caller: Caller,
     private channel: OpenRequestChannel,
     inputRound: InputRound | undefined,
@@ -43,6 +43,7 @@ export class SuspendableCall implements RequestChannel {
     this.capabilities = channel.capabilities;
     this.session = channel.session;
     this.logLevel = channel.logLevel;
+    this.reportTask = declaresTasks(this.capabilities) ? (report) => this.#becomeTask(report) : undefined;
     this.context = endpoint.openCall(caller, {
       client: this,
       meta: channel.meta,
@@ -60,16 +61,14 @@ export class SuspendableCall implements RequestChannel {
     try {
       return await new Promise<Turn>((resolve, reject) => {
         this.#suspend = () => {
-          const open = [...this.#inputRequests].map(([key, { request }]) => [key, request]);
-          if (open.length > 0) resolve({ inputRequests: Object.fromEntries(open) });
+          if (this.#task) resolve({ task: this.#task });
+          else if (this.#inputRequests.size > 0) resolve({ inputRequests: this.#inputRequests.byKey() });
         };
         for (const deliver of this.#held.splice(0)) deliver(channel);
-        for (const [key, { respond }] of this.#inputRequests) {
-          if (isJsonObject(responses) && isJsonObject(responses[key])) respond(responses[key]);
-        }
-        if (this.#inputRequests.size > 0) this.#suspendSoon();
-        this.#outcome ??= Promise.resolve(this.run(this.context)).then((result) => ({ result }));
-        this.#outcome.then(resolve, reject);
+        this.#inputRequests.respond(responses);
+        if (this.#task || this.#inputRequests.size > 0) this.#suspendSoon();
+        this.#outcome ??= Promise.resolve(this.run(this.context));
+        this.#outcome.then((result) => resolve({ result }), reject);
       });
     } finally {
       this.#suspend = undefined;
@@ -87,30 +86,24 @@ export class SuspendableCall implements RequestChannel {
   async requestInput(method: string, params: JsonObject, withdrawal?: AbortSignal): Promise<JsonObject> {
     assertDeclared(this.channel.capabilities, method, params, this.channel.revision);
     const signals = withdrawal ? [this.context.signal, withdrawal] : [this.context.signal];
-    for (const signal of signals) signal.throwIfAborted();
     setMaxListeners(0, this.context.signal);
-    const key = `input-${++this.#count}`;
-    return new Promise((resolve, reject) => {
-      const close = (): void => {
-        this.#inputRequests.delete(key);
-        for (const signal of signals) signal.removeEventListener('abort', withdraw);
-      };
-      const withdraw = (): void => {
-        close();
-        reject(signals.find(({ aborted }) => aborted)?.reason);
-      };
-      const respond = (response: JsonObject): void => {
-        close();
-        resolve(response);
-      };
-      for (const signal of signals) signal.addEventListener('abort', withdraw);
-      this.#inputRequests.set(key, { request: { method, params }, respond });
-      this.#suspendSoon();
-    });
+    this.#suspendSoon();
+    return this.#inputRequests.add(method, params, signals);
+  }
+
+  /** Has the task end as the call does, once the task has found room. */
+  handOver(task: Task): void {
+    if (this.#outcome) task.follow(this.#outcome, this.endpoint);
+  }
+
+  #becomeTask(report: TaskReport): void {
+    this.#task ??= new Task(this.context, this.#inputRequests);
+    this.#task.report(report);
+    this.#suspend?.();
   }
 
   /** The rules may have changed while the client was away. */
-  async #cancelIfDenied(outcome: Promise<Turn>): Promise<void> {
+  async #cancelIfDenied(outcome: Promise<unknown>): Promise<void> {
     try {
       this.context.reauthorize?.();
     } catch (refusal) {
@@ -127,7 +120,7 @@ export class SuspendableCall implements RequestChannel {
 
   #tell(deliver: (channel: OpenRequestChannel) => void): void {
     if (this.#suspend) deliver(this.channel);
-    else this.#held.push(deliver);
+    else if (!this.#task) this.#held.push(deliver);
     if (this.#held.length > MAX_HELD_NOTIFICATIONS) this.#held.shift();
   }
 }

@@ -9,6 +9,8 @@ import { Tally } from '../../core/tally.js';
 import { assertDeclared } from './capabilities.js';
 import type { OpenRequestChannel } from './request-channel.js';
 import type { SuspendableCall } from './suspendable-call.js';
+import { handleOf } from './tasks/modern.js';
+import { TaskStore } from './tasks/store.js';
 
 /** Half of the calls that may be in flight, as which they count too. */
 export const MAX_SUSPENDED_CALLS = 5000;
@@ -22,6 +24,8 @@ const UPSTREAM_STATE = `${OWN_STATE}upstream.`;
 
 /** The calls that wait in memory for a stateless client to come back with responses. */
 export class SuspendedCalls {
+  /** The calls that go on while their client is away. They end with the others when access does. */
+  readonly tasks = new TaskStore();
   /** A `subject` is what a request must repeat to resume the call. */
   readonly #byState = new Map<string, { call: SuspendableCall; subject: unknown; expiry: NodeJS.Timeout }>();
   readonly #counts = new Tally();
@@ -43,7 +47,7 @@ export class SuspendedCalls {
     throw invalidState('has expired, was used already, or belongs to another request');
   }
 
-  /** Runs a call until it has a result, or else suspends it and returns `input_required`. */
+  /** Runs a call until it has a result, or else returns `input_required` or the handle of a task. */
   async run(
     call: SuspendableCall,
     channel: OpenRequestChannel,
@@ -52,6 +56,11 @@ export class SuspendedCalls {
   ): Promise<JsonObject> {
     const turn = await call.takeTurn(channel, responses);
     if ('result' in turn) return withUpstreamState(turn.result, channel);
+    if ('task' in turn) {
+      this.tasks.add(turn.task);
+      call.handOver(turn.task);
+      return handleOf(turn.task);
+    }
     const { name } = call.context.caller;
     const own = this.#counts.of(name);
     if (own >= MAX_SUSPENDED_OF_ONE_CALLER || this.size >= MAX_SUSPENDED_CALLS) {
@@ -72,6 +81,7 @@ export class SuspendedCalls {
   }
 
   cancelOf(isMeant: (caller: Caller) => boolean, reason: Error): void {
+    this.tasks.removeOf(isMeant, reason);
     for (const [state, { call }] of this.#byState) {
       if (isMeant(call.context.caller)) this.#remove(state)?.context.cancel(reason);
     }

@@ -20,7 +20,7 @@ export function standardHeaders(method: string, params: JsonObject): Record<stri
   const version = isJsonObject(params._meta) && params._meta[PROTOCOL_VERSION_META_KEY];
   if (typeof version !== 'string') return {};
   const headers: Record<string, string> = { 'mcp-protocol-version': version, 'mcp-method': method };
-  const name = method === 'resources/read' ? params.uri : params.name;
+  const name = method === 'resources/read' ? params.uri : method.startsWith('tasks/') ? params.taskId : params.name;
   if (typeof name === 'string') headers['mcp-name'] = encode(name);
   return headers;
 }

@@ -12,7 +12,7 @@ const LONGEST_QUIET_WAIT_MS = 2000;
 export class Drain {
   #phase: 'serving' | 'leaving' | 'refusing' = 'serving';
   #lastRequest = 0;
-  /** The requests that are taken only if their body resumes a suspended call. */
+  /** The requests that are taken only if their body resumes a suspended call or names a task. */
   readonly #undecided = new WeakSet<Exchange>();
 
   constructor(private readonly suspended: SuspendedCalls) {}
@@ -27,14 +27,16 @@ export class Drain {
     if (this.#phase === 'serving') return;
     exchange.response.setHeader('connection', 'close');
     if (this.#phase === 'leaving' || exchange.header('mcp-session-id') !== undefined || path === '/messages') return;
-    if (path !== '/mcp' || this.suspended.size === 0) throw refusalOf(exchange);
+    if (path !== '/mcp' || this.suspended.size + this.suspended.tasks.size === 0) throw refusalOf(exchange);
     this.#undecided.add(exchange);
   }
 
   /** Ends what `admit` began. A suspended call is in flight, and no other replica can take its answer. */
   admitMessage(exchange: Exchange, batch: Batch): void {
     if (!this.hasBegun || !this.#undecided.has(exchange)) return;
-    if (Array.isArray(batch) || !this.suspended.has(batch.params?.requestState)) throw refusalOf(exchange);
+    const params = Array.isArray(batch) ? undefined : batch.params;
+    if (!this.suspended.has(params?.requestState) && !this.suspended.tasks.has(params?.taskId))
+      throw refusalOf(exchange);
   }
 
   async run(delayMs: number, drainMs: number, isBusy: () => boolean): Promise<void> {

@@ -4,6 +4,7 @@ import { LoginRequiredError } from '../../credentials/login-required.js';
 import { accountFor } from '../../credentials/oauth/account.js';
 import { authorizedSend } from '../../credentials/oauth/authorized-send.js';
 import { type ConnectOptions, type ServerConnection, unavailable } from '../../mcp/client/connection.js';
+import { NeedsModernError } from '../../mcp/client/handshake.js';
 import { connectMcp } from '../../mcp/client/mcp-connection.js';
 import { HttpStatusError, remoteEndpoint } from '../../mcp/client/remote-endpoint.js';
 import { connectRest } from '../../mcp/client/rest-connection.js';
@@ -12,6 +13,9 @@ import { stdioTransport } from '../../mcp/client/stdio-transport.js';
 import { StreamableHttpTransport } from '../../mcp/client/streamable-http-transport.js';
 import { UnreachableError } from '../../system/http-client.js';
 import type { Services } from '../../system/services.js';
+
+/** The programs that have had to be started a second time, so that their restarts need not be. */
+const needingModern = new WeakSet<ServerSettings>();
 
 /** Opens a connection on the transport that the settings name, or throws an error that says why it cannot. */
 export async function connect(
@@ -22,7 +26,14 @@ export async function connect(
   const { name, transport } = server;
   if (transport.type === 'stdio') {
     const launch = { ...transport, cwd: transport.cwd ?? services.workingFolder };
-    return connectMcp(await stdioTransport(name, launch, options), options);
+    const prefersModern = needingModern.has(server);
+    try {
+      return await connectMcp(await stdioTransport(name, launch, options), { ...options, prefersModern });
+    } catch (error) {
+      if (!(error instanceof NeedsModernError)) throw error;
+      needingModern.add(server);
+      return connect(server, services, options);
+    }
   }
   const account = accountFor(server, services);
   const endpoint = remoteEndpoint(transport, account ? authorizedSend(account) : services.http.send, options.waits);

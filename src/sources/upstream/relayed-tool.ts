@@ -14,6 +14,7 @@ const EFFECTS: readonly Effect[] = ['read', 'write', 'destructive'];
 export function relayedTool(definition: Definition, server: ServerSettings, upstream: Upstream): Tool {
   const { name, description } = definition;
   const inputSchema = isJsonObject(definition.inputSchema) ? definition.inputSchema : { type: 'object' };
+  const taskSupport = isJsonObject(definition.execution) ? definition.execution.taskSupport : undefined;
   const headersFor = parameterHeaders(inputSchema);
 
   /** The call was allowed by a definition that may be a stored one, which the running server need not share. */
@@ -39,7 +40,7 @@ export function relayedTool(definition: Definition, server: ServerSettings, upst
       const params = { name, arguments: args };
       const { timeoutMs, totalTimeoutMs } = server;
       const send = (headers: ReturnType<typeof headersFor>): Promise<JsonObject> => {
-        const request = { method: 'tools/call', params, timeoutMs, totalTimeoutMs, context, headers };
+        const request = { method: 'tools/call', params, timeoutMs, totalTimeoutMs, context, headers, taskSupport };
         return upstream.send(request, server.pin || server.trustHints ? confirm : undefined);
       };
       return send(headersFor(args)).then(asToolResult, async (error: unknown) => {
