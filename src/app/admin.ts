@@ -1,8 +1,12 @@
 // What an operator does to an instance. The command line and the console both call these.
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ServerSettings, Settings } from '../config/settings.js';
 import { UsageError } from '../core/errors.js';
 import { didYouMean } from '../core/nearest.js';
+import type { CallerLogin } from '../credentials/oauth/account.js';
 import type { Login } from '../credentials/oauth/login.js';
+import { CHANGE_POLL_MS } from '../credentials/oauth/login-changes.js';
+import { deleteLogin, type StoredLogin, storedLogins } from '../credentials/oauth/logout.js';
 import { recordEvent } from '../gateway/audit/log.js';
 import { type Approval, Approvals } from '../gateway/policy/approvals.js';
 import { type PendingChange, Pins } from '../sources/upstream/lists/pins.js';
@@ -12,6 +16,14 @@ import type { EntryChange, EntryChoice, NewServer } from './config-entries.js';
 
 /** A running app, or as much of one as a command needs. */
 type Instance = { settings: Settings; services: Services } & Partial<Pick<App, 'gateway'>>;
+
+/** What is left out matches every login. */
+export interface LoginChoice {
+  server?: string | undefined;
+  caller?: string | undefined;
+}
+
+const withoutKey = ({ key: _, ...login }: StoredLogin): CallerLogin => login;
 
 export class Admin {
   constructor(
@@ -101,6 +113,31 @@ export class Admin {
 
   async logOut(server: ServerSettings): Promise<void> {
     await (await import('../credentials/oauth/login.js')).logOut(server, this.instance.services);
+  }
+
+  /** Who is logged in to `perCaller` entries. */
+  async logins(choice: LoginChoice = {}): Promise<CallerLogin[]> {
+    return (await this.#storedLogins(choice)).map(withoutKey);
+  }
+
+  /** Returns the logins that it ended, once every process has had time to hear of it. */
+  async revokeLogins(choice: LoginChoice): Promise<CallerLogin[]> {
+    const { settings, services } = this.instance;
+    const logins = await this.#storedLogins(choice);
+    for (const login of logins) {
+      const { caller, server, project } = login;
+      await deleteLogin(login, services);
+      recordEvent(settings.audit, services, 'login_revoked', { caller, server, project, by: this.by });
+    }
+    if (logins.length > 0) await sleep(CHANGE_POLL_MS * 1.5);
+    return logins.map(withoutKey);
+  }
+
+  async #storedLogins({ server, caller }: LoginChoice): Promise<StoredLogin[]> {
+    const all = await storedLogins(this.instance.services);
+    return all.filter(
+      (login) => (server ?? login.server) === login.server && (caller ?? login.caller) === login.caller,
+    );
   }
 
   restart({ name }: ServerSettings): void {

@@ -12,6 +12,7 @@ import { addGit } from './commands/git.js';
 import { addConnect, addImport } from './commands/import.js';
 import { addLearn } from './commands/learn.js';
 import { addLogin } from './commands/login.js';
+import { addLogins } from './commands/logins.js';
 import { addSecret } from './commands/secret.js';
 import { addServe } from './commands/serve.js';
 import { addTools } from './commands/tools.js';
@@ -49,6 +50,7 @@ export function createProgram(): Command {
     addTools,
     addCall,
     addLogin,
+    addLogins,
     addApprove,
     addTrust,
     addAudit,

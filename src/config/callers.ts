@@ -66,6 +66,23 @@ export function callerProblems(value: unknown, path: KeyPath = []): ConfigProble
   return Object.entries(value).flatMap(([key, item]) => callerProblems(item, [...path, key]));
 }
 
+/** What `perCaller` needs of the rest of the config. */
+export function loginProblems(config: CheckedConfig): ConfigProblem[] {
+  const places = [config, ...Object.values(config.projects ?? {})];
+  const entries = places.flatMap(({ mcpServers = {} }) => Object.entries(mcpServers));
+  const [name] = entries.find(([, entry]) => entry.perCaller && !isOff(entry)) ?? [];
+  const problems: ConfigProblem[] = [];
+  if (name !== undefined && config.redis && !config.redisKey) {
+    const message = `needs "redisKey" beside it, to encrypt the callers' tokens for "${name}". Add "redisKey": "\${REDIS_KEY}", and make a key with "openssl rand -base64 32".`;
+    problems.push({ path: ['redis'], message });
+  }
+  if (name !== undefined && config.clients?.[LOCAL_CALLER]) {
+    const message = `would share its login to "${name}" with whoever calls on stdio. Give the client another name.`;
+    problems.push({ path: ['clients', LOCAL_CALLER], message });
+  }
+  return problems;
+}
+
 function serverProblems(entry: ServerEntry, path: KeyPath): ConfigProblem[] {
   const key = entry.command === undefined ? 'headers' : 'env';
   const own = Object.entries(entry[key] ?? {}).filter(([, text]) => namesCaller(String(text)));

@@ -16,7 +16,16 @@ const IGNORED_KEYS_SHOWN = 8;
 /** Clients' keys that only look like misspellings of ours. */
 const LOOKALIKES = new Set(['timeout', 'serverName']);
 /** A config with a near miss of one of these loaded before toolpier had them, so it gets only a warning. */
-const LATER_KEYS = new Set(['callers', 'perCaller', 'projects', 'inheritEnv', 'exactScope', 'resource', 'parameters']);
+const LATER_KEYS = new Set([
+  'callers',
+  'perCaller',
+  'redisKey',
+  'projects',
+  'inheritEnv',
+  'exactScope',
+  'resource',
+  'parameters',
+]);
 /** Gemini CLI's lists of the servers to start and to leave out, which `withServerLists` applies. */
 const SERVER_LISTS = new Set(['allowMCPServers', 'excludeMCPServers']);
 

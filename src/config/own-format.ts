@@ -3,7 +3,7 @@
 import { UsageError } from '../core/errors.js';
 import { isJsonObject } from '../core/json.js';
 import type { Diagnostics } from '../system/services.js';
-import { callerProblems, callerSettings } from './callers.js';
+import { callerProblems, callerSettings, loginProblems } from './callers.js';
 import { type Document, type KeyPath, problemsError } from './document.js';
 import {
   commandSettings,
@@ -51,7 +51,7 @@ export function ownSettings(document: Document, base: string, diagnostics: Diagn
 function settingsIn(document: Document, base: string, { log, redactor }: Diagnostics): Settings {
   const sifted = siftKeys(document);
   const config = validate(configSchema, sifted.document, sifted.problems);
-  const misplaced = callerProblems(config);
+  const misplaced = [...callerProblems(config), ...loginProblems(config)];
   if (misplaced.length > 0) throw problemsError(document, misplaced);
   // Variables come first, so that a secret is known by its variable's name and is hidden in the errors below.
   for (const name of variablesIn(config)) declareVariables({ [name]: environmentValue(name) }, redactor);

@@ -6,6 +6,8 @@ export class LoginRequiredError extends ToolError {
     cause: string,
     /** Whether somebody has logged in since. It asks no server. */
     readonly hasLoggedIn: () => Promise<boolean>,
+    /** The server's status, and the access token that it was given. */
+    readonly refused?: { status: number; token: string | undefined },
   ) {
     super(cause, 'unavailable');
   }

@@ -23,6 +23,7 @@ import { OpenRequests } from './http/open-requests.js';
 import { restRoutes } from './http/rest.js';
 import { Sessions } from './http/sessions.js';
 import { sseRoutes } from './http/sse.js';
+import { LOGIN_ROUTE, loginRoutes } from './login/routes.js';
 
 /** Longer than clients keep an idle connection, so that none sends a call into one that is being closed. */
 const KEEP_ALIVE_MS = 120_000;
@@ -57,6 +58,7 @@ export async function serveHttp(app: App, settings: HttpSettings): Promise<HttpS
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
   server.maxConnections = MAX_CONNECTIONS;
   const url = guard.listeningOn(await listen(server, settings));
+  app.site.publicUrl = settings.publicUrl ?? url;
   server.on('error', (error) => log.warn(`A connection was not accepted: ${error.message}`));
   const suspended = new SuspendedCalls();
   const sessions = new Sessions(gateway, suspended);
@@ -82,6 +84,7 @@ export async function serveHttp(app: App, settings: HttpSettings): Promise<HttpS
     ['/healthz', { GET: (exchange) => exchange.text(200, 'ok') }],
     ['/readyz', { GET: ready }],
     ...(page ? page.routes : []),
+    ...loginRoutes(app, identifier),
     [METADATA_PATH, metadata],
     [`${METADATA_PATH}/mcp`, metadata],
   ]);
@@ -153,7 +156,7 @@ async function dispatch(exchange: Exchange, router: Router): Promise<void> {
   if (!route) throw new HttpError(404, `There is no such route. There are: ${[...routes.keys()].join(', ')}.`);
   const handle = route[method];
   if (handle) {
-    guard.requireJson(exchange);
+    if (name !== LOGIN_ROUTE) guard.requireJson(exchange);
     return handle(exchange);
   }
   const allowed = Object.keys(route).join(', ');

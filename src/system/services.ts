@@ -22,7 +22,7 @@ export interface Services extends Diagnostics {
 /** Where a browser finds an instance. */
 export interface Site {
   /** Undefined while it does not serve HTTP. */
-  publicUrl?: (() => string) | undefined;
+  publicUrl?: string | undefined;
 }
 
 export async function openServices(

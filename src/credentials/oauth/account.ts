@@ -1,6 +1,7 @@
 import type { OAuthClientInformationMixed, OAuthDiscoveryState, OAuthTokens } from '@modelcontextprotocol/client';
 import type { RemoteTransportSettings, ServerSettings, UpstreamOAuthSettings } from '../../config/settings.js';
 import { LOCAL_CALLER } from '../../core/caller.js';
+import { UsageError } from '../../core/errors.js';
 import { isJsonObject } from '../../core/json.js';
 import { digestOf } from '../../system/digest.js';
 import type { Services } from '../../system/services.js';
@@ -61,6 +62,16 @@ export function accountFor(server: ServerSettings, services: Services, caller?: 
   return oauth && transport.type !== 'stdio' ? new Account(server, transport, oauth, services, caller) : undefined;
 }
 
+export function requireAccount(server: ServerSettings, services: Services, caller?: string): Account {
+  const account = accountFor(server, services, caller);
+  if (account) return account;
+  const cause =
+    server.transport.type === 'stdio'
+      ? 'it is a program, which takes its credentials in "env"'
+      : 'its entry has an Authorization header or "oauth": false, or stands in mcp-config.json';
+  throw new UsageError(`There is no login for "${server.name}": ${cause}.`);
+}
+
 /** One user's OAuth credentials for one server, which all toolpier processes share. */
 export class Account {
   readonly #store: StateStore<Credentials>;
@@ -112,7 +123,17 @@ export class Account {
 
   async forget(): Promise<void> {
     await this.#store.update(this.key, () => undefined);
-    if (this.caller) await loginChangesOf(this.services).announce(this.key);
+  }
+
+  /** Ends the login if this token, which the server refused, is still its latest and cannot be renewed. */
+  async dropIfSpent(token: string | undefined): Promise<void> {
+    let isSpent = false;
+    await this.update((stored) => {
+      const tokens = stored.grant?.tokens;
+      isSpent = tokens !== undefined && tokens.access_token === token && !tokens.refresh_token;
+      return isSpent ? { challenge: stored.challenge } : stored;
+    });
+    if (isSpent) await loginChangesOf(this.services).announce(this.key);
   }
 
   /** Calls `listener` when its caller may have logged in or out, in any process, until the returned function is called. */

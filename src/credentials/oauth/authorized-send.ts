@@ -91,11 +91,14 @@ async function loginRequired(account: Account, refused: Grant | undefined, refus
   await account.update((stored) => ({ ...stored, challenge }));
   const fix =
     Object.keys(remote.headers).length > 0 ? 'Check the credentials in its headers, or run' : 'To log in, run';
-  return new LoginRequiredError(`${answer}. ${fix}: ${serverCommand('login', server)}`, () =>
-    account.read().then(
-      ({ grant }) => tokenOf(grant) !== tokenOf(refused),
-      () => false,
-    ),
+  return new LoginRequiredError(
+    `${answer}. ${fix}: ${serverCommand('login', server)}`,
+    () =>
+      account.read().then(
+        ({ grant }) => tokenOf(grant) !== tokenOf(refused),
+        () => false,
+      ),
+    { status, token: tokenOf(refused) },
   );
 }
 

@@ -12,6 +12,8 @@ import { isSameIssuer } from './issuer.js';
 interface Known {
   serverUrl: string;
   resourceMetadataUrl: string | undefined;
+  /** The server's own, if it need not be fetched. */
+  metadata?: OAuthDiscoveryState['resourceMetadata'];
   /** The configured one. */
   issuer: string | undefined;
 }
@@ -21,11 +23,9 @@ type AuthorizationServer = Pick<OAuthDiscoveryState, 'authorizationServerUrl' | 
 export async function discover(known: Known, fetchFn: FetchLike): Promise<OAuthDiscoveryState> {
   const { serverUrl, resourceMetadataUrl, issuer } = known;
   // A server of 2025-03-26 has no such metadata, and is its own authorization server.
-  const resourceMetadata = await discoverOAuthProtectedResourceMetadata(
-    serverUrl,
-    { resourceMetadataUrl },
-    fetchFn,
-  ).catch(() => undefined);
+  const resourceMetadata =
+    known.metadata ??
+    (await discoverOAuthProtectedResourceMetadata(serverUrl, { resourceMetadataUrl }, fetchFn).catch(() => undefined));
   const [first = new URL('/', serverUrl).href, ...others] = resourceMetadata?.authorization_servers ?? [];
   const found = await (issuer ? configured(issuer, [first, ...others], fetchFn) : named(first, fetchFn));
   return { ...found, resourceMetadata, resourceMetadataUrl };

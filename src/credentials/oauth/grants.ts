@@ -79,7 +79,7 @@ export async function advanceGrant(
     if (query) return await step();
     const { resourceMetadataUrl } = known.challenge ?? {};
     const where = { serverUrl: remote.url, resourceMetadataUrl, issuer: oauth.issuer };
-    draft.discovery = await discover(where, fetchFor(account));
+    draft.discovery = await discover({ ...where, metadata: draft.discovery?.resourceMetadata }, fetchFor(account));
     draft.scope = scopeToAsk(oauth, known, draft.discovery);
     await step().catch((error: unknown) => {
       // A server names the scopes of people too, which a provider may deny to a program.

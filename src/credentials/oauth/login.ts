@@ -3,10 +3,12 @@ import { EventEmitter, once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { ServerSettings } from '../../config/settings.js';
+import { LOCAL_CALLER } from '../../core/caller.js';
 import { codeOf, UsageError } from '../../core/errors.js';
 import type { Services } from '../../system/services.js';
-import { type Account, accountFor, type Credentials } from './account.js';
+import { type Account, type Credentials, requireAccount } from './account.js';
 import { challengeIn, obtainGrant } from './grants.js';
+import { endLogin } from './logout.js';
 
 const PROBE_TIMEOUT_MS = 20_000;
 const LOGIN_MINUTES = 10;
@@ -17,11 +19,17 @@ export interface Login {
   done: Promise<void>;
   /** Takes the address that a browser on another machine was sent back to. False if it is not this login's. */
   finishWith(address: string): boolean;
+  /** Stops waiting for the user. */
+  cancel(): void;
 }
 
 /** Logs in to a server. `show` gets the page that the user has to visit, if there is one. */
 export function logIn(server: ServerSettings, show: (page: URL) => void, services: Services): Login {
-  const account = requireAccount(server, services);
+  return logInTo(ownAccount(server, services), show);
+}
+
+export function logInTo(account: Account, show: (page: URL) => void): Login {
+  const cancelled = new AbortController();
   const state = randomBytes(24).toString('base64url');
   const returns = new EventEmitter();
   const finishWith = (address: string): boolean => {
@@ -31,11 +39,15 @@ export function logIn(server: ServerSettings, show: (page: URL) => void, service
 
   async function obtain(page: URL): Promise<URLSearchParams> {
     if (!/^https?:$/.test(page.protocol)) throw new Error('Its login page is not a web address.');
-    const returned = once(returns, 'query', { signal: AbortSignal.timeout(LOGIN_MINUTES * 60_000) });
+    const timer = setTimeout(
+      () => cancelled.abort(new Error(`Nobody logged in within ${LOGIN_MINUTES} minutes.`)),
+      LOGIN_MINUTES * 60_000,
+    ).unref();
+    const returned = once(returns, 'query', { signal: cancelled.signal });
     show(page);
-    const [query] = await returned.catch(() =>
-      Promise.reject(new Error(`Nobody logged in within ${LOGIN_MINUTES} minutes.`)),
-    );
+    const [query] = await returned
+      .catch(() => Promise.reject(cancelled.signal.reason))
+      .finally(() => clearTimeout(timer));
     return query;
   }
 
@@ -50,25 +62,19 @@ export function logIn(server: ServerSettings, show: (page: URL) => void, service
     }
   }
 
-  return { done: run(), finishWith };
+  return { done: run(), finishWith, cancel: () => cancelled.abort(new Error('Nobody finished it.')) };
 }
 
 export function logOut(server: ServerSettings, services: Services): Promise<void> {
-  return requireAccount(server, services).forget();
+  return endLogin(ownAccount(server, services));
 }
 
-function requireAccount(server: ServerSettings, services: Services): Account {
-  const account = accountFor(server, services);
-  if (account) return account;
-  const cause =
-    server.transport.type === 'stdio'
-      ? 'it is a program, which takes its credentials in "env"'
-      : 'its entry has an Authorization header or "oauth": false, or stands in mcp-config.json';
-  throw new UsageError(`There is no login for "${server.name}": ${cause}.`);
-}
+/** Where each caller has a login, the one at the terminal is the local caller. */
+const ownAccount = (server: ServerSettings, services: Services): Account =>
+  requireAccount(server, services, server.perCaller ? LOCAL_CALLER : undefined);
 
 /** What a running toolpier was told counts first, since a server may ask only when a tool is called. */
-async function withChallenge(account: Account): Promise<Credentials> {
+export async function withChallenge(account: Account): Promise<Credentials> {
   const known = await account.read();
   const { url, type, headers } = account.remote;
   const post = { method: 'POST', body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/list' }) };

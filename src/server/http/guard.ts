@@ -20,16 +20,22 @@ export class Guard {
   readonly #origins: Set<string>;
 
   /** Throws a UsageError for settings that would let others in unauthenticated. */
-  constructor({ host, allowedHosts, allowedOrigins }: HttpSettings, settings: Settings) {
+  constructor({ host, allowedHosts, allowedOrigins, publicUrl }: HttpSettings, settings: Settings) {
     this.#name = isIPv6(host) ? `[${host}]` : host.toLowerCase();
     const isLoopback = LOOPBACK_NAMES.includes(this.#name) || (isIPv4(host) && host.startsWith('127.'));
-    this.isExposed = !isLoopback || allowedHosts.length > 0;
+    const site = publicUrl === undefined ? undefined : new URL(publicUrl);
+    const isPublic = site !== undefined && !LOOPBACK_NAMES.includes(site.hostname);
+    this.isExposed = !isLoopback || allowedHosts.length > 0 || isPublic;
     if (!isLoopback && !wantsToken(settings))
       throw new UsageError(`Listening on ${host}, beyond loopback, ${NEEDS_AUTHENTICATION} use 127.0.0.1.`);
     if (this.isExposed && !wantsToken(settings))
-      throw new UsageError(`"http.allowedHosts" ${NEEDS_AUTHENTICATION} remove it.`);
+      throw new UsageError(`"http.${isPublic ? 'publicUrl' : 'allowedHosts'}" ${NEEDS_AUTHENTICATION} remove it.`);
     this.#hosts = new Set(allowedHosts.map((name) => name.toLowerCase()));
     this.#origins = new Set(allowedOrigins.map(originOf));
+    if (site) {
+      this.#hosts.add(site.host);
+      this.#origins.add(site.origin);
+    }
   }
 
   /** Admits the server's own addresses, and returns its base URL. */

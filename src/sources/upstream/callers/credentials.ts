@@ -1,6 +1,7 @@
 import type { ServerSettings } from '../../../config/settings.js';
 import type { CallerCredential, CallerCredentials } from '../../../credentials/caller-credentials.js';
 import type { CallerVariables } from '../../../credentials/caller-variables.js';
+import { requireAccount } from '../../../credentials/oauth/account.js';
 import type { Services } from '../../../system/services.js';
 
 /** The credentials of a server that takes each caller's own: from their variables, their login, or both. */
@@ -16,11 +17,9 @@ export async function credentialsFor(
   return callerValues ? both(values, logins) : logins;
 }
 
-async function loginsFor(server: ServerSettings, _services: Services): Promise<CallerCredentials> {
-  return {
-    of: async (caller) => ({ kind: 'none', problem: `"${caller}" has not logged in to "${server.name}".` }),
-    onChange: () => () => {},
-  };
+async function loginsFor(server: ServerSettings, services: Services): Promise<CallerCredentials> {
+  const { CallerLogins } = await import('../../../credentials/oauth/caller-logins.js');
+  return new CallerLogins(server, services, (caller) => requireAccount(server, services, caller));
 }
 
 function both(values: CallerCredentials, logins: CallerCredentials): CallerCredentials {
