@@ -77,6 +77,13 @@ const clientSchema = z.strictObject({
 
 const claimValue = z.union([text, z.number(), z.boolean()]);
 
+const introspectionSchema = z.strictObject({
+  url: text.describe('Where the provider answers about a token.'),
+  style: z.enum(['standard', 'google', 'github']).optional().describe('By default standard, which is RFC 7662.'),
+  clientId: text.optional().describe('The client that toolpier asks as.'),
+  clientSecret: text.optional().describe("That client's secret."),
+});
+
 const oauthSchema = z.strictObject({
   issuer: text.describe("The identity provider's issuer URL."),
   audience: text.describe('What a token must be for: usually the public URL of /mcp.'),
@@ -90,6 +97,7 @@ const oauthSchema = z.strictObject({
     .describe('Claims that a token must have, each with its value or a list of the allowed ones.'),
   tokenIssuers: listOf(text).optional().describe('Other values of iss in tokens that the same keys sign.'),
   resource: text.optional().describe('The public URL of /mcp, where audience is something else.'),
+  introspection: introspectionSchema.optional().describe('Ask the provider about tokens that are not JWTs.'),
 });
 
 const auditSchema = z.strictObject({

@@ -12,6 +12,7 @@ import {
   type AuditSettings,
   type ClientSettings,
   defaultAudit,
+  type OAuthSettings,
   type ProfileSettings,
   type Settings,
 } from './settings.js';
@@ -54,22 +55,7 @@ export function policySettings(config: CheckedConfig, document: Document, { base
         ([name, { token, profile = 'default' }]) =>
           problems.at(['clients', name], () => clientOf(name, token, profile)) ?? [],
       ),
-    oauth:
-      oauth &&
-      problems.at(['oauth'], () => ({
-        issuer: secureUrl(oauth.issuer, 'issuer'),
-        audience: fillRequired(oauth.audience, 'audience'),
-        jwksUri: oauth.jwksUri && secureUrl(oauth.jwksUri, 'jwksUri'),
-        profileClaim: oauth.profileClaim,
-        scopes: oauth.scopes ?? [],
-        advertisedScopes: oauth.advertisedScopes?.map((scope) => fillRequired(scope, 'advertisedScopes')),
-        roles: oauth.roles,
-        claims:
-          oauth.claims &&
-          Object.fromEntries(Object.entries(oauth.claims).map(([name, allowed]) => [name, [allowed].flat()])),
-        tokenIssuers: oauth.tokenIssuers?.map((issuer) => fillRequired(issuer, 'tokenIssuers')),
-        resource: oauth.resource && secureUrl(oauth.resource, 'resource'),
-      })),
+    oauth: oauth && problems.at(['oauth'], () => callersOAuth(oauth)),
     audit: problems.at(['audit'], () => auditSettings(audit, base)),
     redis: redis && problems.at(['redis'], () => redisUrl(redis)),
     redisKey: redis && redisKey && problems.at(['redisKey'], () => redisKeyOf(redisKey)),
@@ -94,6 +80,42 @@ function checkRuleSchemas(name: string, profile: ProfileEntry, problems: Problem
     }
   }
 }
+
+function callersOAuth(oauth: NonNullable<CheckedConfig['oauth']>): OAuthSettings {
+  const { style = 'standard', url, clientId, clientSecret } = oauth.introspection ?? {};
+  if (style !== 'standard' && Object.keys(oauth.claims ?? {}).length === 0 && !oauth.profileClaim)
+    throw new EntryError(`Anybody with a ${style} account could get a token. Say who may come with "claims".`);
+  if (style === 'github' && !(clientId && clientSecret))
+    throw new EntryError('introspection: GitHub needs "clientId" and "clientSecret".');
+  return {
+    issuer: secureUrl(oauth.issuer, 'issuer'),
+    audience: fillRequired(oauth.audience, 'audience'),
+    jwksUri: oauth.jwksUri && secureUrl(oauth.jwksUri, 'jwksUri'),
+    profileClaim: oauth.profileClaim,
+    scopes: oauth.scopes ?? [],
+    advertisedScopes: oauth.advertisedScopes?.map((scope) => fillRequired(scope, 'advertisedScopes')),
+    roles: oauth.roles,
+    claims:
+      oauth.claims &&
+      Object.fromEntries(
+        Object.entries(oauth.claims).map(([name, allowed]) => [name, [allowed].flat().map(filledClaim)]),
+      ),
+    tokenIssuers: oauth.tokenIssuers?.map((issuer) => fillRequired(issuer, 'tokenIssuers')),
+    resource: oauth.resource && secureUrl(oauth.resource, 'resource'),
+    introspection:
+      url === undefined
+        ? undefined
+        : {
+            style,
+            url: secureUrl(url, 'introspection.url'),
+            clientId: clientId && fillRequired(clientId, 'introspection.clientId').trim(),
+            clientSecret: clientSecret && fillRequired(clientSecret, 'introspection.clientSecret').trim(),
+          },
+  };
+}
+
+const filledClaim = (value: string | number | boolean): string | number | boolean =>
+  typeof value === 'string' ? fillRequired(value, 'claims') : value;
 
 function auditSettings(audit: CheckedConfig['audit'], base: string): AuditSettings | undefined {
   if (typeof audit !== 'object') return audit === false ? undefined : defaultAudit();

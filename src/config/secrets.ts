@@ -53,6 +53,8 @@ export function declareSecrets(settings: Settings, redactor: Redactor): void {
   if (tracing) declareRemote('tracing', tracing.endpoint, tracing.headers, redactor);
   if (http.console !== false && http.console.token) redactor.add(http.console.token, 'http.console.token');
   if (http.signIn?.clientSecret) redactor.add(http.signIn.clientSecret, 'http.signIn.clientSecret');
+  const introspectionSecret = settings.oauth?.introspection?.clientSecret;
+  if (introspectionSecret) redactor.add(introspectionSecret, 'oauth.introspection.clientSecret');
   if (redis) declareUrl('redis', redis, redactor);
   if (settings.redisKey) redactor.add(settings.redisKey, 'redisKey');
 }

@@ -111,6 +111,14 @@ export interface OAuthSettings {
   claims?: Record<string, (string | number | boolean)[]> | undefined;
   tokenIssuers?: string[] | undefined;
   resource?: string | undefined;
+  introspection?: IntrospectionSettings | undefined;
+}
+
+export interface IntrospectionSettings {
+  style: 'standard' | 'google' | 'github';
+  url: string;
+  clientId: string | undefined;
+  clientSecret: string | undefined;
 }
 
 export interface ProfileSettings extends Omit<ProfileEntry, 'roots'> {

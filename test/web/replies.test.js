@@ -125,3 +125,11 @@ test('a service that drops the connection or stalls is unavailable', async ({ bo
     message: 'SearXNG did not answer. The time is up.',
   });
 });
+
+test.for([
+  ['searxng', 'Too Many Requests', /limiter.*pass_ip/],
+  ['brave', { error: { code: 'QUOTA_LIMITED' } }, /quota is used up/],
+])('%s: a 429 that waiting does not end names its own fix', async ([provider, reply, fix], { box }) => {
+  const web = await searchWith(box, provider, () => [429, reply]);
+  expect(await web.fails('web_search', { query: 'q' })).toMatch(fix);
+});

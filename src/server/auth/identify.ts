@@ -7,8 +7,9 @@ import { isHttpUrl } from '../../config/values.js';
 import { LOCAL_CALLER, type Principal } from '../../core/caller.js';
 import type { JsonObject } from '../../core/json.js';
 import { type Bearer, type Exchange, HttpError } from '../http/exchange.js';
+import type { TokenRefusal } from './claims.js';
 import { tokenDigest } from './token-digest.js';
-import type { TokenRefusal, TokenVerifier } from './token-verifier.js';
+import type { TokenVerifier } from './token-verifier.js';
 
 export const METADATA_PATH = '/.well-known/oauth-protected-resource';
 

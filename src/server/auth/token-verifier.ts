@@ -3,35 +3,33 @@ import { createRemoteJWKSet, customFetch, errors, type JWTPayload, type JWTVerif
 import { LRUCache } from 'lru-cache';
 import type { OAuthSettings } from '../../config/settings.js';
 import { messageOf } from '../../core/errors.js';
-import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { isSameIssuer } from '../../credentials/oauth/issuer.js';
 import type { Services } from '../../system/services.js';
 import type { Bearer } from '../http/exchange.js';
+import { claimAt, shortfallOf, type TokenRefusal } from './claims.js';
+import { introspector } from './introspection.js';
 import { FETCH_TIMEOUT_MS, providerMetadata, remembered } from './provider-metadata.js';
 
 const CLOCK_TOLERANCE_S = 5;
 /** A signature takes far longer to check than a call to relay. */
 const REMEMBERED_MS = 60_000;
 const KEY_TROUBLE = ['ERR_JOSE_GENERIC', 'ERR_JWKS_TIMEOUT', 'ERR_JWKS_INVALID'];
-const NOT_A_JWT =
-  "The token is not valid: it is not a signed JWT. Ask the provider for a token for this server's audience, or for an ID token.";
+const NOT_A_JWT = 'it is not a signed JWT, and "oauth.introspection" is not set';
 
-export interface TokenRefusal {
-  status: number;
-  code?: string;
-  message: string;
-}
-
-/** Checks an identity provider's access tokens, which must be JWTs. */
+/** Checks an identity provider's access tokens: a JWT by its signature, and any other by asking. */
 export class TokenVerifier {
   readonly #verified = new LRUCache<string, JWTPayload>({ max: 10_000 });
   readonly #metadata = remembered(() => providerMetadata(this.settings.issuer, this.services));
+  readonly #introspect: ReturnType<typeof introspector> | undefined;
   #keys: JWTVerifyGetKey | undefined;
 
   constructor(
     private readonly settings: OAuthSettings,
     private readonly services: Services,
-  ) {}
+  ) {
+    const { introspection, audience } = settings;
+    this.#introspect = introspection && introspector(introspection, audience, services);
+  }
 
   /** The issuer as the provider spells it, since clients compare the two letter by letter. */
   async issuer(): Promise<string> {
@@ -40,14 +38,14 @@ export class TokenVerifier {
   }
 
   async judge(token: string, profiles: readonly string[]): Promise<Bearer | TokenRefusal> {
-    if (token.split('.').length !== 3) return { status: 401, code: 'invalid_token', message: NOT_A_JWT };
     let claims: JWTPayload;
     try {
       claims = await this.#claimsOf(token);
     } catch (error) {
       if (error instanceof errors.JOSEError && !KEY_TROUBLE.includes(error.code))
         return { status: 401, code: 'invalid_token', message: `The token is not valid: ${error.message}.` };
-      this.services.log.warn(`The keys of ${this.settings.issuer} cannot be fetched: ${messageOf(error)}`);
+      const what = isJwt(token) ? 'The keys of' : 'The verdict on a token from';
+      this.services.log.warn(`${what} ${this.settings.issuer} cannot be fetched: ${messageOf(error)}`);
       return {
         status: 503,
         message: 'The identity provider cannot be reached, so no token can be checked. Try again.',
@@ -74,6 +72,20 @@ export class TokenVerifier {
     const key = createHash('sha256').update(token).digest('base64');
     const known = this.#verified.get(key);
     if (known) return known;
+    const claims = await (isJwt(token) ? this.#signedClaims(token) : this.#askedClaims(token));
+    const ttl = Math.floor(Math.min(REMEMBERED_MS, (claims.exp ?? 0) * 1000 - Date.now()));
+    if (ttl > 0) this.#verified.set(key, claims, { ttl });
+    return claims;
+  }
+
+  async #askedClaims(token: string): Promise<JWTPayload> {
+    if (!this.#introspect) throw new errors.JWTInvalid(NOT_A_JWT);
+    const claims = await this.#introspect(token);
+    if (!claims) throw new errors.JWTInvalid('the provider does not know it as a live token for this audience');
+    return claims;
+  }
+
+  async #signedClaims(token: string): Promise<JWTPayload> {
     const { issuer, audience, tokenIssuers = [] } = this.settings;
     const options = {
       issuer: [issuer, issuer.endsWith('/') ? issuer.slice(0, -1) : `${issuer}/`, ...tokenIssuers],
@@ -82,10 +94,7 @@ export class TokenVerifier {
       clockTolerance: CLOCK_TOLERANCE_S,
     };
     const keyFor: JWTVerifyGetKey = async (header, input) => (await this.#keySet())(header, input);
-    const { payload } = await jwtVerify(token, keyFor, options);
-    const ttl = Math.floor(Math.min(REMEMBERED_MS, (payload.exp ?? 0) * 1000 - Date.now()));
-    if (ttl > 0) this.#verified.set(key, payload, { ttl });
-    return payload;
+    return (await jwtVerify(token, keyFor, options)).payload;
   }
 
   async #keySet(): Promise<JWTVerifyGetKey> {
@@ -99,26 +108,5 @@ export class TokenVerifier {
   }
 }
 
-function shortfallOf(claims: JWTPayload, settings: OAuthSettings): TokenRefusal | undefined {
-  const has = (name: string, allowed: readonly unknown[]): boolean =>
-    [claimAt(claims, name)].flat().some((value) => allowed.includes(value));
-  const [unmet] = Object.entries(settings.claims ?? {}).find(([name, allowed]) => !has(name, allowed)) ?? [];
-  if (unmet) return { status: 403, message: `The token's claim "${unmet}" has no value that this server accepts.` };
-
-  const { scopes, roles } = settings;
-  if (roles && has('roles', roles)) return undefined;
-  // With no scopes to hold instead, `roles` would otherwise keep nobody out.
-  if (roles && scopes.length === 0) return { status: 403, message: 'The token has no role that this server accepts.' };
-  const granted = [claims.scope, claims.scp].flat().join(' ').split(' ');
-  const missing = scopes.filter((scope) => !granted.includes(scope));
-  if (missing.length === 0) return undefined;
-  return { status: 403, code: 'insufficient_scope', message: `The token lacks the scope ${missing.join(' ')}.` };
-}
-
-/** A claim's own name may have dots, as a URL does. */
-function claimAt(claims: JsonObject, name: string): unknown {
-  return (
-    claims[name] ??
-    name.split('.').reduce<unknown>((outer, key) => (isJsonObject(outer) ? outer[key] : undefined), claims)
-  );
-}
+/** Google's opaque tokens have dots too, but only a JWT starts with an encoded brace. */
+const isJwt = (token: string): boolean => /^e[wy][^.]*\.[^.]*\.[^.]*$/.test(token);

@@ -24,7 +24,11 @@ export async function protectedServer(box, { open = () => false } = {}) {
   const base = await box.mockServer((request, response, body) => {
     const { pathname, searchParams } = new URL(request.url, base);
     if (pathname === '/.well-known/oauth-protected-resource/mcp')
-      return sendJson(response, { resource: state.url, authorization_servers: [state.issuer ?? base] });
+      return sendJson(response, {
+        resource: state.url,
+        authorization_servers: [state.issuer ?? base],
+        scopes_supported: state.scopes,
+      });
     if (pathname === '/.well-known/oauth-authorization-server') {
       const endpoints = ['authorization', 'token', 'registration'].map((name) => [
         `${name}_endpoint`,
@@ -50,7 +54,7 @@ export async function protectedServer(box, { open = () => false } = {}) {
     const token = request.headers.authorization?.replace('Bearer ', '');
     state.sent.push(token);
     if (state.access.has(token) || open(body && JSON.parse(body).method)) return mcp(request, response, body);
-    response.writeHead(401, { 'www-authenticate': 'Bearer scope="notes"' }).end();
+    response.writeHead(401, { 'www-authenticate': state.challenge ?? 'Bearer scope="notes"' }).end();
   });
   return Object.assign(state, { base, url: `${base}/mcp` });
 }
