@@ -90,12 +90,3 @@ test('SearXNG keeps the results that came before a page failed', async ({ box })
   expect(text).toMatch(/the next page failed.*HTTP 429/);
   expect(await web.fails('web_search', { query: 'q', start: 8 })).toContain('HTTP 429');
 });
-
-test('Brave keeps the results that came before a page failed', async ({ box }) => {
-  const web = await searchWith(box, 'brave', (request) =>
-    request.query.offset === '8' && request.query.count === '20' ? SERVICES.brave.answer(request) : [429, {}],
-  );
-  const text = await web.ok('web_search', { query: 'q', start: 180 });
-  expect(ranksIn(text)).toEqual(range(180, 1));
-  expect(text).toMatch(/the next page failed.*HTTP 429/);
-});

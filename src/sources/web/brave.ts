@@ -1,4 +1,4 @@
-import { foundBefore, type Hit, hitsIn, lineAt, type Provider, valueAt } from './provider.js';
+import { hitsIn, lineAt, type Provider, valueAt } from './provider.js';
 
 const MAX_PAGE_SIZE = 20;
 const MAX_PAGES = 10;
@@ -11,22 +11,14 @@ export const brave: Provider = {
   async search({ query, num, start }, ask, { apiKey = '' }) {
     const [from, to] = [start - 1, start - 1 + num];
     const count = pageSizeFor(from, to);
-    const hits: Hit[] = [];
-    try {
-      // Brave's `offset` counts pages, not results.
-      for (let offset = Math.floor(from / count); offset * count < to; offset++) {
-        const reply = await ask({
-          query: { q: query, count, offset, text_decorations: 'false' },
-          headers: { 'x-subscription-token': apiKey },
-        });
-        const page = hitsIn(valueAt(reply, 'web', 'results'), 'url', 'description');
-        hits.push(...page.slice(Math.max(0, from - offset * count), to - offset * count));
-        if (!(valueAt(reply, 'query', 'more_results_available') ?? page.length >= count)) break;
-      }
-    } catch (error) {
-      return foundBefore(error, hits);
-    }
-    return { hits };
+    // Brave's `offset` counts pages, not results.
+    const offset = Math.floor(from / count);
+    const reply = await ask({
+      query: { q: query, count, offset, text_decorations: 'false' },
+      headers: { 'x-subscription-token': apiKey },
+    });
+    const page = hitsIn(valueAt(reply, 'web', 'results'), 'url', 'description');
+    return { hits: page.slice(from - offset * count, to - offset * count) };
   },
   explain: (status, reply) => ({
     said: lineAt(reply, 'error', 'detail'),
@@ -40,7 +32,7 @@ function fixFor(status: number, code: string): string | undefined {
   return [401, 403, 422].includes(status) ? 'Check search.apiKey, and that the query is not too long.' : undefined;
 }
 
-/** Each request is billed and rate-limited, so prefer a size at which one page holds the whole range. */
+/** Each request is billed and rate-limited, so one page must hold the whole range. Some size does, for any ten results. */
 function pageSizeFor(from: number, to: number): number {
   for (let size = to - from; size < MAX_PAGE_SIZE; size++) {
     const page = Math.floor(from / size);

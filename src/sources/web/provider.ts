@@ -1,5 +1,4 @@
 import type { SearchSettings } from '../../config/settings.js';
-import { ToolError } from '../../core/errors.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 
 export interface Provider {
@@ -41,12 +40,6 @@ export type Ask = (request: {
   headers?: Record<string, string>;
   body?: JsonObject;
 }) => Promise<JsonObject>;
-
-/** When a later page fails, the hits that have come are still of use. Throws if there are none. */
-export function foundBefore(error: unknown, hits: Hit[]): Found {
-  if (hits.length === 0 || !(error instanceof ToolError)) throw error;
-  return { hits, note: `There may be more results, but the next page failed. ${error.message}` };
-}
 
 /** The hits in a provider's list of results, which may be absent. */
 export function hitsIn(results: unknown, urlKey: string, snippetKey: string): Hit[] {

@@ -1,5 +1,5 @@
 import { ToolError } from '../../core/errors.js';
-import { foundBefore, type Hit, hitsIn, lineAt, type Provider } from './provider.js';
+import { type Hit, hitsIn, lineAt, type Provider } from './provider.js';
 
 const MAX_PAGES = 10;
 const FIXES: Record<number, string> = {
@@ -33,7 +33,8 @@ export const searxng: Provider = {
         more = fresh.length > 0;
       }
     } catch (error) {
-      return foundBefore(error, wanted());
+      if (wanted().length === 0 || !(error instanceof ToolError)) throw error;
+      return { hits: wanted(), note: `There may be more results, but the next page failed. ${error.message}` };
     }
     const failures = failed.size > 0 ? `These engines of SearXNG failed: ${[...failed].join(', ')}.` : undefined;
     if (failures && byUrl.size === 0) throw new ToolError(`${failures} Try again later.`, 'unavailable');
