@@ -1,6 +1,7 @@
 // A company's network on loopback: tinyproxy with a login, a private authority, and a name that only the proxy knows.
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import { get } from 'node:http';
 import { createServer } from 'node:https';
 import { buffer } from 'node:stream/consumers';
 import { expect } from 'vitest';
@@ -50,7 +51,8 @@ async function startProxy(box) {
   const mounts = ['--dev-bind', '/', '/', '--ro-bind', hosts, '/etc/hosts'];
   const child = spawn('bwrap', ['--die-with-parent', ...mounts, 'tinyproxy', '-d', '-c', config], { stdio: 'ignore' });
   box.afterwards(() => child.kill());
-  await expect.poll(() => fetch(`http://127.0.0.1:${port}`).then(Boolean, () => false)).toBe(true);
+  const knock = async () => (await once(get(`http://127.0.0.1:${port}`), 'response'))[0].resume().statusCode;
+  await expect.poll(knock).toBeGreaterThanOrEqual(400);
   return `http://ana:${PASSWORD}@127.0.0.1:${port}`;
 }
 
@@ -113,7 +115,7 @@ test('git clones and pushes over https', async ({ box }) => {
   const git = await overStdio(box, ['git', '-r', box.dir], { env });
   await git.ok('git_clone', cloning);
   box.write('mine/new.txt', 'new');
-  commitAll(box, 'mine', 'through the proxy');
+  commitAll(box, 'through the proxy', 'mine');
   await git.ok('git_push', { repo_path: 'mine' });
   expect(box.git('-C', '../far.git', 'log', '-1', '--format=%s')).toBe('through the proxy');
 });
@@ -126,7 +128,7 @@ test('a sandbox gets the proxy and the authority with a network, and never the d
     offline: { command: 'env', sandbox: true },
   };
   const client = await overStdio(box, box.config({ commands }), { env: { ...env, DISPLAY: ':77' } });
-  expect(await client.ok('curl', { args: ['-sS', `${url}/page`] })).toContain('results');
-  expect(await client.ok('online', { args: [] })).not.toContain('DISPLAY');
-  expect(await client.ok('offline', { args: [] })).not.toMatch(/DISPLAY|PROXY/);
+  expect(await client.ok('curl_run', { args: ['-sS', `${url}/page`] })).toContain('results');
+  expect(await client.ok('online_run', { args: [] })).not.toContain('DISPLAY');
+  expect(await client.ok('offline_run', { args: [] })).not.toMatch(/DISPLAY|PROXY/);
 });

@@ -1,3 +1,5 @@
+import { DESKTOP_NAMES } from '../system/launcher/environment.js';
+
 // The parts of the entry with which a client starts toolpier.
 
 /** How a client starts toolpier. */
@@ -9,7 +11,7 @@ export interface Startup {
   variables: string[];
   /** Those that it passes on to a program if they are set. */
   inheritedVariables: string[];
-  /** Those that toolpier uses if they are set: the SSH agent, the keychain's bus, proxies and certificates. */
+  /** Those that toolpier uses if they are set: the SSH agent, the keychain's bus, proxies, certificates and the display. */
   sessionVariables: string[];
   /** How long the client must be ready to wait for one call. */
   longestCallMs: number;
@@ -31,7 +33,7 @@ export function startedWithValues(startup: Startup): Launch {
   const isFitToWrite = (value = ''): boolean =>
     !/@|^(unix:\w+=)?(\/private)?\/tmp\/(ssh-|dbus-|com\.apple)/.test(value);
   return started({ ...startup, variables: [], inheritedVariables: [] }, (name) =>
-    isFitToWrite(process.env[name]) ? process.env[name] : undefined,
+    isFitToWrite(process.env[name]) && !DESKTOP_NAMES.includes(name) ? process.env[name] : undefined,
   );
 }
 

@@ -6,21 +6,11 @@ import { variablesNeededBy } from '../config/inherited-variables.js';
 import { entriesOf, MAX_TIMEOUT_MS } from '../config/values.js';
 import { variablesIn } from '../config/variables.js';
 import { KEYCHAIN_VARIABLES } from '../system/keychain/keychain.js';
+import { DESKTOP_NAMES } from '../system/launcher/environment.js';
+import { NETWORK_NAMES } from '../system/launcher/network-variables.js';
 import type { Startup } from './start-entry.js';
 
-const PROXY_VARIABLES = ['HTTP_PROXY', 'HTTPS_PROXY', 'ALL_PROXY', 'NO_PROXY'].flatMap((name) => [
-  name,
-  name.toLowerCase(),
-]);
-const CERTIFICATE_VARIABLES = [
-  'NODE_EXTRA_CA_CERTS',
-  'SSL_CERT_FILE',
-  'SSL_CERT_DIR',
-  'REQUESTS_CA_BUNDLE',
-  'CURL_CA_BUNDLE',
-  'GIT_SSL_CAINFO',
-];
-const SESSION_VARIABLES = ['SSH_AUTH_SOCK', ...KEYCHAIN_VARIABLES, ...PROXY_VARIABLES, ...CERTIFICATE_VARIABLES];
+const SESSION_VARIABLES = ['SSH_AUTH_SOCK', ...KEYCHAIN_VARIABLES, ...NETWORK_NAMES, ...DESKTOP_NAMES];
 /** These say where toolpier's state and the files that it protects are, so it must see what `connect` sees. */
 const PLACE_VARIABLES = [
   'XDG_STATE_HOME',

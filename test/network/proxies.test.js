@@ -1,4 +1,5 @@
 import { afterEach, expect, vi } from 'vitest';
+import { hidingProxyLogins } from '../../src/sources/command/proxy-logins.js';
 import { proxyFor } from '../../src/system/http/proxies.js';
 import { programEnvironment } from '../../src/system/launcher/environment.js';
 import { test } from '../support/scratch.js';
@@ -89,9 +90,16 @@ test.for(['hunter22', 'abc'])('a program that fails does not show the password %
   const failing = { command: process.execPath, args: [box.write('f.cjs', 'throw new Error(process.env.https_proxy)')] };
   const env = { HTTPS_PROXY: `http://ana:${password}@proxy.test` };
   const config = box.config({ mcpServers: { up: failing }, commands: { run: { command: process.execPath } } });
-  for (const call of [['up_act'], ['run', JSON.stringify({ args: failing.args })]]) {
+  for (const call of [['up_act'], ['run_run', JSON.stringify({ args: failing.args })]]) {
     const { stdout, stderr } = await box.run(['call', ...call, ...config], { env });
     expect(stdout + stderr).toContain('proxy.test');
     expect(stdout + stderr).not.toContain(`:${password}`);
   }
+});
+
+test('a login that a command prints in pieces is hidden, and nothing else is lost', () => {
+  setVariables({ HTTPS_PROXY: 'http://ana:hunter22@proxy.test' });
+  const decode = hidingProxyLogins((chunk) => chunk ?? '');
+  const pieces = [...'via http://ana:hunter22@proxy.test for ana', undefined].map((piece) => decode(piece));
+  expect(pieces.join('')).toBe('via http://[hidden]@proxy.test for ana');
 });

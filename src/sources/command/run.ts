@@ -10,6 +10,7 @@ import type { Invocation } from './invocation.js';
 import { type Launch, type Program, prepareLaunch } from './launch.js';
 import { LineProgress } from './line-progress.js';
 import { plainTextDecoder } from './plain-text.js';
+import { hidingProxyLogins } from './proxy-logins.js';
 
 /** How a program ended. */
 export interface Outcome {
@@ -41,8 +42,8 @@ export async function execute(
   successCodes: readonly number[] = [0],
   onText: (text: string, stream: 'stdout' | 'stderr') => void,
 ): Promise<Outcome> {
-  const decodeStdout = plainTextDecoder();
-  const decodeStderr = plainTextDecoder();
+  const decodeStdout = hidingProxyLogins(plainTextDecoder());
+  const decodeStderr = hidingProxyLogins(plainTextDecoder());
   let stderrStart = '';
   let warning: string | undefined;
   const exit = await runProcess(launch.command, launch.args, {

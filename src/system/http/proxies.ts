@@ -13,6 +13,7 @@ export interface HttpProxy {
 /** A failure on the way to the server, so nothing was sent to it. The message says how to fix it. */
 export class ProxyError extends Error {}
 
+export const PROXY_NAMES = ['HTTP_PROXY', 'HTTPS_PROXY', 'ALL_PROXY', 'NO_PROXY'];
 const LOOPBACK = ['localhost', '127.0.0.0/8', '::1', '0.0.0.0', '::'];
 
 /** The name in lower case wins, as in curl and git. An empty value counts as none. */
@@ -41,15 +42,21 @@ export function proxyFor(target: URL): HttpProxy | undefined {
   return { url: new URL(new URL(address).origin), variable, headers };
 }
 
+/** Each `login` is `USER:PASSWORD` as the variable spells it, and `credential` the same as a header does. */
+export function proxyLogins(): { variable: string; login: string; credential: string }[] {
+  const variables = PROXY_NAMES.flatMap((name) => [name, name.toLowerCase()]);
+  return variables.flatMap((variable) => {
+    const { login } = partsOf(process.env[variable]?.trim() ?? '');
+    return login ? [{ variable, login, credential: basicCredential(login) }] : [];
+  });
+}
+
 /** Programs are handed these variables, and may quote them when they fail. */
 export function declareProxyPasswords(redactor: Redactor): void {
-  for (const [name, value = ''] of Object.entries(process.env)) {
-    const { login } = partsOf(/^(https?|all)_proxy$/i.test(name) ? value.trim() : '');
-    if (!login) continue;
+  for (const { variable, login, credential } of proxyLogins()) {
     const password = login.slice(login.indexOf(':') + 1);
     // A password that is too short to hide everywhere is still hidden beside its user.
-    for (const secret of [password, percentDecode(password), `${login}@`, basicCredential(login)])
-      redactor.add(secret, name);
+    for (const secret of [password, percentDecode(password), `${login}@`, credential]) redactor.add(secret, variable);
   }
 }
 

@@ -1,15 +1,18 @@
 import { delimiter, isAbsolute } from 'node:path';
-import { proxyVariable } from '../http/proxies.js';
+import { PROXY_NAMES, proxyVariable } from '../http/proxies.js';
 
 type Environment = Readonly<NodeJS.ProcessEnv>;
-
-const PROXY_NAMES = ['HTTP_PROXY', 'HTTPS_PROXY', 'ALL_PROXY', 'NO_PROXY'];
 
 /** Each names a file or folder of trusted authorities, for Node.js, OpenSSL, Python, curl, git and others. */
 const AUTHORITY_NAMES = `NODE_EXTRA_CA_CERTS SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE CURL_CA_BUNDLE GIT_SSL_CAINFO
   GIT_SSL_CAPATH PIP_CERT AWS_CA_BUNDLE DENO_CERT CARGO_HTTP_CAINFO NIX_SSL_CERT_FILE GRPC_DEFAULT_SSL_ROOTS_FILE_PATH
   NPM_CONFIG_CAFILE npm_config_cafile`.split(/\s+/);
 const SWITCH_NAMES = ['NODE_USE_ENV_PROXY', 'NODE_USE_SYSTEM_CA', 'UV_NATIVE_TLS', 'DENO_TLS_CA_STORE'];
+export const NETWORK_NAMES = [
+  ...PROXY_NAMES.flatMap((name) => [name, name.toLowerCase()]),
+  ...AUTHORITY_NAMES,
+  ...SWITCH_NAMES,
+];
 const LOOPBACK = ['localhost', '127.0.0.1', '::1'];
 
 /** The proxies and authorities that a program needs on a company's network, but for those that `own` sets. */
