@@ -1,7 +1,9 @@
+import type { Caller } from '../core/caller.js';
 import { didYouMean } from '../core/nearest.js';
 import { listWithRest } from '../core/wording.js';
 import type { CatalogEntry } from '../gateway/catalog.js';
 import type { Gateway } from '../gateway/gateway.js';
+import { couldBelongTo } from '../gateway/names.js';
 import { type ArgumentRule, argumentNamesOf } from '../gateway/policy/argument-rule.js';
 import { globList } from '../gateway/policy/globs.js';
 import { isGlob } from '../gateway/policy/layer.js';
@@ -12,16 +14,21 @@ const NAMES_SHOWN = 5;
 type ToolRuleKey = 'allow' | 'ask' | 'deny' | 'listed';
 
 /** Names every rule that can bind nothing, since a misspelt `deny` guards nothing in silence. */
-export function idleRules(gateway: Gateway, skippedProfiles: readonly string[]): string[] {
-  const { catalog, profiles, promptNames } = gateway.view;
-  const hasResources = gateway.sources.some(({ relay }) => relay?.inventory().capabilities.resources);
+export function idleRules(gateway: Gateway, caller: Caller, skippedProfiles: readonly string[]): string[] {
+  const { profiles } = gateway.view;
+  const { all, catalog, prompts } = gateway.view.offerTo(caller);
+  const promptNames = [...prompts.entries.keys()];
+  // What such a server lists for other callers cannot be seen from here.
+  const personal = gateway.sources.filter((source) => source.byCaller);
+  const mayBindOthers = (glob: string): boolean => personal.some((source) => couldBelongTo(glob, source));
+  const hasResources = personal.length > 0 || all.some(({ relay }) => relay?.inventory().capabilities.resources);
   const notes: string[] = [];
   for (const profile of profiles) {
     if (skippedProfiles.includes(profile.name)) continue;
     const { settings } = profile.own;
     const check = (key: string, globs: readonly string[] = [], whyIdle: (glob: string) => string | undefined): void => {
       for (const glob of globs) {
-        const reason = whyIdle(glob);
+        const reason = !mayBindOthers(glob) && whyIdle(glob);
         if (reason) notes.push(`${key} ${JSON.stringify(glob)} of the profile "${profile.name}" ${reason}`);
       }
     };
@@ -31,6 +38,7 @@ export function idleRules(gateway: Gateway, skippedProfiles: readonly string[]):
       );
     }
     for (const rule of profile.own.argumentRules) {
+      if (mayBindOthers(rule.glob) && !catalog.entries.some((entry) => rule.covers(entry))) continue;
       const reason = whyArgumentRuleIsIdle(rule, profile, catalog.entries);
       if (reason) notes.push(`${rule.verdict} ${rule.text} of the profile "${profile.name}" ${reason}`);
     }

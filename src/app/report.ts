@@ -4,6 +4,7 @@ import type { Caller } from '../core/caller.js';
 import { messageOf } from '../core/errors.js';
 import type { Source, SourceStatus } from '../core/source.js';
 import { listWithRest } from '../core/wording.js';
+import { variablesOf } from '../credentials/caller-variables.js';
 import type { Catalog, CatalogEntry } from '../gateway/catalog.js';
 import type { App } from './app.js';
 import { idleRules } from './idle-rules.js';
@@ -44,8 +45,9 @@ export function tokensOf(entries: readonly CatalogEntry[]): number {
 export async function reportOn({ gateway, services, settings }: App, caller: Caller): Promise<Report> {
   const { view } = gateway;
   const reachable = new Set(view.reachable(caller));
+  const { catalog } = view.offerTo(caller);
   const report: Report = {
-    sources: await Promise.all(gateway.sources.map((source) => sourceReport(source, view.catalog, reachable))),
+    sources: await Promise.all(gateway.sources.map((source) => sourceReport(source, caller, catalog, reachable))),
     listedTokens: tokensOf(view.listed({ ...caller, via: 'mcp' })),
     faults: [],
     notes: [],
@@ -58,8 +60,9 @@ export async function reportOn({ gateway, services, settings }: App, caller: Cal
       .roots()
       .then(() => undefined, messageOf));
   if (rootsProblem) report.notes.push(`From this folder: ${rootsProblem}`);
-  report.notes.push(...idleRules(gateway, profilesForElsewhere(settings)));
+  report.notes.push(...idleRules(gateway, caller, profilesForElsewhere(settings)));
   report.notes.push(...unboundByHiding(settings));
+  report.notes.push(...lackingVariables(settings));
   const redisProblem = await services.state.cluster?.problem();
   if (redisProblem) report.faults.push(redisProblem);
   return report;
@@ -69,6 +72,17 @@ export async function reportOn({ gateway, services, settings }: App, caller: Cal
 function profilesForElsewhere({ projects, applied = [], clients = [] }: Settings): string[] {
   const usedHere = new Set(['default', ...[...applied, ...clients].map(({ profile }) => profile)]);
   return projects.flatMap(({ profile }) => (profile === undefined || usedHere.has(profile) ? [] : profile));
+}
+
+function lackingVariables({ servers, callers }: Settings): string[] {
+  return servers.flatMap(({ name, callerValues = {} }) =>
+    variablesOf(callerValues).flatMap((variable) => {
+      const lacking = [...callers].flatMap(([caller, { variables }]) => (variables.has(variable) ? [] : caller));
+      return lacking.length > 0
+        ? `"${name}" is closed to callers with no ${variable}: ${listWithRest(lacking, NAMES_SHOWN)}.`
+        : [];
+    }),
+  );
 }
 
 /** toolpier does not know which files a server or a raw command opens. */
@@ -81,22 +95,30 @@ function unboundByHiding({ profiles, servers, commands }: Settings): string[] {
 }
 
 async function sourceReport(
-  source: Source,
+  configured: Source,
+  caller: Caller,
   catalog: Catalog,
   reachable: ReadonlySet<CatalogEntry>,
 ): Promise<SourceReport> {
+  const { byCaller } = configured;
+  const source = byCaller?.shownTo(caller.name) ?? configured;
   const diagnosed = await source.diagnose?.();
-  const status: SourceStatus | undefined = diagnosed ? { state: 'down', problem: diagnosed } : source.status?.();
+  const status: SourceStatus | undefined = diagnosed
+    ? { state: 'down', problem: diagnosed }
+    : (byCaller?.status(caller.name) ?? source.status?.());
   const { state = 'ready', problem, protocol, startMs } = status ?? {};
   const entries = catalog.entriesOf(source);
   const shown = entries.filter((entry) => reachable.has(entry));
-  const faults = problem ? [problem] : [];
+  // Whoever runs toolpier for others need not have a credential of their own.
+  const lacksCredential = byCaller !== undefined && status?.needsLogin;
+  const faults = problem && !lacksCredential ? [problem] : [];
   const withheld = entries.filter(({ tool }) => tool.withheld);
   if (withheld.length > 0) faults.push(`${namesOf(withheld)} withheld: ${withheld[0]?.tool.withheld}`);
   faults.push(...(catalog.problems.get(source) ?? []));
   const repaired = entries.filter(wasRepaired);
   const repairNote = `schema repaired for ${namesOf(repaired)}, which some clients would refuse. Calls are unaffected; only the server can fix it.`;
   const notes = repaired.length > 0 ? [repairNote] : [];
+  if (lacksCredential) notes.push(`not tried: ${problem}`);
   return { name: source.name, state, protocol, startMs, tools: shown.length, tokens: tokensOf(shown), faults, notes };
 }
 

@@ -1,6 +1,7 @@
-import type { Settings } from '../config/settings.js';
+import { isForEachCaller, type Settings } from '../config/settings.js';
 import type { Source } from '../core/source.js';
 import type { Tool } from '../core/tool.js';
+import { CallerVariables } from '../credentials/caller-variables.js';
 import type { ProgramLimiter } from '../sources/command/limiter.js';
 import type { Services } from '../system/services.js';
 
@@ -11,6 +12,7 @@ export class SourceFactory {
   /** By the settings that made them. */
   #running = new Map<string, Source>();
   #limiter: ProgramLimiter | undefined;
+  readonly #variables = new CallerVariables();
 
   constructor(private readonly libraryTools: readonly Tool[]) {}
 
@@ -51,11 +53,14 @@ export class SourceFactory {
     }
     for (const server of servers) {
       await add({ server, redis, redisKey: settings.redisKey }, async () =>
-        (await import('../sources/upstream/source.js')).upstreamSource(server, services),
+        isForEachCaller(server)
+          ? (await import('../sources/upstream/callers/source.js')).callersSource(server, services, this.#variables)
+          : (await import('../sources/upstream/source.js')).upstreamSource(server, services),
       );
     }
     for (const entry of unusable) await add({ entry }, () => unusableSource(entry, services));
     this.#running = sources;
+    this.#variables.update(settings.callers);
     return [...sources.values()];
   }
 }

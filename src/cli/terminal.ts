@@ -35,14 +35,15 @@ export async function adminFor(settings: Settings): Promise<Admin> {
 }
 
 /** Starts every source, and shows which are slow. */
-export async function awaitSources({ gateway }: App, longestMs: number): Promise<void> {
+export async function awaitSources(app: App, longestMs: number): Promise<void> {
+  const { gateway } = app;
   const status = new StatusLine();
   const showStarting = (): void => {
     const names = gateway.sources.filter((source) => source.status?.().state === 'starting').map(({ name }) => name);
     if (names.length > 0) status.show(`waiting for ${names.join(', ')}`);
   };
   const timer = setInterval(showStarting, process.stderr.isTTY ? 300 : 2000);
-  await waitAtMost(longestMs, gateway.startSources());
+  await waitAtMost(longestMs, gateway.startSourcesFor(app.callerVia('terminal')));
   clearInterval(timer);
   status.clear();
 }

@@ -1,6 +1,7 @@
 // What every config format is read into: variables filled in, paths absolute, defaults applied.
 import { join } from 'node:path';
 import type { Logger } from '../core/logger.js';
+import type { SendHttp } from '../system/http-client.js';
 import { stateFolder } from '../system/paths/folders.js';
 import type { SandboxGrants } from '../system/sandbox/bubblewrap.js';
 import type { ProgramVariables } from './inherited-variables.js';
@@ -221,6 +222,8 @@ export interface ServerSettings {
   perCaller?: boolean | undefined;
   /** The headers or variables that have a `${caller:NAME}`. They are not in `transport`. */
   callerValues?: CallerValues | undefined;
+  /** Set once these are one caller's settings, with that caller's values in `transport`. */
+  caller?: { name: string; credentialId: string; send: SendHttp | undefined };
   /** The config that names it, if a command has to be told that with `--config`. */
   configFile?: string | undefined;
 }

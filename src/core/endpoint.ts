@@ -48,8 +48,8 @@ export interface Endpoint {
   instructions(caller: Caller): Promise<string | undefined>;
   /** Hands `listener` the params of each update of a resource, until the returned function is called. */
   subscribe(uri: string, context: CallContext, listener: (update: JsonObject) => void): Promise<() => void>;
-  /** Calls `listener` when a list changes, until the returned function is called. */
-  onListChanged(listener: (kind: ListKind) => void): () => void;
+  /** Calls `listener` when a list of all callers or of `caller` changes, until the returned function is called. */
+  onListChanged(listener: (kind: ListKind) => void, caller?: Caller): () => void;
   /** Names the one client that a stdio server has, once its capabilities are known. */
   attachSoleClient(session: ClientSession): void;
   rootsChanged(session: ClientSession): void;

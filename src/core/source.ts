@@ -1,6 +1,6 @@
 import type { ClientSession } from './client.js';
 import type { JsonObject } from './json.js';
-import type { ListKind, Relay } from './relay.js';
+import type { ListKind, ListName, Relay } from './relay.js';
 import type { Tool } from './tool.js';
 
 export interface SourceStatus {
@@ -17,7 +17,8 @@ export interface SourceStatus {
 
 /** What the gateway does for a source. */
 export interface SourceHost {
-  changed(kind: ListKind): void;
+  /** With `caller`, only that caller's list has changed. */
+  changed(kind: ListKind, caller?: string): void;
   /** Puts something that is no call in the audit log. */
   record(event: string, details: JsonObject): void;
   /** On stdio, the one client that there will ever be, once it has come. */
@@ -26,6 +27,18 @@ export interface SourceHost {
   awaitSoleClient?(): Promise<void> | undefined;
   /** The source has lists to show, so no first list needs to wait for the rest of its start. */
   listable?(): void;
+}
+
+/** Of a source whose lists differ from caller to caller. Callers are given by name. */
+export interface ByCaller {
+  /** The source as this caller sees it now. What is returned never changes, and may be shown to others too. */
+  shownTo(caller: string): Source;
+  /** Settles when the caller's list is known, or the first attempt to get it has ended; never rejects. */
+  open(caller: string, list: ListName): Promise<void>;
+  /** `needsLogin` says that the caller has no credential. */
+  status(caller: string): SourceStatus;
+  /** While the caller cannot use the source: a tool that takes a call of this public name, and says why. */
+  standIn(name: string, caller: string): Tool | undefined;
 }
 
 /** Brings tools to the gateway. One that runs nothing of its own needs only a name and `tools`. */
@@ -39,6 +52,10 @@ export interface Source {
   readonly passesResultsWhole?: true;
   tools(): readonly Tool[];
   readonly relay?: Relay;
+  /** With this, the source itself lists nothing. */
+  readonly byCaller?: ByCaller;
+  /** The source whose `byCaller` shows this one. */
+  readonly origin?: Source;
   status?(): SourceStatus;
   /** Tries what a call would need and a start does not, for `toolpier check`. Returns the problem and its fix. */
   diagnose?(): Promise<string | undefined>;

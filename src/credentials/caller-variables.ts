@@ -36,10 +36,9 @@ export class CallerVariables {
       kind: 'none',
       problem: `"${entry}" takes each caller's own credential, and ${cause}. Whoever runs toolpier can ${fix} under ${place} in its config.`,
     });
-    const names = Object.values(written).flatMap((parts) =>
-      parts.flatMap((part) => (typeof part === 'string' ? [] : part.variable)),
-    );
-    const missing = [...new Set(names)].filter((name) => !variables?.has(name)).join(', ');
+    const missing = variablesOf(written)
+      .filter((name) => !variables?.has(name))
+      .join(', ');
     if (missing) return lacking(`"${caller}" has no ${missing}`, `set ${missing}`);
     const filled = Object.entries(written).map(([key, parts]): [string, string] => {
       const value = parts.map((part) => (typeof part === 'string' ? part : variables?.get(part.variable))).join('');
@@ -50,4 +49,14 @@ export class CallerVariables {
       return lacking(`that of "${caller}" cannot be sent in the header ${unfit[0]}`, 'make it one line of ASCII');
     return { kind: 'held', id: digestOf(filled), values: Object.fromEntries(filled) };
   }
+}
+
+export function variablesOf(values: CallerValues): string[] {
+  return [
+    ...new Set(
+      Object.values(values)
+        .flat()
+        .flatMap((part) => (typeof part === 'string' ? [] : part.variable)),
+    ),
+  ];
 }

@@ -5,6 +5,7 @@ import type { Source } from '../core/source.js';
 import { declaresApps } from '../mcp/extensions/apps.js';
 import { PageTools } from './apps/page-tools.js';
 import { isForModel } from './apps/visibility.js';
+import type { Offer } from './caller-catalogs.js';
 import type { Catalog, CatalogEntry } from './catalog.js';
 import { type GatewayConfig, profileOf } from './config.js';
 import { introduction } from './introduction.js';
@@ -28,17 +29,18 @@ export class CatalogView {
     private readonly config: () => GatewayConfig,
   ) {}
 
-  /** Every tool, whatever the caller. */
+  /** The sources and catalogs with the caller's own, whatever its profile. */
+  offerTo(caller: Principal): Offer {
+    return this.sources.of(caller);
+  }
+
+  /** Every tool that is the same for all callers. */
   get catalog(): Catalog {
     return this.sources.catalog;
   }
 
   get profiles(): Iterable<Profile> {
     return this.config().profiles.values();
-  }
-
-  get promptNames(): string[] {
-    return [...this.sources.prompts.entries.keys()];
   }
 
   profileOf(principal: Principal): Profile {
@@ -52,12 +54,12 @@ export class CatalogView {
 
   decide(profile: Profile, kind: 'prompts' | 'resources', name: string, source: Source): Decision {
     const plain = kind === 'resources' ? plainPageUri(source, name) : undefined;
-    return profile.decideRelayed(kind, plain ? [name, plain] : [name], this.catalog.entriesOf(source));
+    return profile.decideRelayed(kind, plain ? [name, plain] : [name], this.sources.entriesOf(source));
   }
 
   /** The tools that the caller may call through its interface, without the gateway's own. */
   reachable(caller: Caller): CatalogEntry[] {
-    return this.sources.serveCatalog().entries.filter(this.#reachTest(caller));
+    return this.sources.of(caller).serveCatalog().entries.filter(this.#reachTest(caller));
   }
 
   /** What the caller's list of tools holds right now. */
@@ -72,9 +74,9 @@ export class CatalogView {
       reachable.some(({ source }) => !source.passesResultsWhole);
     const isNeeded = ({ name }: CatalogEntry): boolean =>
       name === READ_OUTPUT ? cutsResults && caller.via !== 'rest' : searches;
-    const own = this.catalog.entries.filter(
-      (entry) => entry.source.isGatewaysOwn && profile.permits(entry) && isNeeded(entry),
-    );
+    const own = this.sources
+      .of(caller)
+      .catalog.entries.filter((entry) => entry.source.isGatewaysOwn && profile.permits(entry) && isNeeded(entry));
     if (!searches) return [...own, ...reachable];
     const withHints = (entry: CatalogEntry): CatalogEntry => {
       if (entry.name !== CALL_TOOL) return entry;
@@ -90,7 +92,7 @@ export class CatalogView {
   }
 
   pageTools(caller: Caller): PageTools {
-    const { catalog } = this;
+    const { catalog } = this.sources.of(caller);
     const profile = this.profileOf(caller);
     const byProfile = this.#pageTools.get(catalog) ?? new WeakMap<Profile, PageTools>();
     const tools = byProfile.get(profile) ?? new PageTools(catalog, profile);
@@ -108,8 +110,8 @@ export class CatalogView {
 
   /** Returns the best match first. */
   async search(query: string, caller: Caller): Promise<CatalogEntry[]> {
-    await this.sources.awaitStartup();
-    const catalog = this.sources.serveCatalog();
+    await this.sources.awaitLists(caller, 'tools');
+    const catalog = this.sources.of(caller).serveCatalog();
     const index =
       this.#indexes.get(catalog) ?? import('./search/index.js').then(({ ToolIndex }) => new ToolIndex(catalog.entries));
     this.#indexes.set(catalog, index);
@@ -120,7 +122,7 @@ export class CatalogView {
 
   prompts(caller: Caller): JsonObject[] {
     const profile = this.profileOf(caller);
-    return [...this.sources.servePrompts().entries]
+    return [...this.sources.of(caller).servePrompts().entries]
       .filter(([name, { source }]) => this.decide(profile, 'prompts', name, source).verdict !== 'deny')
       .map(([, { definition }]) => definition);
   }
@@ -128,17 +130,17 @@ export class CatalogView {
   resources(list: 'resources' | 'resourceTemplates' | 'skills', caller: Caller): JsonObject[] {
     const profile = this.profileOf(caller);
     const isShown = (source: Source, uri: string) => this.decide(profile, 'resources', uri, source).verdict !== 'deny';
-    if (list === 'skills') return listSkills(this.sources.all, isShown);
-    return this.resourceMap.list(this.sources.all, list, isShown);
+    if (list === 'skills') return listSkills(this.sources.of(caller).all, isShown);
+    return this.resourceMap.list(this.sources.of(caller).all, list, isShown);
   }
 
   instructions(caller: Caller): string | undefined {
     const profile = this.profileOf(caller);
     const sections = this.config().isStandIn ? [] : this.#ownInstructions(caller);
-    for (const source of this.sources.all) {
+    for (const source of this.sources.of(caller).all) {
       const whole = source.relay?.inventory().instructions;
-      if (!whole || !profile.reaches(this.catalog.entriesOf(source))) continue;
-      const text = withoutNames(whole, this.#deniedNames(source, profile));
+      if (!whole || !profile.reaches(this.sources.entriesOf(source))) continue;
+      const text = withoutNames(whole, this.#deniedNames(source, profile, caller));
       const prefix = source.prefix?.text;
       sections.push(
         prefix ? `# ${source.name} (the names of its tools and prompts start with ${prefix})\n\n${text}` : text,
@@ -152,16 +154,21 @@ export class CatalogView {
     const profile = this.profileOf(caller);
     if (profile.deniesNoTool) return () => true;
     const isReached = (source: Source): boolean => {
-      const entries = this.catalog.entriesOf(source);
+      const entries = this.sources.entriesOf(source);
       // A server that is down has no tools to judge it by.
       if (entries.length === 0) return profile.permitsName(source.prefix?.text ?? '');
       return source.isGatewaysOwn || profile.reaches(entries);
     };
-    const reached = new Set(this.sources.all.filter(isReached).map(({ name }) => name));
+    const reached = new Set(
+      this.sources
+        .of(caller)
+        .all.filter(isReached)
+        .map(({ name }) => name),
+    );
     return (sourceName, tool) => {
       if (!reached.has(sourceName)) return false;
       if (tool === undefined || ['prompts/get', 'resources/read', 'skills/get'].includes(tool)) return true;
-      const entry = this.catalog.get(tool);
+      const entry = this.sources.of(caller).catalog.get(tool);
       return entry !== undefined && profile.permits(entry);
     };
   }
@@ -169,8 +176,10 @@ export class CatalogView {
   #ownInstructions(caller: Caller): string[] {
     const profile = this.profileOf(caller);
     // Until a server has listed its tools, nothing shows whether a profile that denies some would allow any of them.
-    const starting = profile.deniesNoTool ? this.sources.all.filter((one) => one.status?.().state === 'starting') : [];
-    const served = introduction(this.catalog.entries.filter(this.#reachTest(caller)), starting);
+    const starting = profile.deniesNoTool
+      ? this.sources.of(caller).all.filter((one) => one.status?.().state === 'starting')
+      : [];
+    const served = introduction(this.sources.of(caller).catalog.entries.filter(this.#reachTest(caller)), starting);
     if (!served) return [];
     const searches =
       profile.searches &&
@@ -182,12 +191,12 @@ export class CatalogView {
   }
 
   /** The server's own names, and the public ones, of its tools and prompts that the profile denies. */
-  #deniedNames(source: Source, profile: Profile): Set<string> {
+  #deniedNames(source: Source, profile: Profile, caller: Caller): Set<string> {
     const denied = new Set<string>();
-    for (const entry of profile.deniesNoTool ? [] : this.catalog.entriesOf(source)) {
+    for (const entry of profile.deniesNoTool ? [] : this.sources.entriesOf(source)) {
       if (!profile.permits(entry)) denied.add(entry.name).add(entry.tool.name);
     }
-    for (const [name, prompt] of profile.hasRulesOn('prompts') ? this.sources.prompts.entries : []) {
+    for (const [name, prompt] of profile.hasRulesOn('prompts') ? this.sources.of(caller).prompts.entries : []) {
       const isDenied = prompt.source === source && this.decide(profile, 'prompts', name, source).verdict === 'deny';
       if (isDenied) denied.add(name).add(prompt.ownName);
     }

@@ -128,7 +128,7 @@ function addTo<Item>(lists: Map<Source, Item[]>, source: Source, item: Item): vo
   lists.set(source, list);
 }
 
-function entryFor(tool: Tool, source: Source): CatalogEntry {
+export function entryFor(tool: Tool, source: Source): CatalogEntry {
   const restName = configuredName(tool.name, source.prefix);
   const name = portableName(restName, source.prefix);
   return {

@@ -85,19 +85,19 @@ export class Gateway implements Endpoint {
 
   async list(name: ListName, caller: Caller, clientCapabilities?: JsonObject): Promise<JsonObject[]> {
     if (name === 'tools') return this.listTools(caller, clientCapabilities);
-    await this.awaitStartup();
+    await this.#sources.awaitLists(caller, name);
     await this.#sources.refresh(name);
     return name === 'prompts' ? this.view.prompts(caller) : this.view.resources(name, caller);
   }
 
   async listTools(caller: Caller, clientCapabilities?: JsonObject): Promise<ToolDefinition[]> {
-    await this.awaitStartup();
+    await this.#sources.awaitLists(caller, 'tools');
     await this.#sources.refresh('tools');
     return this.view.listedFor(caller, clientCapabilities).map((entry) => this.view.definitionOf(entry, caller));
   }
 
   async findTool(name: string, caller: Caller): Promise<ToolDefinition | undefined> {
-    const entry = (await this.#sources.findTool(name)) ?? this.view.pageTools(caller).soleNamed(name);
+    const entry = (await this.#sources.findTool(name, caller)) ?? this.view.pageTools(caller).soleNamed(name);
     return entry && this.view.profileOf(caller).permits(entry) ? entry.definition : undefined;
   }
 
@@ -110,8 +110,8 @@ export class Gateway implements Endpoint {
     return this.#subscriptions.add(uri, context, listener);
   }
 
-  onListChanged(listener: (kind: ListKind) => void): () => void {
-    return this.#sources.onChange(listener);
+  onListChanged(listener: (kind: ListKind) => void, caller?: Caller): () => void {
+    return this.#sources.onChange(listener, caller);
   }
 
   expectSoleClient(): void {
@@ -143,6 +143,11 @@ export class Gateway implements Endpoint {
   /** Starts sources, by default all, and settles when each has ended its first attempt. */
   startSources(sources?: readonly Source[]): Promise<void> {
     return this.#sources.start(sources);
+  }
+
+  /** Starts all sources, and also connects the caller to those that take its own credential. */
+  async startSourcesFor(caller: Caller): Promise<void> {
+    await Promise.all([this.#sources.start(), this.#sources.open(caller, 'tools')]);
   }
 
   /** Starts all sources, but waits for them only as long as a first list does. */

@@ -72,7 +72,7 @@ export class Resolver {
     let call = toolCallOf(params);
     if (call.name === CALL_TOOL && profile.searches) {
       const wrapper = this.sources.catalog.get(CALL_TOOL);
-      const target = wrapper && this.#targetOf(wrapper, call.arguments);
+      const target = wrapper && this.#targetOf(wrapper, call.arguments, caller);
       if (target) authorize(target, profile);
       const args = await callTool.validate(call.arguments);
       if (target && profile.hasArgumentRules) authorize(target, profile, { args });
@@ -83,17 +83,23 @@ export class Resolver {
     }
     const isFromClient = caller.via === 'mcp' && !record.through && !context.parent;
     const entry =
-      (await this.sources.findTool(call.name)) ?? (isFromClient ? await this.#pageTool(call.name, context) : undefined);
+      (await this.sources.findTool(call.name, caller)) ??
+      (isFromClient ? await this.#pageTool(call.name, context) : undefined);
     const needsSearch = entry?.source.isGatewaysOwn && (entry.name === CALL_TOOL || entry.name === SEARCH_TOOLS);
     if (!entry || (needsSearch && !profile.searches) || (record.through && !isForModel(entry)))
       throw this.#whyMissing(call.name, caller, record);
-    return this.#targetOf(entry, call.arguments, isFromClient ? pageShareOf(entry, call.name, context) : undefined);
+    return this.#targetOf(
+      entry,
+      call.arguments,
+      caller,
+      isFromClient ? pageShareOf(entry, call.name, context) : undefined,
+    );
   }
 
   /** A page calls a tool by its server's own name for it. */
   async #pageTool(name: string, { caller, client }: CallContext): Promise<CatalogEntry | undefined> {
     // Such a name does not show which server to wait for.
-    if (declaresApps(client?.capabilities)) await this.sources.awaitStartup();
+    if (declaresApps(client?.capabilities)) await this.sources.awaitLists(caller, 'tools');
     const entries = this.view.pageTools(caller).named(name);
     if (entries.length < 2) return entries[0];
     const servers = entries.map(({ source }) => `"${source.name}"`).join(' and ');
@@ -102,11 +108,11 @@ export class Resolver {
     );
   }
 
-  #targetOf(entry: CatalogEntry, args: JsonObject, pageShare?: PageShare): Target {
+  #targetOf(entry: CatalogEntry, args: JsonObject, caller: Caller, pageShare?: PageShare): Target {
     const { name, source, tool } = entry;
     // A decision after an approval is about the tool as it is by then.
     const decide: Target['decide'] = (profile, checked) => {
-      const current = this.sources.catalog.get(name) ?? entry;
+      const current = this.sources.of(caller).catalog.get(name) ?? entry;
       return checked ? decideCall(profile, current, checked) : profile.decide(current);
     };
     return { name, source, entry, pageShare, arguments: args, operation: tool, decide };
@@ -161,7 +167,7 @@ export class Resolver {
     name: string,
     caller: Caller,
   ): Promise<{ ownName: string } & Pick<Target, 'name' | 'source' | 'decide'>> {
-    const prompt = await this.sources.findPrompt(name);
+    const prompt = await this.sources.findPrompt(name, caller);
     if (prompt)
       return { ...prompt, name, decide: (profile) => this.view.decide(profile, 'prompts', name, prompt.source) };
     const names = this.view.prompts(caller).map((definition) => String(definition.name));

@@ -64,7 +64,9 @@ export class RunningCalls {
     for (;;) {
       // A call that is between two of its steps reaches the next within this turn.
       await nextTurn();
-      const calls = [...this.#waiting.all(), ...this.#running.all()].filter(({ source }) => source === of);
+      const calls = [...this.#waiting.all(), ...this.#running.all()].filter(
+        ({ source }) => (source.origin ?? source) === of,
+      );
       if (calls.length === 0) return;
       await Promise.allSettled(calls.map(({ outcome }) => outcome));
     }

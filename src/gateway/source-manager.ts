@@ -1,3 +1,4 @@
+import type { Principal } from '../core/caller.js';
 import { waitAtMost } from '../core/cancellation.js';
 import type { ClientSession } from '../core/client.js';
 import { Latch } from '../core/latch.js';
@@ -5,7 +6,8 @@ import type { Logger } from '../core/logger.js';
 import type { ListKind, ListName } from '../core/relay.js';
 import type { Source, SourceHost } from '../core/source.js';
 import type { Cluster } from '../system/state/shared-state.js';
-import { Catalog, type CatalogEntry } from './catalog.js';
+import { CallerCatalogs, type Offer } from './caller-catalogs.js';
+import { Catalog, type CatalogEntry, entryFor } from './catalog.js';
 import type { Owners } from './name-owners.js';
 import { couldBelongTo } from './names.js';
 import { type PromptCatalog, type PromptEntry, promptCatalog } from './prompt-catalog.js';
@@ -25,14 +27,17 @@ interface Start {
 }
 
 /** Starts and stops the sources, and keeps the catalogs of their tools and prompts current. */
-export class SourceManager {
+export class SourceManager implements Offer {
   all: readonly Source[] = [];
   #soleClient: ClientSession | undefined;
   /** Set while the sole client is expected, and has not come. */
   #arrival: Latch | undefined;
   readonly #starts = new WeakMap<Source, Start>();
   readonly #retiring = new Set<Source>();
-  readonly #listeners = new Set<(kind: ListKind) => void>();
+  /** By the caller whose own changes they hear too. Those of no caller hear first. */
+  readonly #listeners = new Map<string | undefined, Set<(kind: ListKind) => void>>([[undefined, new Set()]]);
+  readonly #offersWith = new WeakMap<Source, Offer>();
+  #callers: CallerCatalogs;
   /** Who had each name when a caller last saw it. */
   readonly #served: Record<'tools' | 'prompts', Owners> = { tools: new Map(), prompts: new Map() };
   #catalog = new Catalog([], new Map());
@@ -47,7 +52,39 @@ export class SourceManager {
   constructor(
     private readonly log: Logger,
     private readonly record: SourceHost['record'],
-  ) {}
+  ) {
+    this.#callers = new CallerCatalogs(this, this.#served, log, this.#offersWith);
+  }
+
+  /** The sources and catalogs as this caller sees them. The manager's own hold nothing that is one caller's. */
+  of({ name }: Principal): Offer {
+    return this.#callers.of(name);
+  }
+
+  entriesOf(source: Source): readonly CatalogEntry[] {
+    return (this.#offersWith.get(source) ?? this).catalog.entriesOf(source);
+  }
+
+  /** Has the caller's own lists fetched, of all sources or those that could have `name`. */
+  async open(caller: Principal, list: ListName, name?: string): Promise<void> {
+    await Promise.all(
+      this.#personal(name).map(async (source) => {
+        await this.#start(source).attempted;
+        await source.byCaller?.open(caller.name, list);
+      }),
+    );
+  }
+
+  /** Waits as a first list does, also for the caller's own lists. */
+  async awaitLists(caller: Principal, list: ListName): Promise<void> {
+    if (this.#callers.personal.length === 0) return this.awaitStartup();
+    await Promise.all([this.awaitStartup(), waitAtMost(this.#startupWaitMs, this.open(caller, list))]);
+  }
+
+  #personal(name: string | undefined): readonly Source[] {
+    const { personal } = this.#callers;
+    return name === undefined ? personal : personal.filter((source) => couldBelongTo(name, source));
+  }
 
   /** The catalog is built when it is read, so that many servers that start together cost one build. */
   get catalog(): Catalog {
@@ -72,7 +109,39 @@ export class SourceManager {
   }
 
   /** Waits for just those sources that could bring a tool of this name. */
-  async findTool(name: string): Promise<CatalogEntry | undefined> {
+  findTool(name: string, caller: Principal): Promise<CatalogEntry | undefined> {
+    return this.#personal(name).length === 0 ? this.#findCommonTool(name) : this.#findCallersTool(name, caller);
+  }
+
+  async findPrompt(name: string, caller: Principal): Promise<PromptEntry | undefined> {
+    const find = (): PromptEntry | undefined => this.of(caller).prompts.entries.get(name);
+    if (!find()?.source.origin && !(await this.#findCommonPrompt(name))) await this.open(caller, 'prompts', name);
+    return this.of(caller).servePrompts().entries.get(name);
+  }
+
+  async #findCallersTool(name: string, caller: Principal): Promise<CatalogEntry | undefined> {
+    const { all } = this;
+    if (!this.of(caller).catalog.get(name)?.source.origin) {
+      const common = await this.#findCommonTool(name);
+      if (!common) await this.open(caller, 'tools', name);
+      else if (common.tool.yieldsName) await waitAtMost(this.#startupWaitMs, this.open(caller, 'tools', name));
+      if (this.all !== all) return this.findTool(name, caller);
+    }
+    return this.of(caller).serveCatalog().get(name) ?? this.#standIn(name, caller);
+  }
+
+  /** Of several sources that could have the name, the one with the longest prefix answers. */
+  #standIn(name: string, caller: Principal): CatalogEntry | undefined {
+    const prefixLength = ({ prefix }: Source): number => prefix?.text.length ?? 0;
+    const longest = Math.max(...this.all.filter((source) => couldBelongTo(name, source)).map(prefixLength));
+    for (const source of this.#personal(name)) {
+      const tool = prefixLength(source) === longest && source.byCaller?.standIn(name, caller.name);
+      if (tool) return entryFor(tool, source);
+    }
+    return undefined;
+  }
+
+  async #findCommonTool(name: string): Promise<CatalogEntry | undefined> {
     const find = (): CatalogEntry | undefined => this.catalog.get(name);
     const entry = find();
     if (!entry || (entry.source.start && !this.#served.tools.has(entry.name)))
@@ -82,7 +151,7 @@ export class SourceManager {
     return this.serveCatalog().get(name);
   }
 
-  async findPrompt(name: string): Promise<PromptEntry | undefined> {
+  async #findCommonPrompt(name: string): Promise<PromptEntry | undefined> {
     if (!this.#served.prompts.has(name) || !this.prompts.entries.has(name)) {
       await this.#awaitOwner(
         name,
@@ -111,8 +180,9 @@ export class SourceManager {
     if (cluster === this.#cluster) return;
     this.#leaveCluster?.();
     this.#cluster = cluster;
-    this.#leaveCluster = cluster?.subscribe(({ changed }) => {
-      if (changed === 'tools' || changed === 'prompts' || changed === 'resources') this.#announce(changed);
+    this.#leaveCluster = cluster?.subscribe(({ changed, caller }) => {
+      if (changed !== 'tools' && changed !== 'prompts' && changed !== 'resources') return;
+      this.#announce(changed, typeof caller === 'string' ? caller : undefined);
     });
   }
 
@@ -121,6 +191,7 @@ export class SourceManager {
     const gone = this.all.filter((source) => !sources.includes(source));
     if (sources.some((source) => !this.all.includes(source))) this.#firstListWait = undefined;
     this.all = sources;
+    this.#callers = new CallerCatalogs(this, this.#served, this.log, this.#offersWith);
     this.#startupWaitMs = startupWaitMs;
     this.#changed('tools');
     // These are announced even with the same sources, since a profile may have changed.
@@ -168,9 +239,12 @@ export class SourceManager {
     for (const { relay } of this.all) relay?.soleClientCame?.();
   }
 
-  onChange(listener: (kind: ListKind) => void): () => void {
-    this.#listeners.add(listener);
-    return () => this.#listeners.delete(listener);
+  onChange(listener: (kind: ListKind) => void, caller?: Principal): () => void {
+    const listeners = this.#listeners.get(caller?.name) ?? new Set();
+    this.#listeners.set(caller?.name, listeners.add(listener));
+    return () => {
+      if (listeners.delete(listener) && listeners.size === 0 && caller) this.#listeners.delete(caller.name);
+    };
   }
 
   async close(): Promise<void> {
@@ -211,7 +285,7 @@ export class SourceManager {
     if (known) return known;
     const [needsClient, hasLists] = [new Latch(), new Latch()];
     const host: SourceHost = {
-      changed: (kind) => this.all.includes(source) && this.#changed(kind),
+      changed: (kind, caller) => this.all.includes(source) && this.#changed(kind, caller),
       listable: hasLists.open,
       soleClient: () => this.#soleClient,
       awaitSoleClient: () => {
@@ -249,11 +323,11 @@ export class SourceManager {
     this.#retiring.delete(source);
   }
 
-  #changed(kind: ListKind): void {
-    if (kind === 'tools') this.#rebuild ??= setTimeout(() => this.#build(), REBUILD_MS).unref();
-    if (kind === 'prompts') this.#prompts = undefined;
-    this.#cluster?.publish({ changed: kind });
-    this.#announce(kind);
+  #changed(kind: ListKind, caller?: string): void {
+    if (kind === 'tools' && !caller) this.#rebuild ??= setTimeout(() => this.#build(), REBUILD_MS).unref();
+    if (kind === 'prompts' && !caller) this.#prompts = undefined;
+    this.#cluster?.publish({ changed: kind, caller });
+    this.#announce(kind, caller);
   }
 
   #build(): void {
@@ -265,7 +339,8 @@ export class SourceManager {
       if (!reported.has(problem)) this.log.warn(problem);
   }
 
-  #announce(kind: ListKind): void {
-    for (const listener of this.#listeners) listener(kind);
+  #announce(kind: ListKind, caller: string | undefined): void {
+    const audience = caller === undefined ? this.#listeners.values() : [this.#listeners.get(caller) ?? []];
+    for (const listeners of audience) for (const listener of listeners) listener(kind);
   }
 }

@@ -25,12 +25,13 @@ export function serverHelpers(gateway: Gateway, name: string, caller: Caller, ca
   if (!source) throw new UsageError(`No server "${name}" is configured.${didYouMean(name, names)}`);
   const entries = async () => {
     await gateway.startSources([source]);
-    return gateway.view.reachable(caller).filter((entry) => entry.source === source);
+    await source.byCaller?.open(caller.name, 'tools');
+    return gateway.view.reachable(caller).filter((entry) => (entry.source.origin ?? entry.source) === source);
   };
   return {
     async list() {
       const found = await entries();
-      const problem = source.status?.().problem;
+      const problem = (source.byCaller?.status(caller.name) ?? source.status?.())?.problem;
       if (problem && found.length === 0) throw new ToolError(`"${name}" is down: ${problem}`, 'unavailable');
       return found.map(({ definition, tool }) => ({ ...definition, name: tool.name }));
     },

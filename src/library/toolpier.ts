@@ -77,7 +77,7 @@ export async function createToolpier({
     search: searchHelper(call),
     server: (name) => serverHelpers(gateway, name, caller, call),
     async list() {
-      await gateway.startSources();
+      await gateway.startSourcesFor(caller);
       return gateway.listTools(caller);
     },
     async serveStdio() {

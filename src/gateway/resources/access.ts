@@ -24,11 +24,16 @@ export class ResourceAccess {
     const { all } = this.sources;
     const locate = (): Located | undefined => this.locateNow(uri, caller);
     // Any URI may be that of a server with no prefix, which is waited for however long it takes to start.
-    const located =
+    let located =
       locate() ??
-      (await this.sources.awaitStartup().then(locate)) ??
+      (await this.sources.awaitLists(caller, 'resources').then(locate)) ??
       (await this.sources.start(all.filter(isMountedBare)).then(locate));
     if (located) await this.sources.start([located.source]);
+    const personal = located?.source.origin ?? located?.source;
+    if (personal?.byCaller) {
+      await personal.byCaller.open(caller.name, 'resources');
+      located = locate();
+    }
     // A reload may have replaced the source meanwhile.
     if (this.sources.all !== all) return this.locate(uri, caller);
     if (!located) throw new RpcError(RESOURCE_NOT_FOUND, 'Resource not found: no server has that URI.', { uri });
@@ -37,9 +42,10 @@ export class ResourceAccess {
 
   /** Of several servers that claim a URI, one where the caller may read it goes first, as in its list. */
   locateNow(uri: string, caller: Caller): Located | undefined {
-    const first = this.map.locate(this.sources.all, uri, caller.name);
+    const { all } = this.sources.of(caller);
+    const first = this.map.locate(all, uri, caller.name);
     if (!first || first.ownUri !== uri || this.mayRead(first, caller)) return first;
-    const open = this.sources.all.filter((source) => this.mayRead({ source, ownUri: uri }, caller));
+    const open = all.filter((source) => this.mayRead({ source, ownUri: uri }, caller));
     return this.map.locate(open, uri, caller.name) ?? first;
   }
 
@@ -74,7 +80,8 @@ export class ResourceAccess {
     if (!source.relay) return result;
     let shown = profile.hasRulesOn('resources') ? withoutHiddenBlocks(result, hiddenBy(profile, source)) : result;
     // The server cannot know that the callers here, who have tokens, may have different rights.
-    if (shown.cacheScope !== undefined && caller.profile !== undefined) shown = { ...shown, cacheScope: 'private' };
+    if (shown.cacheScope !== undefined && (caller.profile !== undefined || source.origin))
+      shown = { ...shown, cacheScope: 'private' };
     return this.map.withPublicUris(source, shown, caller.name, asked);
   }
 }

@@ -88,7 +88,7 @@ export class Subscriptions {
     }
 
     const stopFollowing = sources.onChange(() => {
-      const successor = sources.all.includes(source) ? undefined : access.locateNow(uri, caller);
+      const successor = sources.all.includes(source.origin ?? source) ? undefined : access.locateNow(uri, caller);
       if (successor)
         follow(successor).catch((error) => log.warn(`A subscription ended with a reload: ${messageOf(error)}`));
     });

@@ -31,7 +31,7 @@ export async function listen(
   );
   const stopLists = endpoint.onListChanged((kind) => {
     if (lists.includes(`${kind}ListChanged`)) tell(`notifications/${kind}/list_changed`, {});
-  });
+  }, context.caller);
   try {
     const outcomes = await Promise.allSettled(uris.map((uri) => subscriptions.add(uri, context)));
     const followed = uris.filter((_, index) => outcomes[index]?.status === 'fulfilled');

@@ -143,7 +143,7 @@ async function initialize(params: JsonObject, { caller }: OpenCall, peer: Peer):
   const instructions = await endpoint.instructions(caller);
   if (session && !session.isInitialized && !session.closed.aborted) {
     session.isInitialized = true;
-    const stop = endpoint.onListChanged((kind) => session.announce(`notifications/${kind}/list_changed`));
+    const stop = endpoint.onListChanged((kind) => session.announce(`notifications/${kind}/list_changed`), caller);
     session.closed.addEventListener('abort', stop);
   }
   const agreed = LEGACY_VERSIONS.includes(protocolVersion) ? protocolVersion : LATEST_LEGACY_VERSION;

@@ -35,8 +35,10 @@ export async function connect(
       return connect(server, services, options);
     }
   }
-  const account = accountFor(server, services);
-  const endpoint = remoteEndpoint(transport, account ? authorizedSend(account) : services.http.send, options.waits);
+  // The operator's login serves no caller of a server that takes each caller's own.
+  const account = server.perCaller ? undefined : accountFor(server, services);
+  const send = server.caller?.send ?? (account ? authorizedSend(account) : services.http.send);
+  const endpoint = remoteEndpoint(transport, send, options.waits);
   const sse = () => connectMcp(sseTransport(endpoint), options);
   const rest = () => connectRest(remoteEndpoint(transport, services.http.send, options.waits), options);
   if (transport.type === 'sse') return sse();

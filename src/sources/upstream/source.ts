@@ -3,6 +3,7 @@ import { EMPTY_INVENTORY } from '../../core/relay.js';
 import type { Source, SourceHost } from '../../core/source.js';
 import type { Tool } from '../../core/tool.js';
 import type { Services } from '../../system/services.js';
+import type { Definition } from './lists/inventory.js';
 import { acquireUpstream } from './registry.js';
 import { relayedTool } from './relayed-tool.js';
 import { serverUnavailable } from './supervision/supervisor.js';
@@ -10,7 +11,7 @@ import type { Upstream } from './upstream.js';
 
 /** Presents another MCP server under one config. The server itself outlives a reload that only changes this. */
 export function upstreamSource(settings: ServerSettings, services: Services): Source {
-  const { name, prefix, timeoutMs, totalTimeoutMs, includeTools, excludeTools } = settings;
+  const { name, timeoutMs, totalTimeoutMs } = settings;
   let held: ReturnType<typeof acquireUpstream> | undefined;
   let tools: readonly Tool[] | undefined;
   let isClosed = false;
@@ -21,14 +22,14 @@ export function upstreamSource(settings: ServerSettings, services: Services): So
   }
 
   function presentTools(upstream: Upstream): Tool[] {
-    return upstream.definitions
-      .filter((tool) => (includeTools?.includes(tool.name) ?? true) && !excludeTools?.includes(tool.name))
-      .map((definition) => relayedTool(definition, settings, upstream));
+    return includedTools(upstream.definitions, settings).map((definition) =>
+      relayedTool(definition, settings, upstream),
+    );
   }
 
   return {
     name,
-    prefix: { text: prefix ?? `${name}_`, explicit: prefix !== undefined },
+    prefix: prefixOf(settings),
     passesResultsWhole: true,
     tools() {
       if (held) tools ??= presentTools(held.upstream);
@@ -65,4 +66,15 @@ export function upstreamSource(settings: ServerSettings, services: Services): So
       await held?.release();
     },
   };
+}
+
+export function prefixOf({ name, prefix }: ServerSettings): NonNullable<Source['prefix']> {
+  return { text: prefix ?? `${name}_`, explicit: prefix !== undefined };
+}
+
+export function includedTools(
+  tools: readonly Definition[],
+  { includeTools, excludeTools }: ServerSettings,
+): Definition[] {
+  return tools.filter(({ name }) => (includeTools?.includes(name) ?? true) && !excludeTools?.includes(name));
 }

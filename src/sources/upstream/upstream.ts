@@ -9,6 +9,7 @@ import type { SourceHost, SourceStatus } from '../../core/source.js';
 import type { ServerConnection, ServerRequest } from '../../mcp/client/connection.js';
 import { digestOf } from '../../system/digest.js';
 import type { Services } from '../../system/services.js';
+import type { SharedLists } from './callers/shared-lists.js';
 import {
   type Definition,
   EMPTY_SERVER_INVENTORY,
@@ -20,17 +21,25 @@ import { InventoryCache } from './lists/inventory-cache.js';
 import { listsFor, type StoredLists, withLists } from './lists/stored-lists.js';
 import { ToolWatch } from './lists/tool-watch.js';
 import { Pool } from './supervision/pool.js';
+import type { Seats } from './supervision/seats.js';
 import type { Subscription } from './supervision/subscriptions.js';
 
 const STDERR_CHARS = 8000;
 /** A server whose lists are stored is waited for no longer than this, since clients give a handshake little time. */
 const SLOW_START_MS = 1000;
 
+/** What the upstreams of one entry's callers have in common. */
+export interface CallerShare {
+  readonly seats: Seats;
+  readonly lists: SharedLists;
+}
+
 /** One server: what it lists, whether or not it runs, and the instances that take its calls. */
 export class Upstream {
   inventory: Inventory = EMPTY_INVENTORY;
   readonly #pool: Pool;
-  readonly #cache: InventoryCache;
+  /** A caller's own lists are stored only if they save a start. */
+  readonly #cache: InventoryCache | undefined;
   readonly #watch: ToolWatch;
   #lists = EMPTY_SERVER_INVENTORY;
   /** What the running server has said, as against what is stored. */
@@ -56,11 +65,12 @@ export class Upstream {
     private readonly services: Services,
     /** The hosts of one toolpier instance share their audit log and their sole client, so the first one serves. */
     private readonly host: SourceHost,
+    private readonly share?: CallerShare,
   ) {
-    this.#cache = new InventoryCache(settings, services);
+    this.#cache = share && !settings.lazy ? undefined : new InventoryCache(settings, services);
     this.#watch = new ToolWatch(settings, services, host, () => this.#publish(['tools']));
-    this.#pool = new Pool(settings, services, host, {
-      listed: (part) => this.#adopt(part),
+    this.#pool = new Pool(settings, services, host, share?.seats, {
+      listed: (part) => this.#adopt(share?.lists.share(part) ?? part),
       attempted: () => {
         const { state } = this.status;
         // The stored lists stood in for a start, which has failed.
@@ -98,6 +108,10 @@ export class Upstream {
     return this.#watch.hasVerdict ? this.#lists.tools : [];
   }
 
+  get hasLists(): boolean {
+    return this.#hasListedTools || this.#stored !== undefined;
+  }
+
   whyWithheld(tool: string): string | undefined {
     return this.#watch.whyWithheld(tool);
   }
@@ -116,7 +130,8 @@ export class Upstream {
   }
 
   async #start(usesStoredLists: boolean): Promise<void> {
-    if (usesStoredLists) this.#stored = await this.#cache.read();
+    if (usesStoredLists) this.#stored = await this.#cache?.read();
+    if (this.#stored && this.share) this.#stored = this.share.lists.share(this.#stored);
     if (this.#phase === 'closed') return;
     this.#phase = 'open';
     if (this.#stored && this.settings.lazy) {
@@ -199,13 +214,18 @@ export class Upstream {
     for (const instance of this.#pool.instances) instance.rootsChanged(session);
   }
 
+  /** Settles when no call or subscription uses it. */
+  drained(): Promise<void> {
+    return this.#pool.drained();
+  }
+
   /** Returns whether its lists are stored for the next start. */
   async close(): Promise<boolean> {
     this.#phase = 'closed';
     this.#listed.open();
     this.#attempt.open();
     await this.#pool.close();
-    const [areListsStored] = await Promise.all([this.#cache.close(), this.#watch.close()]);
+    const [areListsStored] = await Promise.all([this.#cache?.close() ?? false, this.#watch.close()]);
     return areListsStored;
   }
 
@@ -218,6 +238,7 @@ export class Upstream {
   }
 
   #store({ ownerCapabilities }: ServerConnection): void {
+    if (!this.#cache) return;
     const lists = withLists(this.#stored, this.#lists, ownerCapabilities && digestOf(ownerCapabilities));
     this.#stored = { ...lists, isSlow: (this.status.startMs ?? 0) > SLOW_START_MS };
     this.#cache.save(this.#stored);

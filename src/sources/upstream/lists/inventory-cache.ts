@@ -36,8 +36,11 @@ export class InventoryCache {
     private readonly services: Services,
   ) {
     this.#store = services.state.localStore({ name: 'catalogs', version: 1, isValid: isStoredLists, isCache: true });
-    const { transport, oauth, project } = settings;
-    const scope = project === undefined ? {} : { project };
+    const { transport, oauth, project, caller } = settings;
+    const scope = {
+      ...(project !== undefined && { project }),
+      ...(caller && { caller: [caller.name, caller.credentialId] }),
+    };
     if (transport.type !== 'stdio') {
       this.#ownKey = digestOf({ transport, oauth, ...scope });
       this.#releasedKey = releasedKey({ ...transport, ...scope });

@@ -1,5 +1,5 @@
 import { diffLines } from 'diff';
-import type { ServerSettings } from '../../../config/settings.js';
+import { isForEachCaller, type ServerSettings } from '../../../config/settings.js';
 import { stringifyExact } from '../../../core/exact-json.js';
 import { isJsonObject, visibleJson } from '../../../core/json.js';
 import { digestOf } from '../../../system/digest.js';
@@ -32,10 +32,18 @@ export interface PendingChange {
 export class Pins {
   readonly #store: StateStore<Pin[]>;
   readonly #key: string;
+  /** Each caller with its own credential has its own pins. This has, by server, the keys of those with changes. */
+  readonly #changed: StateStore<string[]>;
+  readonly #serverKey: string;
+  readonly #isForEachCaller: boolean;
 
   constructor(server: ServerSettings, services: Services) {
     this.#store = services.state.store({ name: 'pins', version: 1, isValid: isPins });
     this.#key = serverKey(server, services);
+    this.#changed = services.state.store({ name: 'changed-pins', version: 1, isValid: Array.isArray });
+    const { caller: _caller, ...entry } = server;
+    this.#serverKey = serverKey(entry, services);
+    this.#isForEachCaller = isForEachCaller(server);
   }
 
   /** The digests that are accepted, or undefined before the first list. */
@@ -71,36 +79,48 @@ export class Pins {
       }
       return [...pins.values()].filter(({ definition, pending }) => definition || pending);
     });
+    if (this.#isForEachCaller && reviewed?.some(({ pending }) => pending))
+      await this.#changed.update(this.#serverKey, (keys = []) => [...new Set([...keys, this.#key])]);
     return acceptedIn(reviewed ?? []);
   }
 
   async pending(): Promise<PendingChange[]> {
-    const pins = (await this.#store.read(this.#key)) ?? [];
-    return pins.flatMap(({ name, definition, pending }) =>
-      pending ? { tool: name, digest: digestOf(pending), difference: differenceOf(definition, pending) } : [],
-    );
+    const changes = new Map<string, PendingChange>();
+    for (const key of await this.#keys()) {
+      for (const { name, definition, pending } of (await this.#store.read(key)) ?? []) {
+        const digest = pending && digestOf(pending);
+        if (digest && !changes.has(digest))
+          changes.set(digest, { tool: name, digest, difference: differenceOf(definition, pending) });
+      }
+    }
+    return [...changes.values()];
   }
 
   /** Settles just the changes that a person was shown. One that is refused stays withheld. Returns how many there were. */
   async settle(digests: readonly string[], isAccepted: boolean): Promise<number> {
-    let count = 0;
-    await this.#store.update(this.#key, (pins) =>
-      pins?.map(({ pending, ...pin }) => {
-        if (!pending || !digests.includes(digestOf(pending))) return { ...pin, pending };
-        count++;
-        return isAccepted
-          ? { ...pin, definition: pending, accepted: [...pin.accepted, digestOf(pending)].slice(-VERSIONS_KEPT) }
-          : pin;
-      }),
-    );
-    return count;
+    const settled = new Set<string>();
+    for (const key of await this.#keys())
+      await this.#store.update(key, (pins) =>
+        pins?.map(({ pending, ...pin }) => {
+          if (!pending || !digests.includes(digestOf(pending))) return { ...pin, pending };
+          settled.add(digestOf(pending));
+          return isAccepted
+            ? { ...pin, definition: pending, accepted: [...pin.accepted, digestOf(pending)].slice(-VERSIONS_KEPT) }
+            : pin;
+        }),
+      );
+    return settled.size;
+  }
+
+  async #keys(): Promise<string[]> {
+    return this.#isForEachCaller ? ((await this.#changed.read(this.#serverKey)) ?? []) : [this.#key];
   }
 }
 
 /** The key leaves out the command and URL, since a new version in the config must not reset what was accepted. */
-export function serverKey({ name, configFile, project }: ServerSettings, { state }: Services): string {
+export function serverKey({ name, configFile, project, caller }: ServerSettings, { state }: Services): string {
   const config = state.cluster !== undefined || !configFile ? '' : routeIfAny(configFile).real;
-  return digestOf(project ? [name, config, project] : [name, config]);
+  return digestOf([name, config, ...(project ? [project] : []), ...(caller ? [{ caller: caller.name }] : [])]);
 }
 
 function differenceOf(before: Definition | undefined, after: Definition): string {

@@ -14,6 +14,15 @@ const NAMES_LOGGED = 20;
 
 type Digests = [name: string, digest: string][];
 
+/** Callers with equal tools have the same list, and so share its digests. */
+const knownDigests = new WeakMap<readonly Definition[], Map<string, string>>();
+
+function digestsOf(definitions: readonly Definition[]): Map<string, string> {
+  const digests = knownDigests.get(definitions) ?? new Map(definitions.map((tool) => [tool.name, digestOf(tool)]));
+  knownDigests.set(definitions, digests);
+  return digests;
+}
+
 /** Reports each change to a server's tools, also one between two runs, and with `pin` withholds what changed. */
 export class ToolWatch {
   readonly #seen: StateStore<Digests>;
@@ -44,7 +53,7 @@ export class ToolWatch {
   /** A definition is withheld from this moment, until the store says that it is accepted. */
   see(definitions: readonly Definition[]): void {
     const before = this.#hasSeen ? this.#digests : undefined;
-    const now = new Map(definitions.map((definition) => [definition.name, digestOf(definition)]));
+    const now = digestsOf(definitions);
     this.#definitions = definitions;
     this.#digests = now;
     this.#hasSeen = true;
@@ -106,11 +115,12 @@ export class ToolWatch {
     if (stored) {
       const kindOf = (name: string): string => (!before.has(name) ? 'added' : now.has(name) ? 'changed' : 'removed');
       const changes = names.map((name) => `${JSON.stringify(name.slice(0, 100))} ${kindOf(name)}`);
+      const caller = this.server.caller?.name;
       const fix = this.#pins ? ` Review them with: ${serverCommand('trust', this.server)}` : '';
       this.services.log.warn(
-        `The tools of "${this.server.name}" have changed: ${listWithRest(changes, NAMES_LOGGED)}.${fix}`,
+        `The tools of "${this.server.name}" have changed${caller ? ` for ${JSON.stringify(caller)}` : ''}: ${listWithRest(changes, NAMES_LOGGED)}.${fix}`,
       );
-      this.host.record('tools_changed', { server: this.server.name, changes: changes.slice(0, NAMES_LOGGED) });
+      this.host.record('tools_changed', { server: this.server.name, caller, changes: changes.slice(0, NAMES_LOGGED) });
     }
     await this.#seen.update(key, () => [...now]);
   }
