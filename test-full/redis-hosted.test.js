@@ -51,7 +51,7 @@ test('a private CA is trusted once it is named, and the host name is checked', a
   expect(distrustful.child.log).toContain('NODE_EXTRA_CA_CERTS');
   const misnamed = await serve('127.0.0.1', { NODE_EXTRA_CA_CERTS: ca });
   expect(await readinessOf(misnamed)).toBe(503);
-  expect(misnamed.child.log).toContain('the host name that is in its certificate');
+  expect(misnamed.child.log).toContain('for another host name');
   const trusting = await serve('localhost', { NODE_EXTRA_CA_CERTS: ca });
   await expect.poll(() => readinessOf(trusting)).toBe(200);
 });

@@ -77,6 +77,6 @@ function reasonOf(error: unknown): string {
   return code === 'UND_ERR_SOCKET' ? 'ECONNRESET' : code;
 }
 
-function handshakeFix(reason: string): string | undefined {
+export function handshakeFix(reason: string): string | undefined {
   return HANDSHAKE_FIXES.find(([code]) => code.test(reason))?.[1];
 }

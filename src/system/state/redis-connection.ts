@@ -3,6 +3,7 @@ import { isIP } from 'node:net';
 import { Redis } from 'ioredis';
 import { codeOf } from '../../core/errors.js';
 import type { Logger } from '../../core/logger.js';
+import { handshakeFix } from '../http/errors.js';
 
 const COMMAND_TIMEOUT_MS = 2000;
 const PROBE_KEY = 'toolpier:probe';
@@ -83,8 +84,7 @@ function logOutages(redis: Redis, log: Logger): void {
 }
 
 function fixFor(cause: string): string {
-  if (/SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY)/.test(cause))
-    return '. If a private CA signed its certificate, start toolpier with NODE_EXTRA_CA_CERTS set to the file of that CA.';
-  if (cause === 'ERR_TLS_CERT_ALTNAME_INVALID') return '. In "redis", use the host name that is in its certificate.';
+  const fix = handshakeFix(cause)?.replace('http://', 'redis://');
+  if (fix) return `. ${fix}`;
   return cause.startsWith('READONLY') ? ' If no failover is under way, give "redis" the address of the primary.' : '';
 }
