@@ -1,6 +1,5 @@
-import { DESKTOP_NAMES } from '../system/launcher/environment.js';
-
 // The parts of the entry with which a client starts toolpier.
+import { DESKTOP_NAMES } from '../system/launcher/environment.js';
 
 /** How a client starts toolpier. */
 export interface Startup {

@@ -47,7 +47,8 @@ export class UnreachableError extends ToolError {
     this.reason = reason;
     this.fix = fix;
     this.wasCut = wasCut;
-    this.neverConnected = fix !== undefined || NOT_CONNECTED.includes(reason);
+    // A certificate is checked before anything is sent, while TLS itself can also break later.
+    this.neverConnected = (fix !== undefined && !reason.startsWith('ERR_SSL_')) || NOT_CONNECTED.includes(reason);
   }
 }
 
