@@ -83,6 +83,13 @@ export function loginProblems(config: CheckedConfig): ConfigProblem[] {
   return problems;
 }
 
+/** The REST dialect's config knows no callers, and would send the same credential for all. */
+export function callerProblemsOfRestEntry(entry: unknown, path: KeyPath): ConfigProblem[] {
+  const message = 'cannot be enforced here. It works only under "mcpServers" in toolpier\'s own config.';
+  const isPerCaller = isJsonObject(entry) && entry.perCaller === true;
+  return [...callerProblems(entry, path), ...(isPerCaller ? [{ path: [...path, 'perCaller'], message }] : [])];
+}
+
 function serverProblems(entry: ServerEntry, path: KeyPath): ConfigProblem[] {
   const key = entry.command === undefined ? 'headers' : 'env';
   const own = Object.entries(entry[key] ?? {}).filter(([, text]) => namesCaller(String(text)));

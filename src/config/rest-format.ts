@@ -5,6 +5,7 @@ import { isJsonObject } from '../core/json.js';
 import type { Logger } from '../core/logger.js';
 import { didYouMean } from '../core/nearest.js';
 import type { Diagnostics } from '../system/services.js';
+import { callerProblemsOfRestEntry } from './callers.js';
 import { type ConfigProblem, type Document, describeProblem, type KeyPath, parseDocument } from './document.js';
 import { remoteTransport } from './remote.js';
 import { isReserved, type Level, refusalOf } from './reserved-keys.js';
@@ -168,6 +169,7 @@ function checkKeys(document: Document, objects: KeyedObject[], log: Logger): Con
   const problems: ConfigProblem[] = [];
   const warnings: ConfigProblem[] = [];
   for (const { value, path: parent, known, level } of objects) {
+    if (level === 'entry') problems.push(...callerProblemsOfRestEntry(value, parent));
     for (const [key, given] of entriesOf(value)) {
       if (known.includes(key)) continue;
       const path = [...parent, key];
