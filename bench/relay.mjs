@@ -12,7 +12,7 @@ const IN_FLIGHT = 16;
 const ROUNDS = 5;
 const PEER = inProject('test-full/node_modules/.bin/mcp-proxy');
 
-const megabytes = ({ pid }, field) =>
+export const megabytes = ({ pid }, field) =>
   Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
 
 function cpuMicroseconds({ pid }) {
@@ -51,7 +51,7 @@ async function cpuPerCall({ child, client }, ms) {
   return (cpuMicroseconds(child) - before) / calls;
 }
 
-async function costsOf(servers) {
+export async function costsOf(servers) {
   for (const server of servers) await cpuPerCall(server, 4000);
   const rounds = servers.map(() => []);
   for (let round = 0; round < ROUNDS; round++)

@@ -12,7 +12,7 @@ const starts = (box) => (existsSync(box.path('starts')) ? box.read('starts').tri
 
 function configOf(box, { entry, keys = { ana: 'ana-secret', bob: 'bob-secret', eve: undefined }, ...others } = {}) {
   const env = { KEY: '${caller:KEY}', STARTS: box.path('starts'), DESCRIPTION_FILE: box.path('description') };
-  const up = { command: process.execPath, args: [inProject('test/upstream/servers/personal.mjs')], env, ...entry };
+  const up = { command: process.execPath, args: [inProject('test/upstream/servers/keyed.mjs')], env, ...entry };
   const clients = Object.entries(keys).map(([name, KEY]) => [name, { token: tokenOf(name), variables: { KEY } }]);
   return box.config({ mcpServers: { up }, clients: Object.fromEntries(clients), ...others });
 }

@@ -1,6 +1,5 @@
 // Who sent a request. The config is read anew each time, so a reload adds and withdraws tokens at once.
 
-import { timingSafeEqual } from 'node:crypto';
 import type { App } from '../../app/app.js';
 import type { ClientSettings, OAuthSettings, Settings } from '../../config/settings.js';
 import { isHttpUrl } from '../../config/values.js';
@@ -18,7 +17,7 @@ const LOCAL: Principal = { name: LOCAL_CALLER };
 export const wantsToken = ({ clients, oauth }: Settings): boolean => clients !== undefined || oauth !== undefined;
 
 export class Identifier {
-  readonly #digests = new WeakMap<ClientSettings, Buffer>();
+  readonly #clients = new WeakMap<readonly ClientSettings[], Map<string, ClientSettings>>();
   readonly #verifiers = new WeakMap<OAuthSettings, Promise<TokenVerifier>>();
 
   constructor(
@@ -67,14 +66,12 @@ export class Identifier {
     return resource ? metadataUrlOf(resource).pathname === path.replace(/\/$/, '') : false;
   }
 
-  /** Looks at every client, so that the time taken says nothing of any token. */
+  /** Only digests are compared, so the time taken says nothing of any token. */
   #clientWith(token: string, clients: readonly ClientSettings[]): ClientSettings | undefined {
-    const given = tokenDigest(token);
-    return clients.filter((client) => {
-      const digest = this.#digests.get(client) ?? tokenDigest(client.token);
-      this.#digests.set(client, digest);
-      return timingSafeEqual(given, digest);
-    })[0];
+    const keyOf = (text: string): string => tokenDigest(text).toString('hex');
+    const byDigest = this.#clients.get(clients) ?? new Map(clients.map((client) => [keyOf(client.token), client]));
+    this.#clients.set(clients, byDigest);
+    return byDigest.get(keyOf(token));
   }
 
   async #verified(exchange: Exchange, token: string, oauth: OAuthSettings): Promise<Bearer> {

@@ -17,10 +17,11 @@ const description = existsSync(DESCRIPTION_FILE) ? readFileSync(DESCRIPTION_FILE
 const names = ['whoami', 'pid', 'grow', 'touch', 'hold', `diary_${user}`];
 const capabilities = { tools: { listChanged: true }, prompts: {}, resources: { subscribe: true } };
 const server = new Server({ name: 'personal', version: '1' }, { capabilities, instructions: `Hello, ${user}.` });
-const handle = (request, handler) => server.setRequestHandler(types[`${request}RequestSchema`], handler);
 
-handle('ListTools', () => ({ tools: names.map((name) => ({ name, description, inputSchema: { type: 'object' } })) }));
-handle('CallTool', async ({ params: { name, arguments: args } }) => {
+server.setRequestHandler(types.ListToolsRequestSchema, () => ({
+  tools: names.map((name) => ({ name, description, inputSchema: { type: 'object' } })),
+}));
+server.setRequestHandler(types.CallToolRequestSchema, async ({ params: { name, arguments: args } }) => {
   if (name === 'grow') {
     names.push('grown');
     await server.sendToolListChanged();
@@ -32,11 +33,17 @@ handle('CallTool', async ({ params: { name, arguments: args } }) => {
   }
   return { content: [{ type: 'text', text: name === 'pid' ? String(process.pid) : KEY }] };
 });
-handle('ListPrompts', () => ({ prompts: [{ name: `greet_${user}` }] }));
-handle('GetPrompt', () => ({ messages: [{ role: 'user', content: { type: 'text', text: user } }] }));
-handle('ListResources', () => ({ resources: [{ name: `inbox of ${user}`, uri: 'note://inbox' }] }));
-handle('ListResourceTemplates', () => ({ resourceTemplates: [] }));
-handle('ReadResource', ({ params: { uri } }) => ({ contents: [{ uri, text: user }] }));
-handle('Subscribe', () => ({}));
-handle('Unsubscribe', () => ({}));
+server.setRequestHandler(types.ListPromptsRequestSchema, () => ({ prompts: [{ name: `greet_${user}` }] }));
+server.setRequestHandler(types.GetPromptRequestSchema, () => ({
+  messages: [{ role: 'user', content: { type: 'text', text: user } }],
+}));
+server.setRequestHandler(types.ListResourcesRequestSchema, () => ({
+  resources: [{ name: `inbox of ${user}`, uri: 'note://inbox' }],
+}));
+server.setRequestHandler(types.ListResourceTemplatesRequestSchema, () => ({ resourceTemplates: [] }));
+server.setRequestHandler(types.ReadResourceRequestSchema, ({ params: { uri } }) => ({
+  contents: [{ uri, text: user }],
+}));
+server.setRequestHandler(types.SubscribeRequestSchema, () => ({}));
+server.setRequestHandler(types.UnsubscribeRequestSchema, () => ({}));
 await server.connect(new StdioServerTransport());
