@@ -40,8 +40,7 @@ export async function redisServer(box) {
 }
 
 /** The example's config on loopback ports, without TLS. */
-async function nginx(box, [first, second]) {
-  const port = await freePort();
+async function nginx(box, [first, second], port) {
   const site = example('nginx.conf')
     .replaceAll(/:334([12]) /g, (_, digit) => `:${digit === '1' ? first : second} `)
     .replace('443 ssl', `127.0.0.1:${port}`)
@@ -53,7 +52,7 @@ async function nginx(box, [first, second]) {
 }
 
 /** `url` is the balancer's. Each replica has `url`, `child`, `start()` and `run(args)` for its terminal. */
-export async function cluster(box, config) {
+export async function cluster(box, config, port) {
   const redis = await redisServer(box);
   const settings = {
     ...JSON.parse(example('config.json')),
@@ -76,5 +75,5 @@ export async function cluster(box, config) {
     replicas.push(await replica.start());
   }
   const ports = replicas.map(({ port }) => port);
-  return { url: await nginx(box, ports), replicas, redis };
+  return { url: await nginx(box, ports, port ?? (await freePort())), replicas, redis };
 }

@@ -79,6 +79,7 @@ export class LoginDesk {
       grant: await finishLogin(account, visit.login, query),
       challenge: visit.login.known.challenge,
     });
+    await this.#links.withdraw(visit.key);
     const { settings, services } = this.app;
     recordEvent(settings.audit, services, 'logged_in', { caller: visit.caller, server: visit.server });
     exchange.text(200, `You are logged in to "${visit.server}". You can close this page.`);
