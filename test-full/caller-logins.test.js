@@ -99,13 +99,13 @@ test('a replica with the wrong key says so, and changes nothing', async ({ box }
 
 test('a login that was stored without a key still opens, and is then encrypted', async ({ box }) => {
   const [redis, upstream] = await Promise.all([redisServer(box), protectedServer(box)]);
-  const config = { redis: redis.url, mcpServers: { docs: { url: upstream.url } } };
-  await logIn(box, ['docs', ...box.config(config)]);
+  const config = { redis: redis.url, mcpServers: { up: { url: upstream.url } } };
+  await logIn(box, box.config(config));
   const [token] = upstream.access;
   const [[key, plain]] = Object.entries(contentsOf(redis)).filter(([name]) => name.startsWith('toolpier:oauth:'));
   expect(JSON.parse(plain)).toMatchObject({ version: 1, value: { grant: { tokens: { access_token: token } } } });
 
-  const call = (more) => box.run(['call', 'docs_run', ...box.config({ ...config, ...more })]);
+  const call = (more) => box.run(['call', 'up_run', ...box.config({ ...config, ...more })]);
   expect((await call({ redisKey: KEY })).stdout).toContain('run 1');
   expect(contentsOf(redis)[key]).not.toContain(token);
   const keyless = await call();

@@ -4,11 +4,12 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BIN, inProject } from '../../test/support/box.js';
 import { freePort } from '../../test/support/processes.js';
+import { PERSONAL } from './callers.mjs';
 
 const TIMEOUT_MS = 1500;
 export const SERVERS = ['legacy', 'modern', 'lazy'];
 
-export async function startPier(box, pick) {
+export async function startPier(box, pick, callers) {
   const versions = Object.fromEntries(SERVERS.map((name) => [name, 0]));
   const entry = (name) => ({
     command: process.execPath,
@@ -17,7 +18,11 @@ export async function startPier(box, pick) {
     timeoutMs: TIMEOUT_MS,
     ...(name === 'lazy' && { lazy: true, idleMs: 1000 }),
   });
-  const configure = () => box.config({ mcpServers: Object.fromEntries(SERVERS.map((name) => [name, entry(name)])) });
+  const configure = () =>
+    box.config({
+      clients: callers.clients,
+      mcpServers: { ...Object.fromEntries(SERVERS.map((name) => [name, entry(name)])), [PERSONAL]: callers.entry },
+    });
   const port = await freePort();
   const probe = ['--expose-gc', '--import', inProject('bench/soak/heap-probe.mjs')];
   const child = box.node([...probe, BIN, ...configure(), '--http', String(port)]);

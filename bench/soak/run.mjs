@@ -1,13 +1,14 @@
 // Many clients of legacy and current protocol versions, while upstreams are killed, hung and reloaded and clients vanish.
+// Each client is one of several callers, whose tokens expire and who log out and in.
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import fc from 'fast-check';
 import { Scratch } from '../../test/support/box.js';
-import { HttpClient } from '../http-client.mjs';
+import { assertEachWasThemselves, CALLERS, clientOf, logIn, PERSONAL, startCallers } from './callers.mjs';
 import { SERVERS, startPier } from './pier.mjs';
 
-const CLEAR_ERROR = /^Server "\w+" is unavailable|timed out|did not answer/i;
+const CLEAR_ERROR = /^Server "\w+" is unavailable|timed out|did not answer|not logged in/i;
 const LONGEST_CALL_MS = 30_000;
 const CALLS_BETWEEN_FAULTS = 1000;
 /** For compiled code. */
@@ -23,15 +24,16 @@ let drawn = 0;
 const pick = (choices) => choices[draws[drawn++ % draws.length] % choices.length];
 
 const box = new Scratch();
-const tally = { answered: 0, failed: 0, abandoned: 0, kill: 0, hang: 0, reload: 0, vanish: 0 };
+const tally = { answered: 0, failed: 0, abandoned: 0, kill: 0, hang: 0, reload: 0, vanish: 0, logOut: 0 };
 const answered = [];
 let sent = 0;
 
-async function callOnce(client, server = pick(SERVERS)) {
+async function callOnce(client, server = pick([...SERVERS, PERSONAL])) {
+  const { caller } = client;
   const text = `call-${sent++}`;
   const watchdog = setTimeout(() => client.vanish(), LONGEST_CALL_MS);
   const reply = await client
-    .call(`${server}_note`, { text, waitMs: pick([0, 0, 0, 0, 1, 20]) })
+    .call(`${server}_${server === PERSONAL ? 'whoami' : 'note'}`, { text, caller, waitMs: pick([0, 0, 0, 0, 1, 20]) })
     .catch((error) => assert.ok(client.isDoomed && error.code, error))
     .finally(() => clearTimeout(watchdog));
   if (!reply) return void tally.abandoned++;
@@ -42,18 +44,19 @@ async function callOnce(client, server = pick(SERVERS)) {
     tally.failed++;
     return sleep(20);
   }
-  assert.equal(said, text, 'a reply went to another call');
+  assert.equal(said, server === PERSONAL ? caller : text, 'a reply went to another call');
   tally.answered++;
   answered.push(text);
 }
 
 async function load(pier, count, kinds) {
   const end = sent + count;
-  const open = (at) => new HttpClient(pier.url, at % 2 === 0).open();
+  const open = (at) => clientOf(CALLERS[(at >> 1) % CALLERS.length], pier.url, at % 2 === 0).open();
   const clients = await Promise.all(Array.from({ length: clientCount }, (_, at) => open(at)));
   const vanished = [];
   const failures = {
     ...pier.failures,
+    logOut: () => logIn(pick(CALLERS), pier.url, { logsOutFirst: true }),
     vanish() {
       for (const client of clients.filter(() => pick([true, false, false, false]))) {
         if (!client.isDoomed) vanished.push(client);
@@ -78,30 +81,33 @@ async function load(pier, count, kinds) {
   for (const client of new Set([...clients, ...vanished])) await client.leave();
 }
 
-/** Once every server answers again, and the lazy one has gone back to sleep. */
+/** Once every server answers again, the lazy one has gone back to sleep, and idle connections have ended. */
 async function atRest(pier) {
   await sleep(1000);
-  const client = new HttpClient(pier.url, true);
-  for (const server of SERVERS) {
+  const client = clientOf(CALLERS[0], pier.url, true);
+  for (const server of [...SERVERS, PERSONAL]) {
     const [before, deadline] = [tally.answered, Date.now() + LONGEST_CALL_MS];
     while (tally.answered === before && Date.now() < deadline) await callOnce(client, server);
     assert.ok(tally.answered > before, `"${server}" did not come back`);
   }
   client.vanish();
-  await sleep(5000);
+  await sleep(8000);
   return pier.holdings();
 }
 
 try {
-  const pier = await startPier(box, pick);
+  const callers = await startCallers(box);
+  const pier = await startPier(box, pick, callers);
+  for (const caller of CALLERS) await logIn(caller, pier.url);
   await load(pier, 2000, []);
   const before = await atRest(pier);
-  await load(pier, calls, ['kill', 'vanish', 'reload', 'hang']);
+  await load(pier, calls, ['kill', 'vanish', 'reload', 'hang', 'logOut']);
   const after = await atRest(pier);
-  console.table({ calls: tally });
+  console.table({ calls: { ...tally, refreshes: callers.upstream.refreshes } });
   console.table({ before, after });
 
-  const ledger = box.read('ledger').trimEnd().split('\n');
+  assertEachWasThemselves(callers.upstream);
+  const ledger = [...box.read('ledger').trimEnd().split('\n'), ...callers.upstream.calls.map(({ text }) => text)];
   const run = new Set(ledger);
   assert.equal(run.size, ledger.length, 'a call ran twice');
   assert.ok(
