@@ -1,5 +1,6 @@
-// Needs Debian's redis-server and nginx.
+// Needs Debian's redis-server, nginx and chromium.
 import { execFileSync } from 'node:child_process';
+import { chromium } from 'playwright-core';
 import { expect } from 'vitest';
 import { as, clientsWith, TOKENS } from '../test/policy/support.js';
 import { overHttp, serveHttp } from '../test/support/clients.js';
@@ -60,7 +61,7 @@ test('two people log in through oidc-provider and two replicas, and each is them
   expect(await everyone()).toEqual(['ana', 'ana', 'ana', 'ben', 'ben', 'ben']);
   upstream.expireTokens();
   expect(await everyone()).toEqual(['ana', 'ana', 'ana', 'ben', 'ben', 'ben']);
-  expect(provider.seen).toEqual({ refreshes: 2, errors: [] });
+  expect(provider.seen).toMatchObject({ refreshes: 2, errors: [] });
   const stored = JSON.stringify(contentsOf(redis));
   for (const secret of [...upstream.seen, 'refresh_token']) expect(stored).not.toContain(secret);
 
@@ -111,4 +112,46 @@ test('a login that was stored without a key still opens, and is then encrypted',
   const keyless = await call();
   expect(keyless.stdout + keyless.stderr).toContain('Set "redisKey"');
   expect((await call({ redisKey: KEY })).stdout).toContain('run 2');
+});
+
+test('a person logs in with their token in a real browser', async ({ box }) => {
+  const upstream = await personalServer(box, { defaultUser: 'ada' });
+  // The provider is on another site, as a real one is, so the cookie has to survive the way back.
+  const port = await freePort();
+  const mcpServers = { '<docs>': { url: upstream.url, perCaller: true, prefix: 'docs_' } };
+  const config = { clients: clientsWith(), http: { publicUrl: `http://localhost:${port}` }, mcpServers };
+  const ada = await overHttp(box, (await serveHttp(box, box.config(config), { port })).url, as('ada'));
+  const browser = await chromium.launch({
+    executablePath: '/usr/bin/chromium',
+    args: ['--disable-gpu', '--host-resolver-rules=MAP localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+  });
+  box.afterwards(() => browser.close());
+  const page = await browser.newPage();
+  await page.goto(linkIn(await ada.ok('docs_login')));
+  expect(await page.textContent('h1')).toBe('Log in to <docs>');
+  await page.getByLabel('Your token').fill(TOKENS.ada);
+  await page.getByRole('button').click();
+  await page.getByText('You are logged in').waitFor();
+  expect(await ada.ok('docs_whoami')).toBe('ada');
+});
+
+test('http.signIn names the client that signs people in', async ({ box }) => {
+  const port = await freePort();
+  const url = `http://127.0.0.1:${port}`;
+  const client = { client_id: 'pier', client_secret: 'a+secret', redirect_uris: [`${url}/login/callback`] };
+  const provider = await identityProvider(box, [client]);
+  const upstream = await upstreamBehind(box, provider);
+  const config = {
+    oauth: { issuer: provider.issuer, audience: `${url}/mcp`, scopes: ['use'] },
+    http: { signIn: { clientId: 'pier', clientSecret: 'a+secret' } },
+    mcpServers: {
+      tickets: { url: upstream.url, perCaller: true, oauth: { clientId: 'pier', clientSecret: 'a+secret' } },
+    },
+  };
+  await serveHttp(box, box.config(config), { port });
+  const ana = new Person('ana');
+  const agent = await overHttp(box, url, { headers: await ana.agentHeaders(provider.issuer, `${url}/mcp`) });
+  expect(await ana.visit(linkIn(await agent.ok('tickets_login')))).toMatchObject({ status: 200 });
+  expect(await agent.ok('tickets_whoami')).toBe('ana');
+  expect(provider.seen.registrations).toBe(0);
 });

@@ -9,7 +9,7 @@ import { answerAs } from '../test/upstream/servers/personal.js';
 const AGENT = { client_id: 'agent', redirect_uri: 'http://127.0.0.1/agent' };
 
 /** Its own pages take any name with any password. */
-export async function identityProvider(box) {
+export async function identityProvider(box, clients = []) {
   const server = createServer();
   await once(server.listen(0, '127.0.0.1'), 'listening');
   box.afterwards(() => server.close().closeAllConnections());
@@ -18,13 +18,19 @@ export async function identityProvider(box) {
   const getResourceServerInfo = (_, audience) => ({ scope: 'use', audience, accessTokenFormat: 'jwt' });
   const provider = new Provider(issuer, {
     jwks: { keys: [{ ...(await exportJWK(privateKey)), kid: 'one' }] },
-    clients: [{ client_id: AGENT.client_id, redirect_uris: [AGENT.redirect_uri], token_endpoint_auth_method: 'none' }],
+    clients: [
+      { client_id: AGENT.client_id, redirect_uris: [AGENT.redirect_uri], token_endpoint_auth_method: 'none' },
+      ...clients,
+    ],
     scopes: ['openid', 'offline_access', 'use'],
+    ttl: { Interaction: 600, Session: 600, Grant: 600, AccessToken: 600, RefreshToken: 600 },
+    findAccount: (_, accountId) => ({ accountId, claims: () => ({ sub: accountId }) }),
     cookies: { keys: ['test'] },
     issueRefreshToken: (_, client) => client.grantTypeAllowed('refresh_token'),
     features: { registration: { enabled: true }, resourceIndicators: { getResourceServerInfo } },
   });
-  const seen = { refreshes: 0, errors: [] };
+  const seen = { refreshes: 0, registrations: 0, errors: [] };
+  provider.on('registration_create.success', () => seen.registrations++);
   provider.on('grant.success', ({ oidc }) => oidc.params.grant_type === 'refresh_token' && seen.refreshes++);
   provider.on('grant.error', (_, error) => seen.errors.push(error.error_detail ?? error.message));
   server.on('request', provider.callback());

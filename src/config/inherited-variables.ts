@@ -34,8 +34,8 @@ export function programVariables(
 
 /** The variables with which a program could pose as a caller or as the operator. */
 export function ownCredentialVariables(config: Record<string, unknown>): string[] {
-  const consoleSettings = isJsonObject(config.http) ? config.http.console : undefined;
-  return variablesIn([consoleSettings, ...OWN_CREDENTIALS.map((key) => config[key])]);
+  const http = isJsonObject(config.http) ? config.http : {};
+  return variablesIn([http.console, http.signIn, ...OWN_CREDENTIALS.map((key) => config[key])]);
 }
 
 /**

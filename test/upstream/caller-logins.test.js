@@ -161,6 +161,12 @@ test('the local caller logs in on stdio, and the terminal shares that login', as
   await expect.poll(() => docsTools(client), PATIENTLY).toEqual(['docs_login']);
 });
 
+test('the local caller on HTTP has no token to show', async ({ box }) => {
+  const { ada, linkOf } = await team(box, { clients: undefined });
+  await fetch(...(await consentAs('me', await fetch(await linkOf(ada), { redirect: 'manual' }))));
+  expect(await ada.ok('docs_whoami')).toBe('me');
+});
+
 test('links start at http.publicUrl', async ({ box }) => {
   const { ada } = await team(box, { http: { publicUrl: 'https://tools.example/pier/' } });
   expect(await ada.ok('docs_login')).toContain('\nhttps://tools.example/pier/login?link=');

@@ -26,7 +26,7 @@ export function answerAs(user, request, response, body, onCall) {
 }
 
 /** The parameter `user` of its login page says who logs in. Returns the state, which has the `url`. */
-export async function personalServer(box, { lifeSeconds = 3600 } = {}) {
+export async function personalServer(box, { lifeSeconds = 3600, defaultUser } = {}) {
   const state = { access: new Map(), refresh: new Map(), calls: [], refreshes: 0, reuses: 0, lifeSeconds };
   const codes = new Map();
 
@@ -55,7 +55,7 @@ export async function personalServer(box, { lifeSeconds = 3600 } = {}) {
     if (pathname === '/registration') return json(response, { ...JSON.parse(body), client_id: 'registered' }, 201);
     if (pathname === '/authorization') {
       const code = randomUUID();
-      codes.set(code, { user: searchParams.get('user'), challenge: searchParams.get('code_challenge') });
+      codes.set(code, { user: searchParams.get('user') ?? defaultUser, challenge: searchParams.get('code_challenge') });
       const location = `${searchParams.get('redirect_uri')}?code=${code}&state=${searchParams.get('state')}`;
       return response.writeHead(302, { location }).end();
     }
