@@ -4,7 +4,8 @@ import type { JsonObject } from './json.js';
 /** What a change notification can be about. Resource templates count as resources. */
 export type ListKind = 'tools' | 'prompts' | 'resources';
 
-export type RelayedMethod = 'prompts/get' | 'resources/read' | 'completion/complete' | 'skills/get';
+export type RelayedMethod =
+  'prompts/get' | 'resources/read' | 'completion/complete' | 'skills/get' | 'resources/directory/read';
 
 export type ListName = 'tools' | 'prompts' | 'resources' | 'resourceTemplates' | 'skills';
 

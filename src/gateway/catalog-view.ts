@@ -6,6 +6,7 @@ import { declaresApps } from '../mcp/extensions/apps.js';
 import { PageTools } from './apps/page-tools.js';
 import { isForModel } from './apps/visibility.js';
 import type { Offer } from './caller-catalogs.js';
+import { isSkillMethod } from '../mcp/skills.js';
 import type { Catalog, CatalogEntry } from './catalog.js';
 import { type GatewayConfig, profileOf } from './config.js';
 import { introduction } from './introduction.js';
@@ -167,7 +168,7 @@ export class CatalogView {
     );
     return (sourceName, tool) => {
       if (!reached.has(sourceName)) return false;
-      if (tool === undefined || ['prompts/get', 'resources/read', 'skills/get'].includes(tool)) return true;
+      if (tool === undefined || tool === 'prompts/get' || tool === 'resources/read' || isSkillMethod(tool)) return true;
       const entry = this.sources.of(caller).catalog.get(tool);
       return entry !== undefined && profile.permits(entry);
     };

@@ -9,6 +9,7 @@ import type { ToolResult } from '../core/result.js';
 import type { Source } from '../core/source.js';
 import type { Tool } from '../core/tool.js';
 import { declaresApps } from '../mcp/extensions/apps.js';
+import { isSkillMethod } from '../mcp/skills.js';
 import { toolCallOf } from '../mcp/wire/tool-call.js';
 import { type PageShare, pageShareOf } from './apps/page-share.js';
 import { isForModel } from './apps/visibility.js';
@@ -21,7 +22,7 @@ import type { Decision, Profile } from './policy/profile.js';
 import type { CheckedCall } from './policy/readings.js';
 import type { ResourceAccess } from './resources/access.js';
 import type { Located } from './resources/resource-map.js';
-import { assertServesSkills } from './resources/skills.js';
+import { requestSkill } from './resources/skill-requests.js';
 import { CALL_TOOL, callTool, SEARCH_TOOLS } from './search/tools.js';
 import type { SourceManager } from './source-manager.js';
 
@@ -148,10 +149,9 @@ export class Resolver {
       name: method,
       validate: (args) => args,
       run: async (args, context) => {
-        const isSkill = method === 'skills/get' && 'ownUri' in found;
-        if (isSkill) assertServesSkills(source, given);
+        if (isSkillMethod(method) && 'ownUri' in found)
+          return requestSkill(method, args, found, context, this.resources) as Promise<ToolResult>;
         const result = (await source.relay?.request(method, args, context)) ?? {};
-        if (isSkill) return this.resources.withShownSkill(result, found, caller) as ToolResult;
         return ('ownUri' in found ? this.resources.withoutDenied(result, found, params, caller) : result) as ToolResult;
       },
     };

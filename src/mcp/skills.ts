@@ -3,6 +3,17 @@ import { isJsonObject, type JsonObject } from '../core/json.js';
 
 export const SKILLS_EXTENSION = 'io.modelcontextprotocol/skills';
 
+export type SkillMethod = 'skills/get' | 'resources/directory/read';
+
+export function isSkillMethod(method: string): method is SkillMethod {
+  return method === 'skills/get' || method === 'resources/directory/read';
+}
+
+export function readsDirectories({ extensions }: JsonObject): boolean {
+  const settings = isJsonObject(extensions) && extensions[SKILLS_EXTENSION];
+  return isJsonObject(settings) && settings.directoryRead === true;
+}
+
 export function servesSkills({ extensions }: JsonObject): boolean {
   return isJsonObject(extensions) && isJsonObject(extensions[SKILLS_EXTENSION]);
 }

@@ -38,7 +38,7 @@ test.for(['legacy', 'modern'])(
     const plain = await plainServer(box, { resources: {} }, {});
     const mcpServers = { a: await skillServer(box, texts), b: await skillServer(box, { owner: 'b' }), plain };
     const client = await clientOf(box, 'stdio', { mcpServers }, { kind });
-    expect(client.getServerCapabilities().extensions[SKILLS]).toEqual({});
+    expect(client.getServerCapabilities().extensions[SKILLS]).toEqual({ directoryRead: true });
     const list = async () => (await ask(client, 'skills/list')).skills;
     await expect.poll(list, { timeout: 10_000 }).toHaveLength(4);
 
@@ -87,4 +87,30 @@ test("a profile's rules on resources bind skills and their files, and each get i
     { tool: 'skills/get', source: 'a', outcome: 'ok', arguments: { uri } },
     { tool: 'skills/get', source: 'a', outcome: 'denied' },
   ]);
+});
+
+test('a folder is read by its server if that can, and otherwise from the entry of its skill', async ({ box }) => {
+  const children = ['today.md', 'notes.md'].map((name) => ({ uri: `skill://daily/${name}`, name }));
+  const live = await plainServer(
+    box,
+    { resources: {}, extensions: { [SKILLS]: { directoryRead: true } } },
+    {
+      'resources/directory/read': ({ uri, cursor }) => ({ resources: children, nextCursor: `${uri} after ${cursor}` }),
+    },
+  );
+  const client = await clientOf(box, 'stdio', {
+    mcpServers: { a: await skillServer(box, { owner: 'a' }), live },
+    profiles: { default: { resources: { deny: ['live+*/notes.md'] } } },
+  });
+  const read = (uri, cursor) => ask(client, 'resources/directory/read', { uri, cursor });
+  expect(await read('live+skill://daily', '1')).toEqual({
+    resources: [{ uri: 'live+skill://daily/today.md', name: 'today.md' }],
+    nextCursor: 'skill://daily after 1',
+  });
+  await expect
+    .poll(() => read('a+skill://refunds'), { timeout: 10_000 })
+    .toEqual({
+      resources: ['SKILL.md', 'notes.md'].map((name) => ({ uri: `a+skill://refunds/${name}`, name })),
+    });
+  await expect(read('a+skill://refunds/SKILL.md')).rejects.toMatchObject({ code: -32602 });
 });

@@ -8,8 +8,8 @@ import type { Decision, Profile } from '../policy/profile.js';
 import type { SourceManager } from '../source-manager.js';
 import { withoutHiddenBlocks, withoutHiddenCompletions, withoutHiddenContents } from './hidden.js';
 import type { Located, ResourceMap } from './resource-map.js';
-import { withoutHiddenFiles } from './skills.js';
 import { isMountedBare, plainPageUri, publicUri } from './uris.js';
+import { hasUri, withoutHiddenFiles } from './skills.js';
 
 /** Which resource a caller's URI means, and which resources that caller gets to see in a result. */
 export class ResourceAccess {
@@ -73,6 +73,15 @@ export class ResourceAccess {
     if (!isJsonObject(skill) || typeof skill.uri !== 'string' || isHidden(skill.uri))
       throw new RpcError(INVALID_PARAMS, 'That URI leads to no skill that you may read.');
     return { ...result, skill: this.map.withPublicSkill(source, withoutHiddenFiles(skill, isHidden), caller.name) };
+  }
+
+  /** The same for the result of `resources/directory/read`. */
+  withShownChildren(result: JsonObject, { source }: Located, caller: Caller): JsonObject {
+    const children = [result.resources]
+      .flat()
+      .filter(hasUri)
+      .filter(({ uri }) => this.mayRead({ source, ownUri: uri }, caller));
+    return { ...result, resources: children.map((child) => this.map.withPublicSkill(source, child, caller.name)) };
   }
 
   /** Any result as this caller gets it, with public URIs. `asked` is the name or URI in the request. */

@@ -81,6 +81,7 @@ export class ResourceMap {
     };
   }
 
+  /** Rewrites the URIs of a skill's entry, or of one file. */
   withPublicSkill(source: Source, skill: JsonObject, caller: string): JsonObject {
     return withSkillUris(skill, (ownUri) => this.#handOut(source, ownUri, caller));
   }

@@ -1,5 +1,4 @@
 // Only a skill's URIs change on the way. Hosts check its frontmatter and digests against the files.
-import { INVALID_PARAMS, RpcError } from '../../core/errors.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import type { Source } from '../../core/source.js';
 import { servesSkills } from '../../mcp/skills.js';
@@ -27,14 +26,8 @@ export function listSkills(
 /** Whether the URI is that of a listed skill, or lies in its folder. */
 export function isInSkill(source: Source, uri: string): boolean {
   return skillsOf(source).some(
-    (skill) => skill.uri.endsWith('/SKILL.md') && uri.startsWith(skill.uri.slice(0, -'SKILL.md'.length)),
+    (skill) => skill.uri.endsWith('/SKILL.md') && `${uri}/`.startsWith(skill.uri.slice(0, -'SKILL.md'.length)),
   );
-}
-
-/** A server may not survive a method that it did not declare. */
-export function assertServesSkills(source: Source, uri: string): void {
-  if (!servesSkills(source.relay?.inventory().capabilities ?? {}))
-    throw new RpcError(INVALID_PARAMS, 'No skill has that URI. skills/list names the skills.', { uri });
 }
 
 /** A host reads no file that the entry lacks. */
@@ -49,11 +42,11 @@ export function withSkillUris(skill: JsonObject, rewrite: (ownUri: string) => st
   return { ...withUri(skill), ...(Array.isArray(skill.resources) && { resources: skill.resources.map(withUri) }) };
 }
 
-function skillsOf({ relay }: Source): readonly (JsonObject & { uri: string })[] {
+export function skillsOf({ relay }: Source): readonly (JsonObject & { uri: string })[] {
   const inventory = relay?.inventory();
   return (inventory && servesSkills(inventory.capabilities) && inventory.skills) || [];
 }
 
-function hasUri(holder: unknown): holder is JsonObject & { uri: string } {
+export function hasUri(holder: unknown): holder is JsonObject & { uri: string } {
   return isJsonObject(holder) && typeof holder.uri === 'string';
 }

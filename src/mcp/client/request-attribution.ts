@@ -11,6 +11,7 @@ export const CLIENT_METHODS = new Set([
   'resources/read',
   'completion/complete',
   'skills/get',
+  'resources/directory/read',
 ]);
 
 const ISOLATE = 'Set "isolate": true for this server in the config of toolpier, so that each client has its own.';

@@ -53,7 +53,7 @@ const CAPABILITIES = {
   resources: { listChanged: true, subscribe: true },
   completions: {},
   logging: {},
-  extensions: { [SKILLS_EXTENSION]: {} },
+  extensions: { [SKILLS_EXTENSION]: { directoryRead: true } },
 };
 
 const METHODS: readonly Method[] = [
@@ -67,6 +67,7 @@ const METHODS: readonly Method[] = [
   listMethod('resources/templates/list', 'resourceTemplates'),
   listMethod('skills/list', 'skills'),
   { ...callMethod('skills/get'), isCacheable: true },
+  { ...callMethod('resources/directory/read'), isCacheable: true },
   { name: 'initialize', handle: initialize, isStateless: false, isEarly: true },
   { name: 'ping', handle: () => ({}), isStateless: false, isEarly: true },
   { name: 'logging/setLevel', handle: setLogLevel, isStateless: false, isEarly: true },

@@ -10,6 +10,7 @@ import { Outbox } from './outbox.js';
 
 /** Keeps proxies and clients from taking a quiet event stream for a dead one. */
 const HEARTBEAT_MS = 15_000;
+const RECONNECT_MS = 1000;
 
 /** The system's buffer takes a smaller message at once, so it is not counted. */
 const UNCOUNTED_BYTES = 16 << 10;
@@ -40,6 +41,8 @@ export class Exchange {
   principal: Bearer | undefined;
   /** It stays open until a side ends it, so a drain does not wait for it. */
   isEndless = false;
+  /** Set where a client can resume the stream. */
+  nextEventId: (() => string) | undefined;
   #heldBytes = 0;
   #outbox: Outbox | undefined;
   #isPadded = false;
@@ -181,7 +184,8 @@ export class Exchange {
     if (!this.acceptsEvents) return false;
     this.openEvents();
     if (isDispensable && (this.#outbox?.unreadChars ?? 0) > MAX_UNREAD_BYTES) return true;
-    return this.#write(`event: ${type}\ndata: ${data}\n\n`);
+    const id = this.nextEventId ? `id: ${this.nextEventId()}\n` : '';
+    return this.#write(`event: ${type}\n${id}data: ${data}\n\n`);
   }
 
   endEvents(): void {

@@ -113,7 +113,7 @@ export function mcpRoutes(endpoint: Endpoint, suspended: SuspendedCalls, session
 
   const get = inSession((session, exchange) => {
     exchange.requireEvents();
-    session.listen(exchange);
+    if (!session.resume(exchange)) session.listen(exchange);
   });
 
   const end = inSession((session, exchange) => {

@@ -11,6 +11,7 @@ import type { Outlet } from '../../mcp/server/session.js';
 import type { SuspendedCalls } from '../../mcp/server/suspended-calls.js';
 import type { Batch, Reply, Send } from '../../mcp/wire/messages.js';
 import { type Exchange, HttpError } from './exchange.js';
+import { ReplyStream, ReplyStreams } from './reply-streams.js';
 
 export const MAX_SESSIONS = 50_000;
 /** Lower, so that a flood from one caller ends only its own. */
@@ -22,11 +23,14 @@ export const CROWDED_IDLE_MS = 60 * 60 * 1000;
 /** How many different changes wait for a session's stream to open. */
 export const MAX_UNHEARD_CHANGES = 2000;
 const SWEEP_MS = 60_000;
+/** A client of an earlier version may fail on the empty event that begins a resumable stream. */
+const FIRST_RESUMING_VERSION = '2025-11-25';
 
 export class Sessions {
   readonly #byId = new Map<string, Session>();
   /** By the caller's name. The one used longest ago comes first. */
   readonly #byCaller = new Map<string, Set<Session>>();
+  readonly #replyStreams = new ReplyStreams();
   readonly #sweeper = setInterval(() => this.#expire(), SWEEP_MS).unref();
 
   constructor(
@@ -42,7 +46,7 @@ export class Sessions {
     const count = this.#byCaller.get(caller.name)?.size ?? 0;
     if (count >= MAX_SESSIONS_OF_ONE_CALLER) this.#makeRoom(caller, `${count} of your`);
     else if (this.size >= MAX_SESSIONS) this.#makeRoom(caller, String(MAX_SESSIONS));
-    const session = new Session(this.endpoint, this.suspended, caller);
+    const session = new Session(this.endpoint, this.suspended, caller, this.#replyStreams);
     this.#byId.set(session.id, session);
     this.#byCaller.set(caller.name, (this.#byCaller.get(caller.name) ?? new Set<Session>()).add(session));
     return session;
@@ -90,6 +94,7 @@ export class Sessions {
   }
 
   #expire(): void {
+    this.#replyStreams.expire();
     const longest = this.size >= MAX_SESSIONS ? CROWDED_IDLE_MS : SESSION_IDLE_MS;
     for (const session of this.#byId.values()) if ((session.idleMs ?? 0) >= longest) this.end(session);
   }
@@ -103,12 +108,19 @@ export class Session implements Outlet {
   readonly #unheard = new Set<string>();
   /** Settle when the replies that are due on the stream have been sent. */
   readonly #replying = new Set<Promise<void>>();
+  readonly #owner: ReplyStream['owner'];
   #requests = 0;
   #lastUsed = Date.now();
   readonly send: Send = (json, isDispensable) => this.#stream?.event(json, isDispensable) ?? false;
 
-  constructor(endpoint: Endpoint, suspended: SuspendedCalls, caller: Caller) {
+  constructor(
+    endpoint: Endpoint,
+    suspended: SuspendedCalls,
+    caller: Caller,
+    private readonly replyStreams: ReplyStreams,
+  ) {
     this.connection = new ClientConnection(endpoint, suspended, caller, this);
+    this.#owner = { session: this.id, caller: caller.name };
   }
 
   /** Undefined while a request runs or the stream is open. */
@@ -119,11 +131,16 @@ export class Session implements Outlet {
   /** In the legacy versions a dropped request is not a cancelled one: the call goes on. */
   async receive(batch: Batch, revision: Revision, exchange: Exchange): Promise<Reply | undefined> {
     this.#requests++;
+    const canResume = (exchange.header('mcp-protocol-version') ?? '') >= FIRST_RESUMING_VERSION;
+    const stream = canResume ? new ReplyStream(this.replyStreams, this.#owner, exchange) : undefined;
     const reply = await this.connection.receive(
       batch,
       revision,
-      (json, isDispensable) => exchange.event(json, isDispensable) || this.send(json, isDispensable),
+      (json, isDispensable) =>
+        (stream ? stream.send(json, isDispensable) : exchange.event(json, isDispensable)) ||
+        this.send(json, isDispensable),
     );
+    stream?.end(reply?.json);
     this.#requests--;
     this.#lastUsed = Date.now();
     return reply;
@@ -138,6 +155,11 @@ export class Session implements Outlet {
       this.#replying.delete(replied);
     });
     this.#replying.add(replied);
+  }
+
+  /** Goes on with the stream of a POST, if this GET names an event of one. */
+  resume(exchange: Exchange): boolean {
+    return this.replyStreams.resume(exchange.header('last-event-id') ?? '', this.#owner, exchange);
   }
 
   /** A new stream replaces the old, which the client may have lost without our knowing. */
