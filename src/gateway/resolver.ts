@@ -9,7 +9,7 @@ import type { ToolResult } from '../core/result.js';
 import type { Source } from '../core/source.js';
 import type { Tool } from '../core/tool.js';
 import { declaresApps } from '../mcp/extensions/apps.js';
-import { isSkillMethod } from '../mcp/skills.js';
+import { isSkillMethod } from '../mcp/extensions/skills.js';
 import { toolCallOf } from '../mcp/wire/tool-call.js';
 import { type PageShare, pageShareOf } from './apps/page-share.js';
 import { isForModel } from './apps/visibility.js';

@@ -1,6 +1,8 @@
 import { isJsonObject, type JsonObject } from '../core/json.js';
+import { APPS } from './extensions/apps.js';
+import { SKILLS } from './extensions/skills.js';
 
-/** An extension of the protocol that toolpier has to know about. Any other passes through in the capabilities. */
+/** An extension of the protocol that toolpier knows. No upstream is told of any other, whose messages would be lost. */
 interface Extension {
   /** Its key under `capabilities.extensions`. */
   id: string;
@@ -13,16 +15,18 @@ interface Extension {
 const EXTENSIONS: readonly Extension[] = [
   // Each hop has tasks of its own, so toolpier declares them for itself, whatever its client can do.
   { id: 'io.modelcontextprotocol/tasks', legacyCapability: 'tasks', isRelayed: false },
+  { id: APPS, isRelayed: true },
+  { id: SKILLS, isRelayed: true },
 ];
 
 /** A client's capabilities as an upstream is told them. */
 export function relayable(capabilities: JsonObject): JsonObject {
   const relayed = { ...capabilities };
-  const extensions = isJsonObject(capabilities.extensions) ? { ...capabilities.extensions } : undefined;
+  const declared = isJsonObject(capabilities.extensions) ? capabilities.extensions : undefined;
+  const extensions: JsonObject = {};
   for (const { id, legacyCapability, isRelayed } of EXTENSIONS) {
-    if (isRelayed) continue;
-    if (legacyCapability && legacyCapability in relayed) delete relayed[legacyCapability];
-    delete extensions?.[id];
+    if (isRelayed && declared?.[id] !== undefined) extensions[id] = declared[id];
+    if (!isRelayed && legacyCapability && legacyCapability in relayed) delete relayed[legacyCapability];
   }
-  return extensions ? { ...relayed, extensions } : relayed;
+  return declared ? { ...relayed, extensions } : relayed;
 }

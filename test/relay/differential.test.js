@@ -10,7 +10,7 @@ const [SERVER] = everything.args;
 const env = { DIFFERENTIAL: 'from the config' };
 const OWN_NAMES = { of: (name) => name, uri: (uri) => uri };
 const PUBLIC_NAMES = { of: (name) => `every_${name}`, uri: (uri) => `every+${uri}` };
-/** What 2026-07-28 puts on every message, and a legacy server cannot. */
+/** What 2026-07-28 puts on every result, and a legacy server cannot. */
 const ENVELOPE = ['resultType', 'ttlMs', 'cacheScope'];
 const HOP_KEYS = /^io\.modelcontextprotocol\/(serverInfo|subscriptionId)$/;
 
@@ -46,11 +46,13 @@ test.for([
   { timeout: 90_000 },
   async ([kind, transport], { box }) => {
     const url = transport === 'http' && (await listeningServer(box));
+    // On HTTP the server logs outside any call, and 2026-07-28 has no stream for that.
+    const hearsIdleLogs = kind === 'legacy' || transport === 'stdio';
     // The server speaks only the legacy versions, so that is what the direct client speaks.
     async function directly(heard = []) {
       const options = listening('legacy', heard);
       const client = await (url ? overHttp(box, url, options) : overStdio(box, [], { ...options, bin: SERVER, env }));
-      return runScript(client, heard, { isModern: false, names: OWN_NAMES });
+      return runScript(client, heard, { isModern: false, names: OWN_NAMES, hearsIdleLogs });
     }
     async function relayed(heard = []) {
       const every = {
@@ -58,17 +60,19 @@ test.for([
         repairSchemas: false,
       };
       const client = await clientOf(box, transport, { mcpServers: { every } }, listening(kind, heard));
-      return runScript(client, heard, { isModern: kind === 'modern', names: PUBLIC_NAMES });
+      return runScript(client, heard, { isModern: kind === 'modern', names: PUBLIC_NAMES, hearsIdleLogs });
     }
     const [direct, through] = await Promise.all([directly(), relayed()]);
 
-    expect.soft(direct.tools.tools.map(({ name }) => name).sort()).toEqual([...SCRIPTED_TOOLS].sort());
+    expect(direct.tools.tools.map(({ name }) => name).sort()).toEqual([...SCRIPTED_TOOLS].sort());
     expect(direct.prompts.prompts.map(({ name }) => name)).toEqual(SCRIPTED_PROMPTS);
     expect(Object.keys(direct).filter((step) => direct[step].error)).toEqual([
       'args-prompt 1',
       'missingResource',
       'cancelled',
     ]);
+    // That version has also dropped the id of a URL elicitation.
+    if (kind === 'modern') for (const asked of direct.elicitations) delete asked.elicitationId;
     expect(comparable(through)).toEqual(comparable(direct));
   },
 );

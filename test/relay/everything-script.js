@@ -33,6 +33,7 @@ export const SCRIPTED_TOOLS = [
   ...Object.keys(CALLS),
   SLOW,
   'get-env',
+  'simulate-research-query',
   'toggle-simulated-logging',
   'toggle-subscriber-updates',
 ];
@@ -69,7 +70,7 @@ export function listening(kind, heard) {
 }
 
 /** `names` turns the server's own names and URIs into those that this client must use. */
-export async function runScript(client, heard, { isModern, names }) {
+export async function runScript(client, heard, { isModern, names, hearsIdleLogs }) {
   const seen = {};
   const _meta = isModern ? { 'io.modelcontextprotocol/logLevel': 'debug' } : {};
   const ask = (method, params = {}, options) =>
@@ -131,12 +132,14 @@ export async function runScript(client, heard, { isModern, names }) {
   const logs = () => heardOf('notifications/message').filter(({ data }) => /level.message/.test(data));
   if (!isModern) await client.setLoggingLevel('debug');
   seen.loggingOn = await call('toggle-simulated-logging', {});
-  await expect.poll(() => logs().length, PATIENTLY).toBeGreaterThan(0);
-  const [{ level, data }] = logs();
-  seen.log = data
-    .toLowerCase()
-    .replace(level, 'LEVEL')
-    .replace(/^LEVEL.level.message/, 'a message of its level');
+  if (hearsIdleLogs) {
+    await expect.poll(() => logs().length, PATIENTLY).toBeGreaterThan(0);
+    const [{ level, data }] = logs();
+    seen.log = data
+      .toLowerCase()
+      .replace(level, 'LEVEL')
+      .replace(/^LEVEL.level.message/, 'a message of its level');
+  }
   seen.loggingOff = await call('toggle-simulated-logging', {});
   return seen;
 }

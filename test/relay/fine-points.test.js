@@ -108,3 +108,21 @@ test('"repairSchemas": false lists a schema as its server wrote it', async ({ bo
   const schemas = Object.fromEntries((await client.listTools()).tools.map((one) => [one.name, one.inputSchema]));
   expect(schemas).toEqual({ kept_t: inputSchema, repaired_t: { type: 'object', properties: {} } });
 });
+
+test('a server is told only of the extensions that are relayed', async ({ box }) => {
+  const s = await plainServer(
+    box,
+    { tools: {} },
+    {
+      'tools/list': () => ({ tools: [tool('told')] }),
+      'tools/call': ({ _meta }) =>
+        said(Object.keys(_meta['io.modelcontextprotocol/clientCapabilities'].extensions).join()),
+    },
+  );
+  const capabilities = { extensions: { 'com.example/unknown': {}, 'io.modelcontextprotocol/skills': {} } };
+  const told = await (await clientOf(box, 'stdio', { mcpServers: { s } }, { kind: 'modern', capabilities })).ok(
+    's_told',
+  );
+  expect(told).toContain('io.modelcontextprotocol/skills');
+  expect(told).not.toContain('com.example/unknown');
+});

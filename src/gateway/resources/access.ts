@@ -8,8 +8,8 @@ import type { Decision, Profile } from '../policy/profile.js';
 import type { SourceManager } from '../source-manager.js';
 import { withoutHiddenBlocks, withoutHiddenCompletions, withoutHiddenContents } from './hidden.js';
 import type { Located, ResourceMap } from './resource-map.js';
-import { isMountedBare, plainPageUri, publicUri } from './uris.js';
 import { hasUri, withoutHiddenFiles } from './skills.js';
+import { isMountedBare, plainPageUri, publicUri } from './uris.js';
 
 /** Which resource a caller's URI means, and which resources that caller gets to see in a result. */
 export class ResourceAccess {

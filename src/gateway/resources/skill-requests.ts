@@ -1,7 +1,7 @@
 import type { CallContext } from '../../core/call-context.js';
 import { INVALID_PARAMS, RpcError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/json.js';
-import { readsDirectories, type SkillMethod, servesSkills } from '../../mcp/skills.js';
+import { readsDirectories, type SkillMethod, servesSkills } from '../../mcp/extensions/skills.js';
 import type { ResourceAccess } from './access.js';
 import type { Located } from './resource-map.js';
 import { listedChildren } from './skill-folders.js';

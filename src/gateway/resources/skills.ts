@@ -1,7 +1,7 @@
 // Only a skill's URIs change on the way. Hosts check its frontmatter and digests against the files.
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import type { Source } from '../../core/source.js';
-import { servesSkills } from '../../mcp/skills.js';
+import { servesSkills } from '../../mcp/extensions/skills.js';
 import { publicUri } from './uris.js';
 
 export function listSkills(

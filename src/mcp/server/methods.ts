@@ -5,9 +5,9 @@ import { INVALID_PARAMS, RpcError } from '../../core/errors.js';
 import { identity } from '../../core/identity.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { withApps } from '../extensions/apps.js';
+import { SKILLS } from '../extensions/skills.js';
 import type { Revision } from '../revisions/revision.js';
 import { supportedVersions } from '../revisions/table.js';
-import { SKILLS_EXTENSION } from '../skills.js';
 import type { RequestId } from '../wire/messages.js';
 import { LATEST_LEGACY_VERSION, LEGACY_VERSIONS, LOG_LEVELS, METHOD_NOT_FOUND } from '../wire/protocol.js';
 import { withTasksDeclared } from '../wire/tasks.js';
@@ -53,7 +53,7 @@ const CAPABILITIES = {
   resources: { listChanged: true, subscribe: true },
   completions: {},
   logging: {},
-  extensions: { [SKILLS_EXTENSION]: { directoryRead: true } },
+  extensions: { [SKILLS]: { directoryRead: true } },
 };
 
 const METHODS: readonly Method[] = [

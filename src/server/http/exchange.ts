@@ -150,7 +150,10 @@ export class Exchange {
   }
 
   openEvents(): void {
+    if (this.response.headersSent || this.response.destroyed) return;
     this.#openEndedBody('text/event-stream', ':\n\n');
+    // An empty event gives the client an id to come back with.
+    if (this.nextEventId) this.#write(`id: ${this.nextEventId()}\nretry: ${RECONNECT_MS}\ndata: \n\n`);
   }
 
   /** If `reply` is slow to come, the response begins without it: as a stream, or else as JSON with spaces in front. */

@@ -5,7 +5,7 @@ import { Latch } from '../../../core/latch.js';
 import type { Logger } from '../../../core/logger.js';
 import type { ListKind } from '../../../core/relay.js';
 import type { ServerConnection } from '../../../mcp/client/connection.js';
-import { servesSkills } from '../../../mcp/skills.js';
+import { servesSkills } from '../../../mcp/extensions/skills.js';
 import { backoffMs, pause, pauseAfter, startTimeoutMs } from '../supervision/retry.js';
 import { LISTS, type ListName, type ServerInventory } from './inventory.js';
 import { ListExpiry } from './list-expiry.js';

@@ -1,7 +1,7 @@
 // The skills extension. A skill is a folder of resources, and its entry has the URI and digest of each.
-import { isJsonObject, type JsonObject } from '../core/json.js';
+import { isJsonObject, type JsonObject } from '../../core/json.js';
 
-export const SKILLS_EXTENSION = 'io.modelcontextprotocol/skills';
+export const SKILLS = 'io.modelcontextprotocol/skills';
 
 export type SkillMethod = 'skills/get' | 'resources/directory/read';
 
@@ -10,10 +10,10 @@ export function isSkillMethod(method: string): method is SkillMethod {
 }
 
 export function readsDirectories({ extensions }: JsonObject): boolean {
-  const settings = isJsonObject(extensions) && extensions[SKILLS_EXTENSION];
+  const settings = isJsonObject(extensions) && extensions[SKILLS];
   return isJsonObject(settings) && settings.directoryRead === true;
 }
 
 export function servesSkills({ extensions }: JsonObject): boolean {
-  return isJsonObject(extensions) && isJsonObject(extensions[SKILLS_EXTENSION]);
+  return isJsonObject(extensions) && isJsonObject(extensions[SKILLS]);
 }
