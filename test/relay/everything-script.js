@@ -109,6 +109,10 @@ export async function runScript(client, heard, { isModern, names, hearsIdleLogs 
     seen[`template ${index} completion`] = await complete({ type: 'ref/resource', uri }, 'resourceId', '5');
   }
 
+  // A client without tasks gets the result of one as an ordinary result.
+  const research = await call('simulate-research-query', { topic: 'tides' }, isModern ? {} : { task: { ttl: 60_000 } });
+  seen.report = (isModern ? research : await ask('tasks/result', { taskId: research.task.taskId })).content;
+
   const progressOf = (token) => heardOf('notifications/progress').filter((one) => one.progressToken === token);
   seen.slow = await call(SLOW, { duration: 0.15, steps: 3 }, { _meta: { progressToken: 'slow' } });
   await expect.poll(() => progressOf('slow'), PATIENTLY).toHaveLength(3);
