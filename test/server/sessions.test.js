@@ -12,6 +12,7 @@ import { hello } from './wire.js';
 
 const caller = { name: 'local', via: 'mcp' };
 const stream = () => ({
+  header() {},
   openEvents() {},
   onInterrupt() {},
   event: vi.fn(() => true),
