@@ -29,6 +29,8 @@ export interface CallContext {
   readonly progress?: ((update: Progress) => void) | undefined;
   /** The call that made this one with `callTool`. */
   readonly parent?: CallContext | undefined;
+  /** Code reads the result, so it is never cut, and a tool with a `dataSchema` returns `data` in place of text. */
+  readonly wantsData: boolean;
   /** Whether a source may return an `input_required` result to the client, in place of using `requestInput`. */
   readonly canReturnInputRequired: boolean;
   /** What the client sent back for such a result. */
@@ -40,5 +42,10 @@ export interface CallContext {
   /** The caller's roots, for paths that only become known while the tool runs. */
   roots(): Promise<Roots>;
   /** Calls another tool for the same caller, under the same rules as any call. */
-  callTool(name: string, args?: JsonObject): Promise<ToolResult>;
+  callTool(name: string, args?: JsonObject, options?: ChildCallOptions): Promise<ToolResult>;
+}
+
+export interface ChildCallOptions {
+  /** The result is never cut, and a built-in tool that returns a list gives its data as `structuredContent`. */
+  wantsData?: boolean | undefined;
 }

@@ -26,6 +26,8 @@ export interface ToolTraits {
   readonly paths?: Readonly<Record<string, PathArgument>>;
   /** It makes a reply of many megabytes in memory, so one caller's calls of such tools take turns. */
   readonly hasLargeReply?: boolean;
+  /** The JSON Schema of the `data` that it returns when `wantsData` is set. It is made on demand, and never listed. */
+  readonly dataSchema?: () => JsonObject;
   /** After this long the call's signal aborts. */
   readonly timeoutMs?: number;
   /** It is left out when another tool wants its name. Every built-in tool added after the first release has this. */

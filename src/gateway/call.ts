@@ -1,4 +1,4 @@
-import type { CallContext, InputRound } from '../core/call-context.js';
+import type { CallContext, ChildCallOptions, InputRound } from '../core/call-context.js';
 import type { Caller } from '../core/caller.js';
 import type { CallMethod, CallOptions, OpenCall } from '../core/endpoint.js';
 import type { JsonObject } from '../core/json.js';
@@ -80,9 +80,13 @@ export class Call implements OpenCall {
 
   readonly roots = (): Promise<Roots> => this.#runner.rootsFor(this);
 
-  readonly callTool = (name: string, args: JsonObject = {}): Promise<ToolResult> => {
+  readonly callTool = (
+    name: string,
+    args: JsonObject = {},
+    { wantsData }: ChildCallOptions = {},
+  ): Promise<ToolResult> => {
     const { caller, client, meta, progress, signal } = this;
-    const child = new Call(this.#runner, caller, { parent: this, client, meta, progress, signal });
+    const child = new Call(this.#runner, caller, { parent: this, client, meta, progress, signal, wantsData });
     return child.run('tools/call', { name, arguments: args }) as Promise<ToolResult>;
   };
 }

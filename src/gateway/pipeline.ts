@@ -102,7 +102,8 @@ export class Pipeline implements CallRunner {
     return approval;
   }
 
-  #outputLimit({ source, name, pageShare }: Target, { caller }: Call): number {
+  #outputLimit({ source, name, pageShare }: Target, { caller, wantsData }: Call): number {
+    if (wantsData) return Infinity;
     // Only on MCP does a model read the text, and stay connected to ask for the rest.
     if (caller.via !== 'mcp' || pageShare === 'all' || (source.isGatewaysOwn && name === READ_OUTPUT)) return Infinity;
     const config = this.parts.config();

@@ -31,11 +31,14 @@ export const readTextFile = definePathTool({
       ({ head, tail, offset, limit }) => [head, tail, offset || limit].filter(Boolean).length <= 1,
       'Give only one of: head, tail, or offset and limit.',
     ),
-  run: (real, { head, tail, offset, limit, encoding }, { signal }) =>
+  run: (real, { head, tail, offset, limit, encoding }, { signal, parent }) =>
     spooling(async (text) => {
       const note = await readText(real, text, { tail, offset, limit: head || limit, encoding, signal });
+      const parts = note ? [text, note] : [text];
+      // A script gets a file as its text. The data is for the library's `readFile`.
+      if (parent) return { parts };
       return {
-        parts: note ? [text, note] : [text],
+        parts,
         // The getter loads a long file into memory only for a caller that wants the data.
         get data() {
           const content = text.read(0, text.length);
