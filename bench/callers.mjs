@@ -56,7 +56,10 @@ async function serve(box, url, names) {
   const port = String(await freePort());
   const probe = ['--expose-gc', '--import', inProject('bench/memory-probe.mjs')];
   const child = box.node([...probe, BIN, '--config', config, '--http', port]);
-  while (!child.log.includes('serving')) await once(child.stderr, 'data');
+  while (!child.log.includes('serving')) {
+    assert.equal(child.exitCode, null, child.log);
+    await Promise.race([once(child.stderr, 'data'), child.exited]);
+  }
   const callers = [];
   let turn = 0;
 
@@ -89,7 +92,7 @@ async function kilobytesOf({ child }) {
 export async function* callers(box) {
   const streams = new Set();
   const { url } = await personalServer(box, { answer: answering(streams) });
-  const names = Array.from({ length: CALLERS + 1 }, (_, at) => `caller${at}`);
+  const names = Array.from({ length: CALLERS }, (_, at) => `caller${at}`);
   const [many, one] = [await serve(box, url, names), await serve(box, url, ['alone'])];
   await one.logIn('alone');
   const waiting = [...names];
@@ -101,7 +104,7 @@ export async function* callers(box) {
   const costs = await costsOf([many, one]);
   assert.equal(streams.size, names.length + 1, 'not all callers are connected');
   const [all, alone] = [await kilobytesOf(many), await kilobytesOf(one)];
-  const row = under('Memory held for each of 1,000 callers', 100, (all.held - alone.held) / CALLERS, 'KB');
-  yield { ...row, figures: `${row.figures}; resident, ${shown((all.resident - alone.resident) / CALLERS)} KB` };
+  const row = under('Memory held for each of 1,000 callers', 100, (all.held - alone.held) / (CALLERS - 1), 'KB');
+  yield { ...row, figures: `${row.figures}; resident, ${shown((all.resident - alone.resident) / (CALLERS - 1))} KB` };
   yield atMost('CPU a call with 1,000 callers, against one', 1.2, costs, 'µs');
 }

@@ -26,7 +26,7 @@ export function answerAs(user, request, response, body, onCall) {
 }
 
 /** The parameter `user` of its login page says who logs in. Returns the state, which has the `url`. */
-export async function personalServer(box, { lifeSeconds = 3600, defaultUser } = {}) {
+export async function personalServer(box, { answer = answerAs, lifeSeconds = 3600, defaultUser } = {}) {
   const state = { access: new Map(), refresh: new Map(), calls: [], refreshes: 0, reuses: 0, lifeSeconds };
   const codes = new Map();
 
@@ -69,7 +69,7 @@ export async function personalServer(box, { lifeSeconds = 3600, defaultUser } = 
     }
     const { user, expiresAt = 0 } = state.access.get(request.headers.authorization?.replace('Bearer ', '')) ?? {};
     if (expiresAt < Date.now()) return response.writeHead(401, { 'www-authenticate': 'Bearer' }).end();
-    answerAs(user, request, response, body, (args) => state.calls.push({ ...args, user }));
+    answer(user, request, response, body, (args) => state.calls.push({ ...args, user }));
   });
   return Object.assign(state, { base, url: `${base}/mcp` });
 }
