@@ -46,7 +46,7 @@ export class CallerVariables {
     });
     const unfit = kind === 'headers' && filled.find(([, value]) => !isHeaderValue(value));
     if (unfit)
-      return lacking(`that of "${caller}" cannot be sent in the header ${unfit[0]}`, 'make it one line of ASCII');
+      return lacking(`that of "${caller}" cannot be sent in the header ${unfit[0]}`, 'make it one line of Latin-1');
     return { kind: 'held', id: digestOf(filled), values: Object.fromEntries(filled) };
   }
 }
