@@ -14,15 +14,17 @@ const STATUSES_WITHOUT_BODY = [204, 205, 304];
 
 /** The outbound HTTP of one toolpier instance. */
 export class HttpClient {
-  #dispatchers: Promise<Dispatchers> | undefined;
+  /** A pool looks through all its connections for a free one, so those that event streams hold are kept apart. */
+  readonly #dispatchers: { requests?: Promise<Dispatchers>; streams?: Promise<Dispatchers> } = {};
 
   readonly send: SendHttp = async ({ url, method, headers: own, body, signal }) => {
-    this.#dispatchers ??= import('./http/dispatchers.js').then(({ Dispatchers }) => new Dispatchers());
+    const use = own.accept === 'text/event-stream' ? 'streams' : 'requests';
+    this.#dispatchers[use] ??= import('./http/dispatchers.js').then(({ Dispatchers }) => new Dispatchers());
     const { origin } = url;
-    const { dispatcher, forwarder } = routeTo(origin, await this.#dispatchers);
+    const { dispatcher, forwarder } = routeTo(origin, await this.#dispatchers[use]);
     signal.throwIfAborted();
     // Many servers hold back the events of a stream that they compress.
-    const encodings = own.accept === 'text/event-stream' ? 'identity' : ACCEPTED_ENCODINGS;
+    const encodings = use === 'streams' ? 'identity' : ACCEPTED_ENCODINGS;
     const headers = Object.assign({ 'user-agent': USER_AGENT, 'accept-encoding': encodings }, own, forwarder?.headers);
     const path = (forwarder ? origin : '') + url.pathname + url.search;
     return new Promise((resolve, reject) => {
@@ -45,7 +47,7 @@ export class HttpClient {
   };
 
   async close(): Promise<void> {
-    await (await this.#dispatchers)?.close();
+    await Promise.all(Object.values(this.#dispatchers).map(async (opened) => (await opened).close()));
   }
 }
 
