@@ -57,6 +57,7 @@ const profileSchema = z.strictObject({
   outputChars: z.int().min(100).optional().describe("Where a result's text is cut, an upstream's too."),
   discovery: z.enum(['list', 'search']).optional().describe('search lists only search_tools and call_tool.'),
   listed: globs.optional().describe('Tools that stay listed under search discovery.'),
+  code: z.boolean().optional().describe('Lists run_code, which runs a script that calls tools. false forbids it.'),
   resources: allowAndDeny.optional().describe('Globs over the URIs of resources.'),
   prompts: allowAndDeny.optional().describe('Globs over the names of prompts.'),
   roots: listOf(rootSchema).optional().describe('The part of the roots that these callers may touch.'),

@@ -17,6 +17,8 @@ export class Profile {
   readonly settings: CombinedSettings;
   readonly own: Layer;
   readonly searches: boolean;
+  /** Some layer turns `run_code` on, and none turns it off. */
+  readonly runsCode: boolean;
   readonly deniesNoTool: boolean;
   readonly hasRateLimit: boolean;
   readonly hasArgumentRules: boolean;
@@ -36,6 +38,7 @@ export class Profile {
     const all = this.layers.map(({ settings }) => settings);
     this.settings = combined(all);
     this.searches = all.some(({ discovery }) => discovery === 'search');
+    this.runsCode = all.some(({ code }) => code) && all.every(({ code }) => code !== false);
     this.deniesNoTool = this.layers.every((layer) => layer.deniesNoTool);
     this.hasArgumentRules = this.layers.some(({ argumentRules }) => argumentRules.length > 0);
     this.hasRateLimit = all.some(({ rateLimit }) => rateLimit);
