@@ -9,6 +9,7 @@ import { commitAll, makeRepository } from '../test/git/support.js';
 import { JSON_TYPE, mcpServer } from '../test/network/support.js';
 import { overStdio, serveHttp } from '../test/support/clients.js';
 import { test } from '../test/support/scratch.js';
+import { sendJson } from '../test/upstream/support.js';
 
 const HOST = 'inside.acme.test';
 const PASSWORD = 'proxy-pass-1';
@@ -56,13 +57,15 @@ async function startProxy(box) {
   return `http://ana:${PASSWORD}@127.0.0.1:${port}`;
 }
 
-async function company(box) {
+/** `routes` has more handlers, by path. */
+async function company(box, routes = {}) {
   const paths = [];
   const serveMcp = mcpServer();
   const server = createServer(makeCertificates(box), async (request, response) => {
     const body = await buffer(request);
     paths.push(request.url.split('?')[0]);
-    if (request.url.startsWith('/far.git')) gitBackend(box, request, response, body);
+    if (routes[request.url]) routes[request.url](request, response, body.toString());
+    else if (request.url.startsWith('/far.git')) gitBackend(box, request, response, body);
     else if (request.url === '/mcp') serveMcp(request, response, body.toString());
     else response.writeHead(200, JSON_TYPE).end('{"results":[],"keys":[]}');
   });
@@ -89,6 +92,54 @@ test('an upstream, a search, traces and keys go through the proxy, and loopback 
   const headers = { ...JSON_TYPE, authorization: 'Bearer eyJhbGciOiJSUzI1NiJ9.e30.AA' };
   await fetch(`${served.url}/mcp`, { method: 'POST', headers, body: '{}' });
   expect(paths).toEqual(expect.arrayContaining(['/mcp', '/search', '/v1/traces', '/keys']));
+});
+
+test("discovery and a program's token requests go through the proxy", async ({ box }) => {
+  const grants = [];
+  const serveMcp = mcpServer();
+  const { url, env } = await company(box, {
+    '/.well-known/oauth-protected-resource/mcp': (_, response) =>
+      sendJson(response, { resource: `${url}/mcp`, authorization_servers: [url] }),
+    '/.well-known/oauth-authorization-server': (_, response) => {
+      const endpoints = { authorization_endpoint: `${url}/authorize`, token_endpoint: `${url}/token` };
+      sendJson(response, { issuer: url, response_types_supported: ['code'], ...endpoints });
+    },
+    '/token': (request, response, body) => {
+      grants.push([new URLSearchParams(body).get('grant_type'), request.headers['proxy-authorization']]);
+      sendJson(response, { access_token: 'granted', token_type: 'Bearer' });
+    },
+    '/mcp': (request, response, body) =>
+      request.headers.authorization === 'Bearer granted'
+        ? serveMcp(request, response, body)
+        : response.writeHead(401).end(),
+  });
+  const oauth = { grant: 'client_credentials', clientId: 'robot', clientSecret: 'robot-secret' };
+  const client = await overStdio(box, box.config({ mcpServers: { up: { url: `${url}/mcp`, oauth } } }), { env });
+  expect(await client.ok('up_act')).toBe('done');
+  expect(grants).toEqual([['client_credentials', undefined]]);
+});
+
+test('SSE and REST upstreams go through the proxy', async ({ box }) => {
+  const serveMcp = mcpServer();
+  let events;
+  const answering = (value) => (_, response) => sendJson(response, value);
+  const { url, env } = await company(box, {
+    '/sse': (_, response) => {
+      events = response.writeHead(200, { 'content-type': 'text/event-stream' });
+      events.write('event: endpoint\ndata: /messages\n\n');
+    },
+    '/messages': (request, response, body) => {
+      const end = (reply) => reply && events.write(`event: message\ndata: ${reply}\n\n`);
+      serveMcp(request, { writeHead: () => ({ end }) }, body);
+      response.writeHead(202).end();
+    },
+    '/rest/initialize': answering({ protocolVersion: '2024-11-05' }),
+    '/rest/tools/list': answering({ tools: [{ name: 'act', inputSchema: { type: 'object' } }] }),
+    '/rest/tools/call': answering({ content: [{ type: 'text', text: 'rested' }] }),
+  });
+  const mcpServers = { sse: { type: 'sse', url: `${url}/sse` }, rest: { type: 'rest', url: `${url}/rest` } };
+  const client = await overStdio(box, box.config({ mcpServers }), { env });
+  expect([await client.ok('sse_act'), await client.ok('rest_act')]).toEqual(['done', 'rested']);
 });
 
 test('each failure on the way says how to fix it', async ({ box }) => {

@@ -3,7 +3,7 @@ import { expect } from 'vitest';
 import { approvalIn, as, restCall } from '../test/policy/support.js';
 import { UPSTREAM } from '../test/server/wire.js';
 import { overHttp } from '../test/support/clients.js';
-import { test } from '../test/support/scratch.js';
+import { inProject, test } from '../test/support/scratch.js';
 import { loggingCalls } from '../test/support/servers.js';
 import { protectedServer } from '../test/upstream/servers/protected.js';
 import { lists, logIn, stdioServer } from '../test/upstream/support.js';
@@ -161,4 +161,20 @@ test('one login serves both replicas, and they refresh its token once', async ({
   server.access.clear();
   await Promise.all([...clients, ...clients].map((client) => client.ok('up_run')));
   expect([server.runs, server.grants]).toEqual([4, ['authorization_code', 'refresh_token']]);
+});
+
+test('an approval in Redis tells two large numbers apart', async ({ box }) => {
+  const a = { command: process.execPath, args: [inProject('test/fixtures/exact-numbers.mjs')], pin: true };
+  const { replicas } = await cluster(box, { mcpServers: { a }, profiles: { default: { ask: ['a_echo'] } } });
+  const [first, second] = replicas;
+  const [row, nextRow] = ['1234567890123456789', '1234567890123456790'];
+  async function call({ url }, digits) {
+    const headers = { ...ADA.headers, 'content-type': 'application/json' };
+    const body = `{"name":"a_echo","arguments":{"row":${digits}}}`;
+    return (await fetch(`${url}/tools/call`, { method: 'POST', headers, body })).text();
+  }
+  const { stdout, stderr } = await second.run(['approve', approvalIn(await call(first, row)), '--yes']);
+  expect(stdout + stderr).toContain(row);
+  expect(await call(second, nextRow)).toContain('toolpier approve');
+  expect(await call(second, row)).toContain(`row\\":${row}`);
 });

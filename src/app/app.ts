@@ -63,7 +63,9 @@ export class App {
   static async start(settings: Settings, diagnostics: Diagnostics, options: AppOptions = {}): Promise<App> {
     const app = new App(diagnostics, options);
     app.gateway = new Gateway(await app.#adopt(settings, app.#place));
-    if (wantsTraces(settings)) app.gateway.observe((await import('../gateway/tracing.js')).tracer(settings.tracing));
+    const tracing = wantsTraces(settings) ? await import('../gateway/tracing.js') : undefined;
+    const tracer = tracing?.tracer(settings.tracing, app.services.log);
+    if (tracer) app.gateway.observe(tracer);
     return app;
   }
 

@@ -17,11 +17,13 @@ export class Reloader {
   #lastHandled = '';
   #turn = Promise.resolve();
   #stopped = false;
+  readonly #atStart: Settings;
 
   constructor(
     private readonly app: App,
     private readonly readSettings: () => Settings,
   ) {
+    this.#atStart = app.settings;
     this.#noteVersions();
   }
 
@@ -45,9 +47,8 @@ export class Reloader {
       const settings = this.readSettings();
       await this.app.apply(settings);
       if (!this.#stopped) void this.app.gateway.startSources();
-      for (const key of ['http', 'tracing', 'logFormat'] as const)
-        if (!isDeepStrictEqual(settings[key], before[key]))
-          log.warn(`A change to "${key}" takes effect at the next start.`);
+      for (const key of keysThatWait(settings, before, this.#atStart))
+        log.warn(`A change to "${key}" takes effect at the next start.`);
       this.#read = new Map(settings.ownFiles.map((file) => [file, this.#read.get(file) ?? versionOf(file)]));
       log.info('The config was reloaded.');
     } catch (error) {
@@ -81,6 +82,21 @@ export class Reloader {
     if ([...this.app.writableFolders].some((folder) => real.startsWith(join(folder, sep)))) return true;
     return dirname(path) !== path && this.#isInWritableFolder(dirname(path));
   }
+}
+
+/** The changed keys that a reload does not apply. */
+function keysThatWait(now: Settings, before: Settings, atStart: Settings): string[] {
+  const fixed = ({ http, tracing, logFormat }: Settings): Record<string, unknown> => ({
+    http: { ...http, console: undefined },
+    tracing,
+    logFormat,
+  });
+  const [wanted, held] = [fixed(now), fixed(before)];
+  const keys = Object.keys(wanted).filter((key) => !isDeepStrictEqual(wanted[key], held[key]));
+  const [page, firstPage] = [now.http.console, atStart.http.console];
+  // The console's routes are made at the start, and only then is a made-up token printed.
+  const cannotBeOpened = page && (!firstPage || (firstPage.token && !page.token));
+  return cannotBeOpened && !isDeepStrictEqual(page, before.http.console) ? [...keys, 'http.console'] : keys;
 }
 
 function versionOf(file: string): string {

@@ -13,7 +13,7 @@ import { numberFrom } from '../core/exact-json.js';
 import { readTextFile } from './text-file.js';
 
 /** Below these keys stand values of a tool's arguments, whose numbers keep every digit. */
-const KEYS_WITH_ARGUMENTS = ['when', 'unless', 'arguments'];
+const KEYS_WITH_ARGUMENTS = ['when', 'unless', 'arguments', 'parameters'];
 const MAX_DEPTH = 64;
 const PROBLEMS_SHOWN = 20;
 const LONGEST_KEY_SHOWN = 80;

@@ -114,7 +114,7 @@ export const upstreamOAuthSchema = z
     issuer: url
       .optional()
       .describe('The address of the only authorization server to use. By default the first one that is named.'),
-    scope: text.optional().describe('Scopes to ask for beside those that the server names, separated by spaces.'),
+    scope: text.optional().describe('Scopes to ask for, separated by spaces. Those that a 401 or 403 names are added.'),
     exactScope: z.boolean().optional().describe('Ask for scope alone, whatever the server names.'),
     scopes: z
       .union([text, listOf(text)])

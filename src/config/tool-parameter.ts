@@ -1,6 +1,16 @@
 // One parameter of a tools file: how it is declared, and which values that declaration allows.
 import * as z from 'zod';
 import { messageOf } from '../core/errors.js';
+import { isJsonNumber, type JsonNumber, stringifyExact } from '../core/exact-json.js';
+import { compareNumbers, exactNumbersIn, isWhole } from '../core/numbers.js';
+
+/** A number of any size, which otherwise behaves as `z.number()` does. */
+const anyNumber = z
+  .unknown()
+  .check(({ value, issues }) => {
+    if (!isJsonNumber(value)) issues.push({ code: 'invalid_type', expected: 'number', input: value });
+  })
+  .meta({ type: 'number' }) as z.ZodType<JsonNumber>;
 
 const fields = z.strictObject({
   name: z.string().min(1),
@@ -9,13 +19,13 @@ const fields = z.strictObject({
   flag: z.string().nullish().describe('The option that the value follows. Without one, the value is positional.'),
   required: z.boolean().default(false),
   enum: z
-    .array(z.union([z.string(), z.number()]))
+    .array(z.union([z.string(), anyNumber]))
     .min(1)
     .optional(),
   pattern: z.string().optional(),
-  minimum: z.number().optional(),
-  maximum: z.number().optional(),
-  default: z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]).optional(),
+  minimum: anyNumber.optional(),
+  maximum: anyNumber.optional(),
+  default: z.union([z.string(), anyNumber, z.boolean(), z.array(z.string())]).optional(),
   arity: z.int().min(1).optional().describe('How many values of an array follow each flag.'),
   join: z.boolean().optional().describe('Pass --flag=value as one argument.'),
   optionalValue: z.boolean().optional().describe('A call may give true for the bare flag. A value is joined to it.'),
@@ -45,8 +55,18 @@ export function valueSchema(parameter: Parameter): z.ZodType<ParameterValue> {
   return required ? list.min(1) : list;
 }
 
-function itemSchema(parameter: Parameter): z.ZodType<string | number> {
-  const schema = parameter.enum ? z.literal(parameter.enum) : unlistedItemSchema(parameter);
+export const isNumeric = ({ type }: Parameter): boolean => type === 'number' || type === 'integer';
+
+/** Whether its own `enum`, bounds or `default` have more digits than zod's numbers hold. */
+export const declaresExactNumbers = (parameter: Parameter): boolean =>
+  isNumeric(parameter) && exactNumbersIn(parameter).length > 0;
+
+/** One value. With `isExact`, a number is judged by all of its digits. */
+export function itemSchema(
+  parameter: Parameter,
+  isExact = declaresExactNumbers(parameter),
+): z.ZodType<string | JsonNumber> {
+  const schema = isExact ? exactItemSchema(parameter) : plainItemSchema(parameter);
   if (parameter.flag || parameter.stdin || parameter.allowDash) return schema;
   const fix = parameter.path ? 'Put "./" before it.' : 'Give another value.';
   return schema.refine(
@@ -55,13 +75,27 @@ function itemSchema(parameter: Parameter): z.ZodType<string | number> {
   );
 }
 
-function unlistedItemSchema({ type, pattern, minimum, maximum }: Parameter): z.ZodType<string | number> {
+function exactItemSchema({ type, minimum, maximum, enum: listed }: Parameter): z.ZodType<string | JsonNumber> {
+  // Most clients round a long fraction that they read in the list.
+  const matches = (value: JsonNumber, item: JsonNumber): boolean =>
+    compareNumbers(value, item) === 0 || (!isWhole(item) && value === Number(String(item)));
+  const isListed = (value: JsonNumber): boolean =>
+    listed?.filter(isJsonNumber).some((item) => matches(value, item)) ?? true;
+  return anyNumber
+    .refine((value) => type === 'number' || isWhole(value), 'must be a whole number.')
+    .refine((value) => minimum === undefined || compareNumbers(value, minimum) >= 0, `must be at least ${minimum}.`)
+    .refine((value) => maximum === undefined || compareNumbers(value, maximum) <= 0, `must be at most ${maximum}.`)
+    .refine(isListed, `must be one of ${listed?.join(', ')}.`);
+}
+
+function plainItemSchema({ type, pattern, minimum, maximum, enum: listed }: Parameter): z.ZodType<string | JsonNumber> {
+  if (listed) return z.literal(listed as (string | number)[]);
   if (type === 'string' || type === 'array') {
     return pattern === undefined ? z.string() : z.string().regex(new RegExp(pattern, 'u'));
   }
   const number = type === 'integer' ? z.int() : z.number();
-  const fromMinimum = minimum === undefined ? number : number.min(minimum);
-  return maximum === undefined ? fromMinimum : fromMinimum.max(maximum);
+  const fromMinimum = minimum === undefined ? number : number.min(Number(minimum));
+  return maximum === undefined ? fromMinimum : fromMinimum.max(Number(maximum));
 }
 
 interface FieldProblem {
@@ -93,7 +127,7 @@ function misplacedField(parameter: Parameter): FieldProblem | undefined {
 
 function contradiction(parameter: Parameter): FieldProblem | undefined {
   const { name, type, flag, stdin, path, join, required } = parameter;
-  const { arity = 1, minimum = -Infinity, maximum = Infinity } = parameter;
+  const { arity = 1, minimum, maximum } = parameter;
   const rules: [broken: unknown, field: keyof Parameter, message: string][] = [
     [name in Object.prototype, 'name', `"${name}" is reserved in JavaScript. Choose another name.`],
     [type === 'boolean' && !flag, 'flag', 'a boolean needs the flag that true stands for, such as "--all".'],
@@ -101,7 +135,11 @@ function contradiction(parameter: Parameter): FieldProblem | undefined {
     [stdin && path, 'stdin', 'text for standard input cannot be a "path". Remove one of the two.'],
     [parameter.optionalValue && path, 'optionalValue', 'a "path" always needs its value. Remove one of the two.'],
     [join && arity > 1, 'join', `only one value can be joined to a flag, but "arity" is ${arity}.`],
-    [minimum > maximum, 'minimum', `is above the maximum, ${maximum}.`],
+    [
+      minimum !== undefined && maximum !== undefined && compareNumbers(minimum, maximum) > 0,
+      'minimum',
+      `is above the maximum, ${maximum}.`,
+    ],
     [required && parameter.default !== undefined, 'default', 'would never be used, since the parameter is required.'],
   ];
   const rule = rules.find(([broken]) => broken);
@@ -117,9 +155,9 @@ function refusedValue(parameter: Parameter): FieldProblem | undefined {
   }
   const refusal = (field: keyof Parameter, schema: z.ZodType, value: unknown): FieldProblem | undefined => {
     const issue = schema.safeParse(value).error?.issues[0];
-    return issue && { field, message: `${JSON.stringify(value)} is not a value of this parameter: ${issue.message}` };
+    return issue && { field, message: `${stringifyExact(value)} is not a value of this parameter: ${issue.message}` };
   };
-  const unlisted = itemSchema({ ...parameter, enum: undefined });
+  const unlisted = itemSchema({ ...parameter, enum: undefined }, declaresExactNumbers(parameter));
   const inEnum = parameter.enum?.map((value) => refusal('enum', unlisted, value)).find(Boolean);
   if (inEnum || parameter.default === undefined) return inEnum;
   return refusal('default', valueSchema(parameter), parameter.default);

@@ -20,6 +20,8 @@ export interface ToolTraits {
   readonly effect: Effect;
   /** A second call with the same arguments changes nothing more. Implied by `read`. */
   readonly idempotent?: boolean;
+  /** It changes nothing but its caller's own login, so `readOnly` does not bar it. */
+  readonly endsOwnLogin?: boolean;
   /** It reaches beyond this machine. */
   readonly openWorld?: boolean;
   /** The arguments that are paths. The gateway confines them before the tool runs. */

@@ -14,8 +14,9 @@ import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-http';
 import { defaultResource, detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
 import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trace-base';
 import type { TracingSettings } from '../config/settings.js';
-import { messageOf, UsageError } from '../core/errors.js';
+import { messageOf } from '../core/errors.js';
 import { identity } from '../core/identity.js';
+import type { Logger } from '../core/logger.js';
 import { traceContextIn } from '../core/trace-context.js';
 import { agentThrough } from '../system/http/node-agent.js';
 import { proxyFor } from '../system/http/proxies.js';
@@ -24,8 +25,15 @@ import type { CallObserver, CallRecord } from './audit/recorder.js';
 const EXPORT_TIMEOUT_MS = 3000;
 
 /** A span for each call, below the caller's own and above the upstream's. Without settings, OTEL_* variables decide. */
-export function tracer(settings: TracingSettings | undefined): CallObserver {
-  const agent = proxyAgent(settings);
+export function tracer(settings: TracingSettings | undefined, log: Logger): CallObserver | undefined {
+  let agent: Agent | undefined;
+  try {
+    agent = proxyAgent(settings);
+  } catch (error) {
+    // Serving matters more than traces, and they must not go round the proxy.
+    log.warn(`No traces are sent. ${messageOf(error)}`);
+    return undefined;
+  }
   const exporter = new OTLPTraceExporter({
     url: settings?.endpoint,
     headers: settings?.headers,
@@ -74,15 +82,11 @@ function proxyAgent(settings: TracingSettings | undefined): Agent | undefined {
   const endpoint = settings?.endpoint ?? exporterVariable('ENDPOINT') ?? '';
   if (!URL.canParse(endpoint)) return undefined;
   const target = new URL(endpoint);
-  try {
-    const proxy = proxyFor(target);
-    if (!proxy) return undefined;
-    const files = ['CERTIFICATE', 'CLIENT_CERTIFICATE', 'CLIENT_KEY'].map(exporterVariable);
-    const [ca, cert, key] = files.map((file) => file && readFileSync(file));
-    return agentThrough(proxy, target, EXPORT_TIMEOUT_MS, { ca, cert, key });
-  } catch (error) {
-    throw new UsageError(`Traces cannot be sent to ${target.origin}. ${messageOf(error)}`);
-  }
+  const proxy = proxyFor(target);
+  if (!proxy) return undefined;
+  const files = ['CERTIFICATE', 'CLIENT_CERTIFICATE', 'CLIENT_KEY'].map(exporterVariable);
+  const [ca, cert, key] = files.map((file) => file && readFileSync(file));
+  return agentThrough(proxy, target, EXPORT_TIMEOUT_MS, { ca, cert, key });
 }
 
 function exporterVariable(name: string): string | undefined {

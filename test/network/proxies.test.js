@@ -103,3 +103,15 @@ test('a login that a command prints in pieces is hidden, and nothing else is los
   const pieces = [...'via http://ana:hunter22@proxy.test for ana', undefined].map((piece) => decode(piece));
   expect(pieces.join('')).toBe('via http://[hidden]@proxy.test for ana');
 });
+
+test('a proxy that cannot be used turns traces off, and toolpier still serves', async ({ box }) => {
+  let requests = 0;
+  const proxy = await box.mockServer((_, response) => response.end(String(++requests)));
+  const mcpServers = { up: { url: await box.mockServer(mcpServer()) } };
+  const config = box.config({ mcpServers, tracing: { endpoint: 'http://traces.test:4318/v1/traces' } });
+  const env = { HTTP_PROXY: proxy.replace('http://', 'socks5://ana:hunter22@') };
+  const { stdout, stderr } = await box.run(['call', 'up_act', ...config], { env });
+  expect([stdout.trim(), requests]).toEqual(['done', 0]);
+  expect(stderr).toMatch(/No traces are sent. HTTP_PROXY is not .* add traces.test to NO_PROXY/);
+  expect(stderr).not.toContain('hunter22');
+});

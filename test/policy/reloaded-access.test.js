@@ -165,11 +165,16 @@ test('a call that waits for a server to start goes to the one that a reload put 
 
 test("a reload changes the console's token at once", async ({ box }) => {
   const withToken = (token) => ({ mcpServers: {}, http: { console: { token } } });
-  const { url, reload } = await serving(box, withToken('the-first-token-of-the-console'));
+  const { url, reload, child } = await serving(box, withToken('the-first-token-of-the-console'));
   await reload(withToken(ANOTHER_TOKEN));
   const statusWith = async (token) =>
     (await http(`${url}/console/tools`, { headers: { authorization: `Bearer ${token}` } })).status;
   expect([await statusWith('the-first-token-of-the-console'), await statusWith(ANOTHER_TOKEN)]).toEqual([401, 200]);
+  expect(child.log).not.toContain('next start');
+  await reload({ mcpServers: {}, http: { console: true } });
+  expect(child.log).toContain('A change to "http.console" takes effect at the next start.');
+  await reload({ mcpServers: {}, http: { drainDelayMs: 1 } });
+  expect(child.log).toContain('A change to "http" takes effect at the next start.');
 });
 
 async function servingWithOAuth(box) {

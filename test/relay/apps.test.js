@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect } from 'vitest';
 import { inProject } from '../support/box.js';
 import { overHttp, overStdio, SHOWS_PAGES, serveHttp, textOf } from '../support/clients.js';
@@ -143,4 +144,18 @@ test('the lists that a lazy server gave to a client without pages serve one with
   const reader = await host(box, {}, servers);
   expect((await read(reader, (await metaByName(reader)).a_show.ui.resourceUri)).text).toContain('a at');
   expect(await (await host(box, {}, servers)).ok('poll')).toBe('a ran poll');
+});
+
+test('a pinned tool that gains a page waits for trust, and the others go on', async ({ box }) => {
+  const { command, args } = app('a');
+  const source = readFileSync(args[0], 'utf8');
+  const script = box.write('../server.mjs', source.replace('showsPages ?', 'false ?'));
+  const config = box.config({ mcpServers: { a: { command, args: args.with(0, script), pin: true } } });
+  const run = (...words) => box.run([...words, ...config]);
+  expect((await run('call', 'a_show')).status).toBe(0);
+  box.write('../server.mjs', source);
+  expect((await run('call', 'a_show')).stderr).toContain('toolpier trust a');
+  expect((await run('call', 'a_export')).status).toBe(0);
+  expect((await run('trust', 'a', '--yes')).stdout).toContain(PAGE);
+  expect((await run('call', 'a_show')).status).toBe(0);
 });

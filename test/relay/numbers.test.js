@@ -203,3 +203,87 @@ test('structured content that is too long keeps its numbers as text', async ({ b
     new RegExp(`"id":${ID},.*Cut at`, 's'),
   );
 });
+
+test("a parameter's own list, bounds and default keep their digits", async ({ box }) => {
+  const parameters = [
+    { name: 'listed', type: 'integer', enum: [exact(ID), 7], default: exact(ID) },
+    { name: 'bounded', type: 'integer', flag: '--row', optionalValue: true, minimum: 2, maximum: exact(ID) },
+  ];
+  const tools = box.write('../tools.json', stringifyExact({ tools: [{ name: 'show', parameters }] }));
+  const config = box.config({ commands: { echo: { command: 'echo', tools } } });
+  const listed = parseExact((await box.run(['tools', '--json', ...config])).stdout);
+  const { name, inputSchema } = listed.find((tool) => /show/.test(tool.name));
+  expect(inputSchema.properties).toEqual({
+    listed: { type: 'integer', enum: [exact(ID), 7], default: exact(ID) },
+    bounded: { anyOf: [{ type: 'integer', minimum: 2, maximum: exact(ID) }, { type: 'boolean' }] },
+  });
+  expect(inputSchema.required).toBeUndefined();
+  const toolpier = await libraryWith(box, { commands: { echo: { command: 'echo', tools } } });
+  const answer = async (args) => textOf(await toolpier.call(name, args));
+  expect(await answer({ bounded: true })).toContain(`${ID} --row`);
+  expect(await answer({ listed: 7, bounded: exact(ID) })).toContain(`7 --row=${ID}`);
+  expect(await answer({ listed: exact(NEXT_ID) })).toContain(`must be one of ${ID}, 7`);
+  expect(await answer({ bounded: exact(NEXT_ID) })).toContain(`must be at most ${ID}`);
+  expect(await answer({ bounded: 1 })).toContain('must be at least 2');
+});
+
+test('a stored list keeps its digits', async ({ box }) => {
+  const server = box.write('../server.mjs', readFileSync(mcpServers.a.args[0]));
+  const config = box.config({ mcpServers: { a: { command: process.execPath, args: [server], lazy: true } } });
+  await box.run(['call', 'a_echo', ...config]);
+  box.write('../server.mjs', 'process.exit(1)');
+  expect((await box.run(['tools', '--json', ...config])).stdout).toContain('18446744073709551615');
+});
+
+test('read_output gives the digits of a result that was cut', async ({ box }) => {
+  const run = () => ({ content: [], structuredContent: { rest: 'x'.repeat(500), id: exact(ID) } });
+  const config = { profiles: { default: { outputChars: 100 } } };
+  const toolpier = await libraryWith(box, config, [defineTool({ name: 'long', description: 'long', run })]);
+  const client = await overHttp(box, (await toolpier.serveHttp({ host: '127.0.0.1', port: 0 })).url);
+  const [, id] = /"id": "(\w+)"/.exec(await client.ok('long'));
+  expect(await client.ok('read_output', { id, offset: 480 })).toContain(`"id":${ID}`);
+});
+
+async function askingSession(box) {
+  const a = { command: process.execPath, args: [inProject('test/fixtures/exact-questions.mjs')] };
+  const child = box.node([BIN, ...box.config({ mcpServers: { a } })]);
+  const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+  const send = (fields) => child.stdin.write(`{"jsonrpc":"2.0",${fields}}\n`);
+  async function lineWith(part) {
+    for (;;) {
+      const { value } = await lines.next();
+      if (value.includes(part)) return value;
+    }
+  }
+  const hello = {
+    protocolVersion: '2025-11-25',
+    capabilities: { elicitation: {} },
+    clientInfo: { name: 't', version: '1' },
+  };
+  send(`"id":0,"method":"initialize","params":${JSON.stringify(hello)}`);
+  await lineWith('"id":0');
+  send('"method":"notifications/initialized"');
+  return { send, lineWith, call: (id, name) => send(`"id":${id},"method":"tools/call","params":{"name":"${name}"}`) };
+}
+
+test('numbers cross an input request and its answer', async ({ box }) => {
+  const { send, lineWith, call } = await askingSession(box);
+  call(1, 'a_ask');
+  const question = await lineWith('elicitation/create');
+  expect(question).toContain(`"maximum":${NEXT_ID}`);
+  send(`"id":${stringifyExact(parseExact(question).id)},"result":{"action":"accept","content":{"row":${ID}}}`);
+  const answered = textOf(JSON.parse(await lineWith('"result"')).result);
+  expect(answered).toContain(`"id":${ID},`);
+  expect(answered).toContain(`"row":${ID}`);
+});
+
+test('cancelling a large id leaves its neighbour running', async ({ box }) => {
+  const { send, lineWith } = await askingSession(box);
+  for (const id of [ID, NEXT_ID]) {
+    send(`"id":${id},"method":"tools/call","params":{"name":"a_wait","_meta":{"progressToken":${id}}}`);
+    await lineWith(`"progressToken":${id}`);
+  }
+  send(`"method":"notifications/cancelled","params":{"requestId":${ID}}`);
+  const survivor = await lineWith('"result"');
+  expect(survivor).toContain(`"id":${NEXT_ID},`);
+});

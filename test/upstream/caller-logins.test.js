@@ -4,6 +4,7 @@ import { as, auditLines, clientsWith, TOKENS } from '../policy/support.js';
 import { overHttp, overStdio, serveHttp } from '../support/clients.js';
 import { test } from '../support/scratch.js';
 import { consentAs, followLink, linkIn, personalServer, submitToken } from './servers/personal.js';
+import { CLIENT, hostedProvider } from './servers/providers.js';
 import { PATIENTLY } from './support.js';
 
 async function team(box, more) {
@@ -185,4 +186,30 @@ test('a config that cannot keep logins apart or secret is refused', async ({ box
     const result = await box.run([...box.config({ mcpServers, ...config }), '--http', '0']);
     expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
   }
+});
+
+test('a read-only caller logs in and out', async ({ box }) => {
+  const { ada, logIn } = await team(box, { profiles: { default: { readOnly: true } } });
+  await logIn(ada, 'ada');
+  await expect.poll(() => docsTools(ada)).toEqual(['docs_logout']);
+  expect(await ada.fails('docs_whoami')).toContain('readOnly');
+  await ada.ok('docs_logout');
+  await expect.poll(() => docsTools(ada)).toEqual(['docs_login']);
+});
+
+test("a caller's login and its renewal follow the entry's issuer, resource, parameters and scope", async ({ box }) => {
+  const { server, address, asked } = await hostedProvider(box, 'entra');
+  server.challenge = 'Bearer scope="everything"';
+  const [resource, parameters] = ['https://notes.example', { prompt: 'select_account' }];
+  const oauth = { ...CLIENT, issuer: address, resource, parameters, scope: 'narrow', exactScope: true };
+  const { ada, logIn } = await team(box, { mcpServers: { docs: { url: server.url, perCaller: true, oauth } } });
+  await logIn(ada, 'ada');
+  expect(await ada.ok('docs_run')).toBe('run 1');
+  server.access.clear();
+  expect(await ada.ok('docs_run')).toBe('run 2');
+  expect(asked).toMatchObject([
+    { resource, ...parameters, scope: 'narrow offline_access' },
+    { resource, grant_type: 'authorization_code' },
+    { resource, grant_type: 'refresh_token' },
+  ]);
 });

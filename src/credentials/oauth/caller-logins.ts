@@ -47,6 +47,7 @@ export class CallerLogins implements CallerCredentials {
       description: `Log the user out of ${name}, and delete their tokens for it.`,
       effect: 'destructive',
       idempotent: true,
+      endsOwnLogin: true,
       run: (_, { caller }) => endLogin(this.#accountOf(caller.name)).then(() => `Logged out of "${name}".`),
     });
     this.#toolsWhenHeld = [logout];

@@ -100,7 +100,8 @@ function scopeToAsk(
 ): string | undefined {
   if (oauth.exactScope) return oauth.scope;
   if (challenge?.scope) return computeScopeUnion(oauth.scope, grant?.scope, challenge.scope);
-  return computeScopeUnion(oauth.scope, ...(resourceMetadata?.scopes_supported ?? []));
+  // The metadata lists all that there is, so adding it would undo a scope that was chosen to be narrow.
+  return oauth.scope ?? computeScopeUnion(...(resourceMetadata?.scopes_supported ?? []));
 }
 
 interface Step {

@@ -86,7 +86,7 @@ export class Layer {
     const named = this.#byName(names, source.isGatewaysOwn);
     if (named.verdict === 'deny') return named;
     if (tool.withheld) return deny(tool.withheld);
-    if (tool.effect === 'read' || !(this.isServerReadOnly || this.settings.readOnly)) return named;
+    if (tool.effect === 'read' || tool.endsOwnLogin || !(this.isServerReadOnly || this.settings.readOnly)) return named;
     const rule = this.isServerReadOnly ? 'this server is read-only' : `${this.#title} has readOnly`;
     return deny(`${rule}, and the tool is not known to only read.`);
   }
