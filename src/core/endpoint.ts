@@ -20,8 +20,10 @@ export interface CallOptions extends Pick<CallContext, 'client' | 'meta' | 'prog
   canReturnInputRequired?: boolean;
   /** Cancels the call. */
   signal?: AbortSignal | undefined;
-  /** A tool that has its answer as a value returns that too, as `structuredContent`. */
+  /** As in `CallContext`. The data arrives as `structuredContent`. */
   wantsData?: boolean | undefined;
+  /** A tool that has its answer as a value beside its text returns both. */
+  addsData?: boolean | undefined;
 }
 
 /** A call as the interface that opened it holds it. */

@@ -34,11 +34,6 @@ export interface TextOutput {
 
 export type ToolOutput = string | TextOutput | ToolResult;
 
-/** The answer to a call that has `wantsData`. It reaches the calling code as `structuredContent`. */
-export function dataOutput(data: object): TextOutput {
-  return { parts: [], data };
-}
-
 export function textResult(text: string, isError = false): ToolResult {
   return { content: [{ type: 'text', text }], ...(isError && { isError }) };
 }

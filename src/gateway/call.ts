@@ -20,6 +20,7 @@ export class Call implements OpenCall {
   readonly progress: CallContext['progress'];
   readonly parent: CallContext | undefined;
   readonly wantsData: boolean;
+  readonly addsData: boolean;
   meta: JsonObject | undefined;
   canReturnInputRequired: boolean;
   inputRound: InputRound | undefined;
@@ -43,6 +44,7 @@ export class Call implements OpenCall {
     this.progress = options.progress;
     this.parent = options.parent;
     this.wantsData = options.wantsData ?? false;
+    this.addsData = options.addsData ?? false;
     this.meta = options.meta;
     this.canReturnInputRequired = options.canReturnInputRequired ?? false;
     this.inputRound = options.inputRound;

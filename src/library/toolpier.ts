@@ -58,7 +58,7 @@ export async function createToolpier({
       .callTool(
         caller,
         { name, arguments: args },
-        { signal, progress: onProgress && ((update) => onProgress(rounded(update))), wantsData },
+        { signal, progress: onProgress && ((update) => onProgress(rounded(update))), addsData: wantsData },
       )
       .catch((error: unknown) => {
         if (error instanceof ToolError) return textResult(error.message, true);

@@ -28,11 +28,11 @@ export class OutputStore {
   cut(
     output: TextOutput | ToolResult,
     limit: number,
-    { caller, wantsData }: Call,
+    { caller, wantsData, addsData }: Call,
     keepsStructure = false,
   ): ToolResult | Promise<ToolResult> {
     // The data may be read from the text, which cutting disposes of.
-    const data = wantsData ? output.data : undefined;
+    const data = wantsData || addsData ? output.data : undefined;
     const copies: Promise<unknown>[] = [];
     const keep = (text: LongText): string | undefined => {
       const id = randomBytes(8).toString('hex');

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import type { CallContext } from '../../core/call-context.js';
 import type { Caller } from '../../core/caller.js';
+import { defineData } from '../../core/data.js';
 import { defineTool } from '../../core/define-tool.js';
 import { ToolError } from '../../core/errors.js';
 import type { Source } from '../../core/source.js';
@@ -16,6 +17,14 @@ const LONGEST_WAIT_MS = 600_000;
 
 const id = z.string().describe('From the call that started the job');
 
+const jobData = defineData(() =>
+  z.object({
+    jobs: z.array(
+      z.object({ id: z.string(), tool: z.string(), state: z.string(), isRunning: z.boolean(), hasFailed: z.boolean() }),
+    ),
+  }),
+);
+
 /** The programs that run in the background, and the tools that follow them. */
 export class JobSource implements Source {
   readonly name = 'jobs';
@@ -27,11 +36,20 @@ export class JobSource implements Source {
       name: 'job_list',
       description: 'List your background jobs.',
       effect: 'read',
-      run: (_, { caller }) =>
-        [...this.#jobs.values()]
+      dataSchema: jobData.schema,
+      run: (_, { caller, wantsData }) => {
+        const jobs = [...this.#jobs.values()]
           .filter((job) => job.owner === caller.name)
-          .map((job) => `${job.id} ${job.request.tool}: ${job.state}`)
-          .join('\n') || 'No jobs',
+          .map(({ id, request: { tool }, state, outcome }) => ({
+            id,
+            tool,
+            state,
+            isRunning: !outcome,
+            hasFailed: outcome?.isError === true,
+          }));
+        if (wantsData) return jobData.output({ jobs });
+        return jobs.map(({ id, tool, state }) => `${id} ${tool}: ${state}`).join('\n') || 'No jobs';
+      },
     }),
     defineTool({
       name: 'job_output',

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { SearchSettings } from '../../config/settings.js';
+import { defineData } from '../../core/data.js';
 import { defineTool } from '../../core/define-tool.js';
 import { ToolError } from '../../core/errors.js';
 import type { Source } from '../../core/source.js';
@@ -17,6 +18,13 @@ const TIMEOUT_MS = 30_000;
 const MAX_QUERY_CHARS = 2000;
 const MAX_RESULTS = 10;
 
+const searchData = defineData(() =>
+  z.object({
+    results: z.array(z.object({ rank: z.number(), title: z.string(), url: z.string(), snippet: z.string() })),
+    total: z.number(),
+  }),
+);
+
 export function webSource(settings: SearchSettings, services: Services): Source {
   const provider = PROVIDERS[settings.provider];
   const webSearch = defineTool({
@@ -30,11 +38,12 @@ export function webSource(settings: SearchSettings, services: Services): Source 
       num: z.int().min(1).max(MAX_RESULTS).default(MAX_RESULTS).describe('How many results.'),
       start: z.int().min(1).default(1).describe('The rank of the first result: 11 continues after the first ten.'),
     }),
-    async run(search, { signal }) {
-      return format(
-        await find(provider, search, settings, askerFor(provider, settings, signal, services)),
-        search.start,
-      );
+    dataSchema: searchData.schema,
+    async run(search, { signal, wantsData }) {
+      const found = await find(provider, search, settings, askerFor(provider, settings, signal, services));
+      if (!wantsData) return format(found, search.start);
+      const results = found.hits.map((hit, index) => ({ rank: search.start + index, ...hit }));
+      return searchData.output({ results, total: found.total ?? results.length }, found.note);
     },
   });
   const description = 'Another name for web_search.';

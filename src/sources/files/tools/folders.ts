@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { defineTool } from '../../../core/define-tool.js';
 import { entriesOf, makeFolder, printable } from '../disk/folder.js';
 import { remove } from '../disk/remove.js';
+import { listingData, rootsData, typeOf } from './data.js';
 import { definePathTool, listable, path, pathInput } from './path-tool.js';
 
 export const createDirectory = definePathTool({
@@ -23,11 +24,13 @@ export const listDirectory = definePathTool({
   effect: 'read',
   access: 'read',
   input: pathInput,
+  dataSchema: listingData.schema,
   async run(real, _, call) {
     const { entries, notes } = await listable(await entriesOf(real), real, call);
+    const data = { entries: entries.map((entry) => ({ name: entry.name, type: typeOf(entry.isDirectory()) })) };
+    if (call.wantsData) return listingData.output(data, ...notes);
     const lines = entries.map((entry) => `${entry.isDirectory() ? '[DIR]' : '[FILE]'} ${printable(entry.name)}`);
-    const data = entries.map((entry) => ({ name: entry.name, type: entry.isDirectory() ? 'directory' : 'file' }));
-    return { parts: [[...lines, ...notes].join('\n')], data: { entries: data } };
+    return { parts: [[...lines, ...notes].join('\n')], data };
   },
 });
 
@@ -47,8 +50,11 @@ export const listAllowedDirectories = defineTool({
   name: 'list_allowed_directories',
   description: 'List the folders that tools may use. Relative paths start at the first.',
   effect: 'read',
+  dataSchema: rootsData.schema,
   async run(_, context) {
     const { folders } = await context.roots();
+    if (context.wantsData)
+      return rootsData.output({ directories: folders.map(({ path, readOnly }) => ({ path, isReadOnly: readOnly })) });
     const readOnly = folders.filter((root) => root.readOnly).map((root) => root.path);
     const lines = ['Allowed directories:', ...folders.map((root) => root.path)];
     return (readOnly.length > 0 ? [...lines, '', 'Of these, read-only:', ...readOnly] : lines).join('\n');

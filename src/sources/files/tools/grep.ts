@@ -10,13 +10,13 @@ import { lineReader } from '../../../system/line-reader.js';
 import { mountsWithin } from '../../../system/paths/mounts.js';
 import { PathProblem } from '../../../system/paths/path-problem.js';
 import { isWithin } from '../../../system/paths/real-path.js';
-import { type Spool, spooling } from '../../../system/spool.js';
-import { printable } from '../disk/folder.js';
+import { spooling } from '../../../system/spool.js';
 import { atAnyDepth, glob, globTest, MAX_GLOBS } from '../globs.js';
+import { grepData } from './data.js';
+import { type Layout, type Matches, MatchesAsData, MatchesAsText } from './grep-matches.js';
 import { definePathTool, path } from './path-tool.js';
 
 const TIMEOUT_MS = 120_000;
-const LINE_CHARS = 2000;
 /** ripgrep lists every match in a line, which takes some 50 bytes each. */
 const USUAL_EVENT_BYTES = 4 << 20;
 /** With one match, an event holds its line twice at most. */
@@ -24,14 +24,6 @@ const MAX_EVENT_BYTES = 128 << 20;
 const STDERR_CHARS = 2000;
 /** The exit code for a bad pattern, and for files that could not be read. */
 const FAILED = 2;
-
-/** ripgrep prints text that is not UTF-8 as Base64. */
-type RipgrepText = { text?: string; bytes?: string };
-
-interface RipgrepEvent {
-  type: 'begin' | 'match' | 'context' | 'end' | 'summary';
-  data: { path: RipgrepText; lines: RipgrepText; line_number: number; submatches: { start: number }[] };
-}
 
 export const grepFiles = definePathTool({
   name: 'grep_files',
@@ -50,6 +42,7 @@ export const grepFiles = definePathTool({
     relativePaths: z.boolean().optional().describe('Show paths from path, not absolute'),
     encoding: z.string().optional(),
   }),
+  dataSchema: grepData.schema,
   async run(real, { pattern, literal, ignoreCase, context, globs, namesOnly, relativePaths, encoding }, call) {
     const stats = await stat(real);
     if (!stats.isDirectory() && !stats.isFile()) throw new PathProblem('is neither a folder nor a regular file.');
@@ -67,7 +60,7 @@ export const grepFiles = definePathTool({
     const top = stats.isFile() ? dirname(real) : real;
     const layout: Layout = {
       isWanted: fileFilter(top, globs, roots),
-      nameOf: (file) => printable(relativePaths ? relative(top, file) : file),
+      nameOf: (file) => (relativePaths ? relative(top, file) : file),
       hasContext: context > 0,
       namesOnly: namesOnly === true,
       notes: [
@@ -76,10 +69,12 @@ export const grepFiles = definePathTool({
         ...(roots.hiddenFiles?.wereSeenIn(real) ? ['Files that are hidden from tools were not searched.'] : []),
       ],
     };
-    const searchFor = (patternArgs: string[], maxBytes: number) =>
-      spooling((output) =>
-        search([...args, ...patternArgs, '--', real], new Matches(output, layout), maxBytes, call.signal),
-      );
+    const searchFor = (patternArgs: string[], maxBytes: number) => {
+      const fill = (matches: Matches) => search([...args, ...patternArgs, '--', real], matches, maxBytes, call.signal);
+      return call.wantsData
+        ? fill(new MatchesAsData(layout))
+        : spooling((output) => fill(new MatchesAsText(output, layout)));
+    };
     try {
       return await searchFor([...(literal ? ['--fixed-strings'] : []), `--regexp=${pattern}`], USUAL_EVENT_BYTES);
     } catch (error) {
@@ -148,68 +143,5 @@ async function search(args: string[], matches: Matches, maxBytes: number, signal
   if (exit.code === FAILED && !matches.isComplete)
     throw new ToolError(`${stderr.trim()}\nFix the pattern, or pass literal: true.`, 'invalid');
   if (exit.code === FAILED) matches.notes.add(`Not everything could be searched: ${stderr.trim()}`);
-  const notes = [...matches.notes].map((note) => `\n[${note}]`);
-  return { parts: [matches.output.length > 0 ? matches.output : 'No matches found', ...notes] };
-}
-
-interface Layout {
-  isWanted(file: string): boolean;
-  nameOf(file: string): string;
-  hasContext: boolean;
-  namesOnly: boolean;
-  notes: readonly string[];
-}
-
-/** Writes ripgrep's events as grep would print them. */
-class Matches {
-  readonly notes: Set<string>;
-  isComplete = false;
-  #file: string | undefined;
-  #nextLine = 0;
-
-  constructor(
-    readonly output: Spool,
-    private readonly layout: Layout,
-  ) {
-    this.notes = new Set(layout.notes);
-  }
-
-  addOverlong(): void {
-    if (this.#file !== undefined && !this.layout.namesOnly)
-      this.#write('\n', `${this.#file}: [a line too long to show]`);
-  }
-
-  /** Returns false once the output is full. */
-  add({ type, data }: RipgrepEvent): boolean {
-    if (type === 'summary') this.isComplete = true;
-    if (type === 'begin') {
-      const file = data.path.text ?? Buffer.from(data.path.bytes ?? '', 'base64').toString();
-      this.#file = this.layout.isWanted(file) ? this.layout.nameOf(this.#decode(data.path)) : undefined;
-      this.#nextLine = 0;
-    }
-    if (this.#file !== undefined && this.layout.namesOnly) return type !== 'begin' || this.#write('\n', this.#file);
-    if (this.#file === undefined || (type !== 'match' && type !== 'context')) return true;
-    const gap = this.layout.hasContext && data.line_number !== this.#nextLine ? '\n--\n' : '\n';
-    const mark = type === 'match' ? ':' : '-';
-    const text = excerpt(this.#decode(data.lines).replace(/\r?\n$/, ''), data.submatches[0]?.start ?? 0);
-    this.#nextLine = data.line_number + 1;
-    return this.#write(gap, [this.#file, data.line_number, text].join(mark));
-  }
-
-  #write(gap: string, row: string): boolean {
-    return this.output.write(this.output.length > 0 ? gap + row : row);
-  }
-
-  #decode({ text, bytes = '' }: RipgrepText): string {
-    if (text === undefined)
-      this.notes.add('Bytes that are not valid UTF-8 are shown as \uFFFD. Pass encoding to read them.');
-    return text ?? Buffer.from(bytes, 'base64').toString();
-  }
-}
-
-function excerpt(line: string, matchByte: number): string {
-  if (line.length <= LINE_CHARS) return line;
-  const start = Math.max(0, Buffer.from(line).toString('utf8', 0, matchByte).length - LINE_CHARS / 2);
-  const part = line.slice(start, start + LINE_CHARS).replace(/\p{Surrogate}/gu, '');
-  return `${part} [characters ${start + 1} to ${start + part.length} of ${line.length}]`;
+  return matches.result();
 }

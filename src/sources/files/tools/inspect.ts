@@ -6,6 +6,7 @@ import * as z from 'zod';
 import { printable, type SizedEntry, sizedEntriesOf } from '../disk/folder.js';
 import { type OpenFile, readWhole, withFileAt } from '../disk/open-file.js';
 import { atEntry } from '../disk/pin.js';
+import { infoData, sizedListingData, typeOf } from './data.js';
 import { definePathTool, listable, path, pathInput } from './path-tool.js';
 
 const MAX_MEDIA_BYTES = 32 << 20;
@@ -49,7 +50,8 @@ export const getFileInfo = definePathTool({
   effect: 'read',
   access: 'read',
   input: pathInput,
-  async run(real) {
+  dataSchema: infoData.schema,
+  async run(real, _, { wantsData }) {
     const stats = await atEntry(real, (entry) => lstat(entry));
     const facts = {
       size: stats.size,
@@ -61,6 +63,15 @@ export const getFileInfo = definePathTool({
       permissions: (stats.mode & 0o777).toString(8).padStart(3, '0'),
       hardLinks: stats.nlink,
     };
+    if (wantsData) {
+      const { created, modified, accessed } = facts;
+      return infoData.output({
+        ...facts,
+        created: created.toJSON(),
+        modified: modified.toJSON(),
+        accessed: accessed.toJSON(),
+      });
+    }
     return Object.entries(facts)
       .map(([name, value]) => `${name}: ${value}`)
       .join('\n');
@@ -73,10 +84,20 @@ export const listDirectoryWithSizes = definePathTool({
   effect: 'read',
   access: 'read',
   input: z.object({ path, sortBy: z.enum(['name', 'size']).default('name') }),
+  dataSchema: sizedListingData.schema,
   async run(real, { sortBy }, call) {
     const { compare } = new Intl.Collator();
     const { entries, notes } = await listable(await sizedEntriesOf(real, call.signal), real, call);
     entries.sort((a, b) => (sortBy === 'size' ? b.size - a.size : compare(a.name, b.name)));
+    if (call.wantsData) {
+      const sized = entries.map(({ name, isFolder, size }) => ({
+        name,
+        type: typeOf(isFolder),
+        size: isFolder ? 0 : size,
+      }));
+      if (sortBy === 'size') sized.sort((a, b) => b.size - a.size);
+      return sizedListingData.output({ entries: sized }, ...notes);
+    }
     const files = entries.filter(({ isFolder }) => !isFolder);
     const rowOf = ({ name, isFolder, size }: SizedEntry): string =>
       `${isFolder ? '[DIR]' : '[FILE]'} ${printable(name).padEnd(30)} ${isFolder ? '' : sizeText(size).padStart(10)}`;

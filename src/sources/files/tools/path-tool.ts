@@ -12,7 +12,7 @@ export const path = z.string();
 export const pathInput = z.object({ path });
 
 /** The call, with a signal that also aborts when the path's mount stops answering. */
-export type PathCall = Pick<CallContext, 'signal' | 'roots' | 'wantsData' | 'parent'>;
+export type PathCall = Pick<CallContext, 'signal' | 'roots' | 'wantsData'>;
 
 /** `real` is the confined path; `args.path` stays as it was typed, for the result. */
 export type PathTask<Args> = (real: string, args: Args, call: PathCall) => Promise<ToolOutput>;
@@ -29,9 +29,8 @@ export function onConfinedPath<Args extends { path?: unknown }>(task: PathTask<A
   return async (args: Args, context: CallContext): Promise<ToolOutput> => {
     try {
       const real = context.path('path');
-      const { wantsData, parent } = context;
       return await watchingMounts([real], context.signal, REMOTE_CALL_MS, (signal) =>
-        task(real, args, { signal, wantsData, parent, roots: () => context.roots() }),
+        task(real, args, { signal, wantsData: context.wantsData, roots: () => context.roots() }),
       );
     } catch (error) {
       throw explain(error, String(args.path));

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { ToolError } from '../../../core/errors.js';
 import { changeFiles } from '../change/change-files.js';
 import { pathsBetween } from '../change/changed-paths.js';
+import { branchData, readBranches } from '../data/refs.js';
 import { defineGitTool, flag, requireArgument, revision } from '../define-git-tool.js';
 import { baseOf } from '../pathspecs.js';
 import type { Repository } from '../repository.js';
@@ -20,10 +21,12 @@ export const branch = defineGitTool({
     contains: revision.optional(),
     not_contains: revision.optional(),
   },
-  async run({ branch_type, contains, not_contains }, repository) {
+  dataSchema: branchData.schema,
+  async run({ branch_type, contains, not_contains }, repository, { wantsData }) {
     const args = ['branch', '--list', ...BRANCH_TYPES[branch_type]];
     if (contains) args.push(`--contains=${contains}`);
     if (not_contains) args.push(`--no-contains=${not_contains}`);
+    if (wantsData) return branchData.output(await readBranches(repository, args));
     return (await repository.capture(args)).withHeading('');
   },
 });

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { ToolError } from '../../../core/errors.js';
 import type { TextOutput } from '../../../core/result.js';
+import { readStatus, statusData } from '../data/status.js';
 import { defineGitTool, files, flag, revision } from '../define-git-tool.js';
 import { PADDING_PATHSPECS } from '../pathspecs.js';
 import type { Repository } from '../repository.js';
@@ -27,8 +28,11 @@ export const status = defineGitTool({
   description: 'Show the branch and the staged, unstaged and untracked files.',
   effect: 'read',
   input: {},
-  async run(_, repository) {
+  dataSchema: statusData.schema,
+  async run(_, repository, { wantsData }) {
     const { pathspecs, note } = await selectShown(repository);
+    if (wantsData)
+      return statusData.output(await readStatus(repository, pathspecs), skippedFiltersNote(repository), note);
     const output = await repository.capture(['status', '--long', '--', ...pathspecs], { cwd: repository.folder });
     return output.withHeading('Repository status:\n', skippedFiltersNote(repository), note);
   },

@@ -2,6 +2,7 @@ import { relative, resolve } from 'node:path';
 import * as z from 'zod';
 import { ToolError } from '../../../core/errors.js';
 import { hiddenError } from '../../../core/roots.js';
+import { blameData, logData, readBlame, readLog, readReflog, reflogData } from '../data/history.js';
 import { timefileStamp } from '../dates.js';
 import { defineGitTool, files, flag, revision, text } from '../define-git-tool.js';
 import { pathFrom, realPathOf } from '../open/disk.js';
@@ -42,10 +43,15 @@ export const log = defineGitTool({
     text: text.optional().describe('In the message'),
     summary: flag.describe('One line a commit'),
   },
-  async run({ max_count, start_timestamp, end_timestamp, range, paths, follow, author, text, summary }, repository) {
+  dataSchema: logData.schema,
+  async run(
+    { max_count, start_timestamp, end_timestamp, range, paths, follow, author, text, summary },
+    repository,
+    { wantsData },
+  ) {
     if (follow && paths?.length !== 1)
       throw new ToolError('To follow a file, give only that file in paths.', 'invalid');
-    const args = ['log', ...(summary ? ONE_LINE : LOG_FORMAT), `--max-count=${max_count}`];
+    const args = [`--max-count=${max_count}`];
     if (author || text) args.push('--fixed-strings', '--regexp-ignore-case');
     if (author) args.push(`--author=${author}`);
     if (text) args.push(`--grep=${text}`);
@@ -54,13 +60,15 @@ export const log = defineGitTool({
     if (follow) args.push('--follow');
     args.push('--end-of-options', ...(range ? [range] : []), '--', ...(await pathspecsOf(repository, paths)));
     try {
-      return (await repository.capture(args, { cwd: repository.folder, env: { TZ: 'UTC' } })).withHeading(
+      if (wantsData) return logData.output(await readLog(repository, args));
+      const command = ['log', ...(summary ? ONE_LINE : LOG_FORMAT), ...args];
+      return (await repository.capture(command, { cwd: repository.folder, env: { TZ: 'UTC' } })).withHeading(
         'Commit history:\n',
       );
     } catch (error) {
       // Git has no exit code of its own for a branch without commits.
       const isUnborn = error instanceof GitError && error.stderr.includes('does not have any commits yet');
-      if (isUnborn) return 'Commit history:\nNo commits yet';
+      if (isUnborn) return wantsData ? logData.output({ commits: [] }) : 'Commit history:\nNo commits yet';
       throw error;
     }
   },
@@ -91,11 +99,12 @@ export const blame = defineGitTool({
   effect: 'read',
   scope: 'either',
   input: { path: text, revision: revision.optional(), start_line: lineNumber, end_line: lineNumber },
-  async run({ path, revision, start_line, end_line }, repository) {
+  dataSchema: blameData.schema,
+  async run({ path, revision, start_line, end_line }, repository, { wantsData }) {
     const { top, folder, roots } = repository;
     requireShownFile(repository, resolve(folder, path));
     await refuseHiddenIgnoreList(repository);
-    const args = ['blame', '--date=short', '--root', ...(repository.overrides.trusted ? [] : ['--no-textconv'])];
+    const args = ['--date=short', '--root', ...(repository.overrides.trusted ? [] : ['--no-textconv'])];
     if (start_line || end_line) args.push(`-L${start_line ?? 1},${end_line ?? ''}`);
     if (revision || repository.bare) args.push(await repository.requireCommit(revision ?? 'HEAD'));
     else {
@@ -103,7 +112,9 @@ export const blame = defineGitTool({
       const real = await roots.confine(path, 'read', folder);
       await refuseSkippedFilters(repository, Buffer.from(`${relative(top, real)}\0`));
     }
-    return (await repository.capture([...args, '--', path], { cwd: folder })).withHeading('');
+    args.push('--', path);
+    if (wantsData) return blameData.output(await readBlame(repository, args));
+    return (await repository.capture(['blame', ...args], { cwd: folder })).withHeading('');
   },
 });
 
@@ -124,10 +135,12 @@ export const reflog = defineGitTool({
   effect: 'read',
   scope: 'history',
   input: { ref: revision.default('HEAD'), max_count: z.int().min(0).max(MAX_COMMITS).default(20) },
-  async run({ ref, max_count }, repository) {
+  dataSchema: reflogData.schema,
+  async run({ ref, max_count }, repository, { wantsData }) {
     await repository.requireCommit(ref);
-    const options = ['--walk-reflogs', '--format=%h %gd: %gs', `--max-count=${max_count}`];
-    const output = await repository.capture(['log', ...options, '--end-of-options', ref, '--']);
+    const options = ['--walk-reflogs', `--max-count=${max_count}`, '--end-of-options', ref, '--'];
+    if (wantsData) return reflogData.output(await readReflog(repository, options));
+    const output = await repository.capture(['log', '--format=%h %gd: %gs', ...options]);
     return output.isEmpty ? `'${ref}' has no reflog` : output.withHeading('');
   },
 });

@@ -1,6 +1,7 @@
 import { isAbsolute } from 'node:path';
 import { ToolError } from '../../../core/errors.js';
 import { effectiveUrl } from '../cloning.js';
+import { readRemotes, remoteData } from '../data/places.js';
 import { defineGitTool, revision } from '../define-git-tool.js';
 import { withoutPasswords } from '../process/run-git.js';
 import { isPath, openLocalRemote, protocolOf, type RemoteEnd, remoteNames } from '../remote-end.js';
@@ -12,8 +13,11 @@ export const remote = defineGitTool({
   effect: 'read',
   scope: 'history',
   input: {},
-  run: async (_, repository) =>
-    withoutPasswords(await repository.git(['remote', '--verbose'])) || 'No remotes configured',
+  dataSchema: remoteData.schema,
+  async run(_, repository, { wantsData }) {
+    if (wantsData) return remoteData.output(await readRemotes(repository));
+    return withoutPasswords(await repository.git(['remote', '--verbose'])) || 'No remotes configured';
+  },
 });
 
 export const remoteAdd = defineGitTool({

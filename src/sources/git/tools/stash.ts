@@ -4,6 +4,7 @@ import { changeFiles, refreshIndex } from '../change/change-files.js';
 import { type GitPath, listPaths, NAME_ONLY, nameOf, pathsBetween } from '../change/changed-paths.js';
 import { refuseOutside, unchangeable } from '../change/permission.js';
 import { conflictedFiles, listConflicts, requireNoOperation } from '../conflicts.js';
+import { readStashes, stashData } from '../data/history.js';
 import { defineGitTool, files, flag, text } from '../define-git-tool.js';
 import { exclusionsOf } from '../pathspecs.js';
 import type { Repository } from '../repository.js';
@@ -44,7 +45,11 @@ export const stashList = defineGitTool({
   description: 'List the stashes, newest first.',
   effect: 'read',
   input: {},
-  run: async (_, repository) => (await repository.git(['stash', 'list', '--format=%gd: %gs'])) || 'No stashes',
+  dataSchema: stashData.schema,
+  async run(_, repository, { wantsData }) {
+    if (wantsData) return stashData.output(await readStashes(repository));
+    return (await repository.git(['stash', 'list', '--format=%gd: %gs'])) || 'No stashes';
+  },
 });
 
 async function pushStash(

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { readTags, tagData } from '../data/refs.js';
 import { defineGitTool, revision, text } from '../define-git-tool.js';
 
 export const tag = defineGitTool({
@@ -27,9 +28,11 @@ export const tagList = defineGitTool({
   effect: 'read',
   scope: 'history',
   input: { pattern: revision.optional().describe('Such as v1.*') },
-  async run({ pattern }, repository) {
-    const options = ['--list', '--sort=-creatordate', '--format=%(refname:lstrip=2) %(subject)'];
-    const output = await repository.capture(['tag', ...options, '--end-of-options', pattern ?? '*']);
+  dataSchema: tagData.schema,
+  async run({ pattern }, repository, { wantsData }) {
+    const options = ['--list', '--sort=-creatordate', '--end-of-options', pattern ?? '*'];
+    if (wantsData) return tagData.output(await readTags(repository, options));
+    const output = await repository.capture(['tag', '--format=%(refname:lstrip=2) %(subject)', ...options]);
     return output.isEmpty ? 'No tags' : output.withHeading('');
   },
 });

@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { ToolError } from '../../../core/errors.js';
 import { type GitPath, listPaths, nameOf, pathsBetween } from '../change/changed-paths.js';
 import { refuseUnwritable } from '../change/permission.js';
+import { readWorktrees, worktreeData } from '../data/places.js';
 import { defineGitTool, revision, text } from '../define-git-tool.js';
 import { checkOutFirst, leftOutNote, protectedFilesOf } from '../first-checkout.js';
 import { hasEntry } from '../open/disk.js';
@@ -41,7 +42,9 @@ export const worktreeList = defineGitTool({
   effect: 'read',
   scope: 'history',
   input: {},
-  run: (_, repository) => repository.git(['worktree', 'list']),
+  dataSchema: worktreeData.schema,
+  run: async (_, repository, { wantsData }) =>
+    wantsData ? worktreeData.output(await readWorktrees(repository)) : repository.git(['worktree', 'list']),
 });
 
 async function addWorktree(
