@@ -158,13 +158,14 @@ export class App {
       this.#opened.get(stateKey) ??
       (await openServices(redis, this.diagnostics, this.workspace.folder, { redisKey, site: this.site }));
     this.#opened.set(stateKey, services);
-    const sources = await this.#sources.sourcesFor(settings, services);
+    const { sources, overrides } = await this.#sources.sourcesFor(settings, services);
     this.#configured = configured;
     this.settings = settings;
     this.services = services;
     return {
       services,
       sources,
+      overrides,
       profiles: profilesIn(place, settings, readOnly),
       projects: activeProjects(settings),
       localProfile,

@@ -7,6 +7,7 @@ import { listWithRest } from '../core/wording.js';
 import { variablesOf } from '../credentials/caller-variables.js';
 import type { Catalog, CatalogEntry } from '../gateway/catalog.js';
 import type { App } from './app.js';
+import { idleOverrides } from './idle-overrides.js';
 import { idleRules } from './idle-rules.js';
 
 /** A rough rule for English and JSON. No tokenizer is the same for all models. */
@@ -61,6 +62,7 @@ export async function reportOn({ gateway, services, settings }: App, caller: Cal
       .then(() => undefined, messageOf));
   if (rootsProblem) report.notes.push(`From this folder: ${rootsProblem}`);
   report.notes.push(...idleRules(gateway, caller, profilesForElsewhere(settings)));
+  report.notes.push(...idleOverrides(gateway, caller));
   report.notes.push(...unboundByHiding(settings));
   report.notes.push(...lackingVariables(settings));
   const redisProblem = await services.state.cluster?.problem();

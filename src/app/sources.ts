@@ -1,7 +1,10 @@
 import { isForEachCaller, type Settings } from '../config/settings.js';
+import { stringifyExact } from '../core/exact-json.js';
+import type { Overrides } from '../core/override.js';
 import type { Source } from '../core/source.js';
 import type { Tool } from '../core/tool.js';
 import { CallerVariables } from '../credentials/caller-variables.js';
+import type { GatewayConfig } from '../gateway/config.js';
 import type { ProgramLimiter } from '../sources/command/limiter.js';
 import type { Services } from '../system/services.js';
 
@@ -17,12 +20,15 @@ export class SourceFactory {
   constructor(private readonly libraryTools: readonly Tool[]) {}
 
   /** The sources that the settings turn on, built-in ones first. The code of the others is not loaded. */
-  async sourcesFor(settings: Settings, services: Services): Promise<Source[]> {
+  async sourcesFor(settings: Settings, services: Services): Promise<Pick<GatewayConfig, 'sources' | 'overrides'>> {
     const { roots, git, files, echo, search, commands, servers, unusable, redis } = settings;
     const sources = new Map<string, Source>();
-    const add = async (identity: unknown, make: () => Source | Promise<Source>): Promise<void> => {
-      const key = JSON.stringify(identity);
-      sources.set(key, this.#running.get(key) ?? (await make()));
+    const overridesBySource = new Map<Source, Overrides>();
+    const add = async (identity: unknown, make: () => Source | Promise<Source>, overrides?: Overrides) => {
+      const key = stringifyExact(identity);
+      const source = this.#running.get(key) ?? (await make());
+      sources.set(key, source);
+      if (overrides) overridesBySource.set(source, overrides);
     };
     const hasRoots = roots.length > 0;
 
@@ -49,19 +55,20 @@ export class SourceFactory {
         secretFiles: settings.secretFiles,
       };
       for (const command of commands)
-        await add({ command, shared }, () => commandSource(command, { ...shared, ...runners }));
+        await add({ command, shared }, () => commandSource(command, { ...shared, ...runners }), command.overrides);
     }
-    for (const server of servers) {
-      await add({ server, redis, redisKey: settings.redisKey }, async () =>
+    // The gateway applies overrides, so a server is the same source when only they change.
+    for (const { overrides, ...server } of servers) {
+      const make = async (): Promise<Source> =>
         isForEachCaller(server)
           ? (await import('../sources/upstream/callers/source.js')).callersSource(server, services, this.#variables)
-          : (await import('../sources/upstream/source.js')).upstreamSource(server, services),
-      );
+          : (await import('../sources/upstream/source.js')).upstreamSource(server, services);
+      await add({ server, redis, redisKey: settings.redisKey }, make, overrides);
     }
     for (const entry of unusable) await add({ entry }, () => unusableSource(entry, services));
     this.#running = sources;
     this.#variables.update(settings.callers);
-    return [...sources.values()];
+    return { sources: [...sources.values()], overrides: overridesBySource };
   }
 }
 

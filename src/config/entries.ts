@@ -5,6 +5,7 @@ import type { Logger } from '../core/logger.js';
 import { absolutePath } from '../system/paths/folders.js';
 import { readEnvFile } from './env-file.js';
 import { programVariables } from './inherited-variables.js';
+import { overridesOf } from './overrides.js';
 import { hasAuthorization, remoteTransport } from './remote.js';
 import type { CheckedConfig, CommandEntry, ServerEntry } from './schema.js';
 import {
@@ -55,6 +56,7 @@ export function commandSettings(
     timeoutMs: entry.timeoutMs,
     cwdArgument: entry.cwdArgument ?? entry.cwd === undefined,
     sandbox: sandboxOf(entry, base),
+    ...(entry.overrides && { overrides: overridesOf(entry.overrides) }),
   };
 }
 
@@ -84,6 +86,7 @@ export function serverSettings(name: string, written: ServerEntry, context: Entr
     trustHints: entry.trustHints ?? SERVER_DEFAULTS.trustHints,
     includeTools: entry.includeTools ?? entry.enabledTools,
     excludeTools: [...(entry.excludeTools ?? []), ...(entry.disabledTools ?? [])],
+    ...(entry.overrides && { overrides: overridesOf(entry.overrides) }),
     pin: entry.pin ?? SERVER_DEFAULTS.pin,
     lazy: entry.lazy ?? SERVER_DEFAULTS.lazy,
     isolate: entry.isolate ?? SERVER_DEFAULTS.isolate,

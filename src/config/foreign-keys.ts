@@ -7,6 +7,7 @@ import { nearest } from '../core/nearest.js';
 import { listWithRest } from '../core/wording.js';
 import { type ConfigProblem, type Document, describeProblem, type KeyPath, spellPath } from './document.js';
 import { hasForeignProjects } from './foreign-projects.js';
+import { areForeignOverrides } from './overrides.js';
 import { isReserved, type Level, refusalOf } from './reserved-keys.js';
 import { configSchema, serverSchema, upstreamOAuthSchema } from './schema.js';
 import { NOTES, siftTools } from './tools-file-keys.js';
@@ -25,6 +26,7 @@ const LATER_KEYS = new Set([
   'exactScope',
   'resource',
   'parameters',
+  'overrides',
 ]);
 /** Gemini CLI's lists of the servers to start and to leave out, which `withServerLists` applies. */
 const SERVER_LISTS = new Set(['allowMCPServers', 'excludeMCPServers']);
@@ -78,8 +80,16 @@ export function siftKeys(document: Document): Sifted {
     return others;
   };
 
+  const withoutForeignOverrides: SiftEntry = (entry, path) => {
+    const { overrides, ...others } = entry;
+    if (!areForeignOverrides(overrides)) return entry;
+    const message = 'ignored. Expected an object by tool, such as {"create_issue": {"name": "file_bug"}}.';
+    misfits.push({ path: [...path, 'overrides'], message });
+    return others;
+  };
+
   const siftServer: SiftEntry = (entry, path) => ({
-    ...sift(withoutMisfits(entry, path), path, 'entry', Object.keys(serverSchema.shape)),
+    ...sift(withoutMisfits(withoutForeignOverrides(entry, path), path), path, 'entry', Object.keys(serverSchema.shape)),
     ...(isJsonObject(entry.oauth) && {
       oauth: sift(entry.oauth, [...path, 'oauth'], 'entry', Object.keys(upstreamOAuthSchema.shape)),
     }),

@@ -1,6 +1,7 @@
 // toolpier's own config format. Editors show these descriptions, through the JSON Schema made from it.
 
 import * as z from 'zod';
+import { overridesSchema } from './overrides.js';
 import { policyShape, rootSchema } from './policy-schema.js';
 import { commandToolsSchema } from './tools-file.js';
 import {
@@ -96,6 +97,7 @@ const commandSchema = z.strictObject({
     .optional()
     .describe('Let a call choose its working folder inside the roots. By default, unless cwd is set.'),
   sandbox: switchOr(sandboxSchema).describe('Run the program with only the roots writable, and no network.'),
+  overrides: overridesSchema,
   enabled: z.boolean().optional().describe('false leaves the command out.'),
 });
 
@@ -177,6 +179,7 @@ export const serverSchema = z
     excludeTools: listOf(text).optional().describe("The server's tools to leave out, by its own names."),
     enabledTools: listOf(text).optional().describe("Other clients' spelling of includeTools."),
     disabledTools: listOf(text).optional().describe("Other clients' spelling of excludeTools."),
+    overrides: overridesSchema,
     pin: z.boolean().optional().describe('Withhold a changed or new tool until "toolpier trust" has accepted it.'),
     trustHints: z.boolean().optional().describe('Believe the server when it says that a tool only reads.'),
     lazy: z

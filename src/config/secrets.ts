@@ -1,6 +1,7 @@
 // Decides which configured values are secrets. Hiding a plain value would garble every message that contains it.
 import { existsSync } from 'node:fs';
 import { unescape as percentDecode } from 'node:querystring';
+import { isJsonObject } from '../core/json.js';
 import type { Redactor } from '../system/redactor.js';
 import type { Settings } from './settings.js';
 
@@ -47,6 +48,8 @@ export function declareSecrets(settings: Settings, redactor: Redactor): void {
     declareVariables(env, redactor);
     declareInherited(inheritedEnv, redactor);
   }
+  for (const { overrides = {} } of [...servers, ...commands])
+    for (const override of Object.values(overrides)) declareFixed('arguments', override.arguments, redactor);
   for (const { name, token } of clients) redactor.add(token, `clients.${name}.token`);
   if (search?.apiKey) redactor.add(search.apiKey, 'search.apiKey');
   if (search?.url) declareUrl('search.url', search.url, redactor);
@@ -64,6 +67,15 @@ export function declareVariables(variables: Record<string, string | undefined>, 
     if (isUrl(value)) declareUrl(name, value, redactor);
     if (isSecretVariable(name, value)) redactor.add(value, name);
   }
+}
+
+/** Most fixed arguments are ids and plain text, so here it takes a telling name. */
+function declareFixed(name: string, value: unknown, redactor: Redactor): void {
+  if (Array.isArray(value)) for (const item of value) declareFixed(name, item, redactor);
+  if (isJsonObject(value)) for (const [key, inner] of Object.entries(value)) declareFixed(key, inner, redactor);
+  if (typeof value !== 'string') return;
+  if (isSecretName(name)) redactor.add(value, name);
+  if (isUrl(value)) declareUrl(name, value, redactor);
 }
 
 /** A value from a file or the keychain is a secret whatever it looks like. A log shows it a line at a time. */

@@ -1,6 +1,7 @@
 // What every config format is read into: variables filled in, paths absolute, defaults applied.
 import { join } from 'node:path';
 import type { Logger } from '../core/logger.js';
+import type { Overrides } from '../core/override.js';
 import type { SendHttp } from '../system/http-client.js';
 import { stateFolder } from '../system/paths/folders.js';
 import type { SandboxGrants } from '../system/sandbox/bubblewrap.js';
@@ -174,6 +175,7 @@ export interface CommandSettings extends ProgramVariables {
   /** Whether a call may choose its working folder, inside the roots. */
   cwdArgument: boolean;
   sandbox: SandboxSettings | undefined;
+  overrides?: Overrides | undefined;
 }
 
 export interface SandboxSettings extends SandboxGrants {
@@ -207,6 +209,7 @@ export interface ServerSettings {
   /** These two use the server's own names. By default every tool is included. */
   includeTools?: string[] | undefined;
   excludeTools?: string[] | undefined;
+  overrides?: Overrides | undefined;
   /** Listed from the stored catalog, started by its first call, and stopped after `idleMs` unused. */
   lazy: boolean;
   /** Each client gets a connection of its own, up to `maxInstances`, each ended after `idleMs` unused. */

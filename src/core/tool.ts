@@ -36,6 +36,18 @@ export interface ToolTraits {
   readonly yieldsName?: boolean;
 }
 
+/** How the config changes one tool of a source. */
+export interface Override {
+  /** In place of the source's own name. The prefix goes before it. */
+  readonly name?: string | undefined;
+  readonly description?: string | undefined;
+  readonly effect?: Effect | undefined;
+  /** Fixed values, which a call cannot change. */
+  readonly arguments?: JsonObject | undefined;
+  /** The dotted paths to keep of a JSON result. */
+  readonly fields?: readonly string[] | undefined;
+}
+
 export interface Tool extends ToolTraits {
   readonly inputSchema: JsonObject;
   /** Where it is listed, by default everywhere. It can be called through any interface. */
@@ -48,6 +60,8 @@ export interface Tool extends ToolTraits {
   readonly keepsSchemas?: boolean;
   /** Why it is neither listed nor run for now, and the fix. */
   readonly withheld?: string | undefined;
+  /** Set by the gateway, once it has applied it. `wholeSchema` still has the fixed arguments. */
+  readonly override?: Override & { readonly wholeSchema: JsonObject | undefined };
   /** Returns the arguments with their defaults, or throws an `invalid` ToolError. */
   validate(args: JsonObject): JsonObject | Promise<JsonObject>;
   /** Must end soon after `context.signal` aborts. */

@@ -71,7 +71,8 @@ class CallerOffer implements Offer {
 
   get catalog(): Catalog {
     const common = this.common.catalog;
-    if (this.#tools?.common !== common) this.#tools = { common, own: new Catalog(this.all, this.#owners('tools')) };
+    if (this.#tools?.common !== common)
+      this.#tools = { common, own: new Catalog(this.all, this.#owners('tools'), common.overrides) };
     return this.#tools.own;
   }
 

@@ -1,9 +1,11 @@
 import type { ToolDefinition } from '../core/endpoint.js';
+import { type Overrides, overrideOf } from '../core/override.js';
 import type { Source } from '../core/source.js';
 import type { Tool } from '../core/tool.js';
 import { withPages } from '../mcp/extensions/apps.js';
 import { NameOwners, type Owners } from './name-owners.js';
 import { carriesPrefix, configuredName, portableCharacters, portableName, withDigest } from './names.js';
+import { type OverridesBySource, overriddenTool } from './overrides/overridden-tool.js';
 import { publicUri, taggedPageUri } from './resources/uris.js';
 import { definitionOf } from './tool-definition.js';
 
@@ -14,7 +16,7 @@ export interface CatalogEntry {
   readonly tool: Tool;
   readonly source: Source;
   readonly definition: ToolDefinition;
-  /** Every name of the tool and of its aliases. A rule on one binds them all. */
+  /** Every name of the tool and of its aliases, also from before an override. A rule on one binds them all. */
   readonly names: string[];
 }
 
@@ -29,9 +31,15 @@ export class Catalog {
 
   readonly #names: NameOwners;
 
-  constructor(sources: readonly Source[], served: Owners) {
+  constructor(
+    sources: readonly Source[],
+    served: Owners,
+    readonly overrides: OverridesBySource = new Map(),
+  ) {
     this.#names = new NameOwners(served);
-    const offers = sources.flatMap((source) => withoutTwins(source).map((tool) => ({ tool, source })));
+    const offers = sources.flatMap((source) =>
+      toolsOf(source, overrides.get(source.origin ?? source)).map((tool) => ({ tool, source })),
+    );
     for (const { tool, source } of offers) if (!isSpareName(tool) && !tool.yieldsName) this.#add(tool, source);
     for (const { tool, source } of offers) if (tool.yieldsName) this.#addIfFree(tool, source);
     for (const { tool, source } of offers) if (isSpareName(tool)) this.#addSpare(tool, source);
@@ -68,9 +76,10 @@ export class Catalog {
     }
     const name = withDigest(entry.name, `${source.name}/${tool.name}`);
     const fate = this.get(name) ? 'is left out' : `is served as ${name}`;
+    const fix = tool.override?.name ? 'Give it another "name" in "overrides".' : 'Give one of them another "prefix".';
     this.#report(
       source,
-      `name collision: ${entry.name} is a tool of "${holder}", so ${tool.name} of "${source.name}" ${fate}. Give one of them another "prefix".`,
+      `name collision: ${entry.name} is a tool of "${holder}", so ${tool.name} of "${source.name}" ${fate}. ${fix}`,
     );
     if (!this.get(name))
       this.#enter({
@@ -129,16 +138,35 @@ function addTo<Item>(lists: Map<Source, Item[]>, source: Source, item: Item): vo
 }
 
 export function entryFor(tool: Tool, source: Source): CatalogEntry {
-  const restName = configuredName(tool.name, source.prefix);
-  const name = portableName(restName, source.prefix);
+  const spellings = spellingsOf(tool.override?.name ?? tool.name, source);
+  const [name, restName] = spellings;
+  const oldNames = tool.override?.name ? spellingsOf(tool.name, source) : [];
   return {
     name,
     restName,
     tool,
     source,
     definition: definitionOf(tool, name),
-    names: [...new Set([name, restName, portableCharacters(restName)])],
+    names: [...new Set([...spellings, ...oldNames])],
   };
+}
+
+function spellingsOf(unprefixed: string, { prefix }: Source): [name: string, restName: string, uncut: string] {
+  const restName = configuredName(unprefixed, prefix);
+  return [portableName(restName, prefix), restName, portableCharacters(restName)];
+}
+
+/** A tool that is renamed to the name of another comes last, so that the other's calls never reach it. */
+function toolsOf(source: Source, overrides: Overrides | undefined): readonly Tool[] {
+  if (!overrides) return withoutTwins(source);
+  const tools = withoutTwins(source).map((tool) => {
+    const override = overrideOf(tool.name, overrides);
+    return override ? overriddenTool(tool, override) : tool;
+  });
+  const nameOf = (tool: Tool): string => spellingsOf(tool.override?.name ?? tool.name, source)[0];
+  const taken = new Set(tools.filter(({ override }) => !override?.name).map(nameOf));
+  const clashes = (tool: Tool): boolean => tool.override?.name !== undefined && taken.has(nameOf(tool));
+  return [...tools.filter((tool) => !clashes(tool)), ...tools.filter(clashes)];
 }
 
 /** An alias that MCP does not list takes only a name that no listed tool wants. */

@@ -5,6 +5,7 @@ import { ToolError } from '../core/errors.js';
 import type { Roots } from '../core/roots.js';
 import type { Source } from '../core/source.js';
 import type { Services } from '../system/services.js';
+import type { OverridesBySource } from './overrides/overridden-tool.js';
 import type { Profile } from './policy/profile.js';
 
 /** The projects that apply. */
@@ -18,6 +19,7 @@ export interface ActiveProjects {
 export interface GatewayConfig {
   services: Services;
   sources: readonly Source[];
+  overrides?: OverridesBySource | undefined;
   profiles: ReadonlyMap<string, Profile>;
   /** The profile of callers that show no credential. */
   localProfile: string;

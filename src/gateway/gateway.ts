@@ -71,7 +71,7 @@ export class Gateway implements Endpoint {
     this.#recorder.audit.configure(config.audit);
     this.#sources.join(config.services.state.cluster);
     const sources = [this.#ownSource, ...config.sources];
-    this.#sources.replace(sources, config.startupWaitMs, (source) => this.#running.drain(source));
+    this.#sources.replace(sources, config.startupWaitMs, (source) => this.#running.drain(source), config.overrides);
   }
 
   openCall(caller: Caller, options: CallOptions = {}): OpenCall {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Principal } from '../core/caller.js';
 import { waitAtMost } from '../core/cancellation.js';
 import type { ClientSession } from '../core/client.js';
@@ -10,6 +11,7 @@ import { CallerCatalogs, type Offer } from './caller-catalogs.js';
 import { Catalog, type CatalogEntry, entryFor } from './catalog.js';
 import type { Owners } from './name-owners.js';
 import { couldBelongTo } from './names.js';
+import type { OverridesBySource } from './overrides/overridden-tool.js';
 import { type PromptCatalog, type PromptEntry, promptCatalog } from './prompt-catalog.js';
 
 /** How soon a changed catalog is built even if nobody reads it, so that its collisions are logged. */
@@ -41,6 +43,7 @@ export class SourceManager implements Offer {
   /** Who had each name when a caller last saw it. */
   readonly #served: Record<'tools' | 'prompts', Owners> = { tools: new Map(), prompts: new Map() };
   #catalog = new Catalog([], new Map());
+  #overrides: OverridesBySource = new Map();
   #prompts: PromptCatalog | undefined;
   /** Set while the catalog is out of date. */
   #rebuild: NodeJS.Timeout | undefined;
@@ -187,10 +190,19 @@ export class SourceManager implements Offer {
   }
 
   /** A source that is left out is closed once `drained` settles for it. */
-  replace(sources: readonly Source[], startupWaitMs: number, drained: (source: Source) => Promise<void>): void {
+  replace(
+    sources: readonly Source[],
+    startupWaitMs: number,
+    drained: (source: Source) => Promise<void>,
+    overrides: OverridesBySource = new Map(),
+  ): void {
     const gone = this.all.filter((source) => !sources.includes(source));
     if (sources.some((source) => !this.all.includes(source))) this.#firstListWait = undefined;
+    const overridden = sources.filter(
+      (source) => this.all.includes(source) && !isDeepStrictEqual(this.#overrides.get(source), overrides.get(source)),
+    );
     this.all = sources;
+    this.#overrides = overrides;
     this.#callers = new CallerCatalogs(this, this.#served, this.log, this.#offersWith);
     this.#startupWaitMs = startupWaitMs;
     this.#changed('tools');
@@ -199,6 +211,7 @@ export class SourceManager implements Offer {
       this.#changed('prompts');
       this.#changed('resources');
     }
+    for (const source of overridden) void this.#releaseNames(source);
     for (const source of gone) {
       void this.#releaseNames(source);
       void this.#retire(source, drained(source));
@@ -334,7 +347,7 @@ export class SourceManager implements Offer {
     clearTimeout(this.#rebuild);
     this.#rebuild = undefined;
     const reported = new Set([...this.#catalog.problems.values()].flat());
-    this.#catalog = new Catalog(this.all, this.#served.tools);
+    this.#catalog = new Catalog(this.all, this.#served.tools, this.#overrides);
     for (const problem of [...this.#catalog.problems.values()].flat())
       if (!reported.has(problem)) this.log.warn(problem);
   }

@@ -18,6 +18,7 @@ const FORM = {
 /** Returns once a person has approved this very call, and says how. Otherwise throws a `denied` ToolError. */
 export async function approve(target: Target, rule: string, call: Call, config: GatewayConfig): Promise<string> {
   const { name, source, operation } = target;
+  const args = { ...target.arguments, ...target.entry?.tool.override?.arguments };
   const { caller, client, signal } = call;
   const { services, configFile, audit } = config;
   const { cluster } = services.state;
@@ -28,9 +29,9 @@ export async function approve(target: Target, rule: string, call: Call, config: 
 
   const paths = [...(call.confinedPaths?.values() ?? [])].flat();
   const where = paths.length > 0 ? `\nOn: ${visibleJson(paths).replace(/\n */g, '')}` : '';
-  const details = services.redactor.redactByName(visibleJson(target.arguments) + where);
+  const details = services.redactor.redactByName(visibleJson(args) + where);
   if (client && showsForms(client) && details.length <= SHOWN_CHARS) {
-    const message = question(name, target.arguments, where, (text) => services.redactor.redactByName(text));
+    const message = question(name, args, where, (text) => services.redactor.redactByName(text));
     const response = await client
       .requestInput('elicitation/create', { message, requestedSchema: FORM })
       .catch(() => signal.throwIfAborted());
@@ -42,14 +43,7 @@ export async function approve(target: Target, rule: string, call: Call, config: 
 
   // Every stdio client is "local", so on one machine the config and the folder tell them apart.
   const scope = [...(cluster ? [] : [configFile, caller.workspace.folder]), ...(config.projects?.folders ?? [])];
-  const digest = digestOf([
-    scope,
-    caller.name,
-    source.name,
-    operation.aliasOf ?? operation.name,
-    target.arguments,
-    paths,
-  ]);
+  const digest = digestOf([scope, caller.name, source.name, operation.aliasOf ?? operation.name, args, paths]);
   // With Redis the person may be on another machine, where only the config names the audit log.
   const request = { caller: caller.name, tool: name, details, digest, audit: cluster ? undefined : (audit ?? null) };
   const approval = await new Approvals(services.state)

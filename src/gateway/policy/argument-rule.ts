@@ -87,8 +87,13 @@ export class ArgumentRule {
   }
 }
 
-export function argumentNamesOf({ definition }: CatalogEntry): string[] {
-  const { properties } = definition.inputSchema;
+/** A rule sees fixed arguments too, which the listed schema lacks. */
+export function judgedSchemaOf({ tool, definition }: CatalogEntry): JsonObject {
+  return tool.override?.wholeSchema ?? definition.inputSchema;
+}
+
+export function argumentNamesOf(entry: CatalogEntry): string[] {
+  const { properties } = judgedSchemaOf(entry);
   return isJsonObject(properties) ? Object.keys(properties) : [];
 }
 

@@ -4,7 +4,7 @@ import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { boundedTester } from '../../system/bounded-match.js';
 import { type ArgumentSchema, compileArgumentSchema } from '../../system/json-schema.js';
 import type { CatalogEntry } from '../catalog.js';
-import { type ArgumentRule, argumentNamesOf } from './argument-rule.js';
+import { type ArgumentRule, argumentNamesOf, judgedSchemaOf } from './argument-rule.js';
 import { isOwnPath, realPathsOf } from './own-paths.js';
 import type { Decision, Profile } from './profile.js';
 import { type CheckedCall, pathReadings, type Readings, valueReadings } from './readings.js';
@@ -101,7 +101,7 @@ function schemaOf(name: string, entry: CatalogEntry): ArgumentSchema {
   const schemas = schemasByTool.get(entry) ?? new Map<string, ArgumentSchema>();
   schemasByTool.set(entry, schemas);
   try {
-    const schema = schemas.get(name) ?? compileArgumentSchema(entry.definition.inputSchema, name);
+    const schema = schemas.get(name) ?? compileArgumentSchema(judgedSchemaOf(entry), name);
     schemas.set(name, schema);
     return schema;
   } catch (error) {
@@ -120,8 +120,8 @@ function refuseOtherCase(name: string, entry: CatalogEntry, args: JsonObject): v
   if (other !== undefined) throw new Error(`Write the argument ${JSON.stringify(other)} as "${name}".`);
 }
 
-function takesOnlyText(name: string, { definition }: CatalogEntry): boolean {
-  const { properties } = definition.inputSchema;
+function takesOnlyText(name: string, entry: CatalogEntry): boolean {
+  const { properties } = judgedSchemaOf(entry);
   const schema = isJsonObject(properties) ? properties[name] : undefined;
   return isJsonObject(schema) && schema.type === 'string';
 }

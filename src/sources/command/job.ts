@@ -1,6 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { Deadline } from '../../core/deadline.js';
 import { messageOf } from '../../core/errors.js';
+import type { FieldFilter } from '../../core/fields.js';
+import type { LongText } from '../../core/result.js';
 import { Spool } from '../../system/spool.js';
 import type { Launch } from './launch.js';
 import { execute, type Outcome } from './run.js';
@@ -12,6 +14,8 @@ export interface JobRequest {
   tool: string;
   timeoutMs: number | undefined;
   successCodes: readonly number[] | undefined;
+  /** With this, stdout is shown only when the program has ended, since half of a JSON text cannot be trimmed. */
+  filter?: FieldFilter | undefined;
 }
 
 /** A program that keeps running after its call has returned. */
@@ -30,14 +34,24 @@ export class Job {
     readonly owner: string,
     launch: Launch,
   ) {
-    const { timeoutMs = LONGEST_RUN_MS, successCodes } = request;
+    const { timeoutMs = LONGEST_RUN_MS, successCodes, filter } = request;
     const deadline = new Deadline(timeoutMs, () => this.#stopping.abort(new Error(`timed out after ${timeoutMs} ms`)));
-    this.ended = execute(launch, this.#stopping.signal, successCodes, (text) => this.#output.write(text))
+    const stdout = filter ? new Spool() : this.#output;
+    const write = (text: string, stream: string) => (stream === 'stdout' ? stdout : this.#output).write(text);
+    this.ended = execute(launch, this.#stopping.signal, successCodes, write)
       .catch((error: unknown) => ({ summary: messageOf(error), isError: true }))
       .then((outcome) => {
         deadline.cancel();
+        if (filter) this.#append(outcome.isError ? stdout : filter.trimPart(stdout));
         this.outcome = outcome;
       });
+  }
+
+  #append(text: string | LongText): void {
+    this.#output.write(typeof text === 'string' ? text : text.read(0, text.length));
+    if (typeof text === 'string') return;
+    this.#output.overflowed ||= text.overflowed;
+    text.dispose();
   }
 
   get state(): string {

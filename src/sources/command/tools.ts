@@ -5,6 +5,8 @@ import type { CommandTool } from '../../config/tools-file.js';
 import type { CallContext } from '../../core/call-context.js';
 import { defineTool } from '../../core/define-tool.js';
 import { ToolError } from '../../core/errors.js';
+import { FieldFilter } from '../../core/fields.js';
+import { overrideOf } from '../../core/override.js';
 import type { Effect, PathArgument, Tool } from '../../core/tool.js';
 import { entryAt } from '../../system/paths/real-path.js';
 import { takingExactNumbers } from './exact-input.js';
@@ -25,7 +27,11 @@ export interface Runners {
 }
 
 export function typedTool(declared: CommandTool, program: Program & Runners): Tool {
-  const { name, parameters, subcommand = '', effect = 'destructive', successCodes, timeoutMs } = declared;
+  const { name, parameters, subcommand = '', successCodes, timeoutMs } = declared;
+  // The gateway applies an override, but it cannot know what the effect means for paths, nor see a job's output.
+  const override = overrideOf(name, program.overrides);
+  const effect = override?.effect ?? declared.effect ?? 'destructive';
+  const job = { tool: override?.name ?? name, filter: override?.fields && new FieldFilter(override.fields) };
   const jobs = declared.background ? program.jobs : undefined;
   const declaresCwd = parameters.some((parameter) => parameter.name === 'cwd');
   const folder = folderArgument(program, effect, declaresCwd);
@@ -45,7 +51,7 @@ export function typedTool(declared: CommandTool, program: Program & Runners): To
     async run(values, context) {
       const confined = await withConfinedPaths(values as Values, paths, context);
       const invocation = { ...invocationOf(declared, confined), cwd: folder.chosenIn(context) };
-      if (jobs) return jobs.startJob({ tool: name, timeoutMs, successCodes }, program, invocation, context);
+      if (jobs) return jobs.startJob({ ...job, timeoutMs, successCodes }, program, invocation, context);
       const run = () => runCommand(program, invocation, context, successCodes);
       return program.limiter.run(program, context, run);
     },
