@@ -1,5 +1,5 @@
 import { BIN } from '../test/support/box.js';
-import { medians, start, under, upstream } from './measure.mjs';
+import { atMost, medians, start, under, upstream } from './measure.mjs';
 
 const QUERIES = [
   'create an invoice',
@@ -7,13 +7,17 @@ const QUERIES = [
   'export dashboards',
 ];
 
-export async function* search(box) {
+function serve(box, toolCount) {
   const config = {
-    mcpServers: { up: upstream(1000) },
+    mcpServers: { up: upstream(toolCount) },
     profiles: { default: { discovery: 'search' } },
     startupWaitMs: 30_000,
   };
-  const { request, call } = await start(box, [BIN, ...box.config(config)]);
+  return start(box, [BIN, ...box.config(config)]);
+}
+
+export async function* search(box) {
+  const { request, call } = await serve(box, 1000);
   yield under(
     'tools/list with 1,000 tools and search discovery',
     2000,
@@ -29,4 +33,10 @@ export async function* search(box) {
     Math.max(...(await medians(200, searches))),
     'ms',
   );
+  const sides = [await serve(box, 5000), await serve(box, 500)];
+  const rounds = sides.map((side) => async () => {
+    for (const query of QUERIES) await side.call('search_tools', { query });
+  });
+  const times = (await medians(300, rounds)).map((ms) => ms / QUERIES.length);
+  yield atMost('A search of 5,000 tools, against 500', 5, times);
 }

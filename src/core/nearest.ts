@@ -1,11 +1,11 @@
 const LONGEST_COMPARED = 100;
 
 /** The candidate that `word` is most likely a misspelling of, if any is close. */
-export function nearest(word: string, candidates: Iterable<string>): string | undefined {
+export function nearest(word: string, candidates: Iterable<string>, mostEdits?: number): string | undefined {
   if (word.length > LONGEST_COMPARED) return undefined;
   const typed = fold(word);
   let best: string | undefined;
-  let bestDistance = Math.max(1, Math.floor(typed.length / 3)) + 1;
+  let bestDistance = (mostEdits ?? Math.max(1, Math.floor(typed.length / 3))) + 1;
   for (const candidate of candidates) {
     const folded = fold(candidate);
     if (Math.abs(folded.length - typed.length) >= bestDistance) continue;
@@ -21,6 +21,35 @@ export function didYouMean(word: string, candidates: Iterable<string>): string {
   return match === undefined ? '' : ` Did you mean "${match}"?`;
 }
 
+/**
+ * The names that `name` may stand for, the likeliest first. Beside a misspelling, that is one with a prefix more or
+ * less, or with its words in another order.
+ */
+export function nearestNames(name: string, candidates: readonly string[], most: number): string[] {
+  if (name.length > LONGEST_COMPARED) return [];
+  const typed = new Set(nameWords(name).map(singular));
+  const alike = candidates.flatMap((candidate) => {
+    const words = new Set(nameWords(candidate).map(singular));
+    const shared = [...words].filter((word) => typed.has(word)).length;
+    const likeness = (2 * shared) / (words.size + typed.size);
+    const isWhole = shared > 0 && shared === typed.size;
+    return isWhole || likeness > 0.5 ? [{ candidate, rank: likeness + Number(isWhole) }] : [];
+  });
+  const ranked = alike.sort((a, b) => b.rank - a.rank);
+  // A name that has every typed word beats one that is a few letters off, which may be of another tool altogether.
+  const whole = ranked.filter(({ rank }) => rank > 1).map(({ candidate }) => candidate);
+  const slip = nearest(name, candidates, 1);
+  const all = [slip, ...whole, nearest(name, candidates), ...ranked.map(({ candidate }) => candidate)];
+  return [...new Set(all)].filter((one) => one !== undefined).slice(0, most);
+}
+
+/** The words of a name in any case style, in lower case. */
+export function nameWords(name: string): string[] {
+  const spaced = name.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ');
+  return spaced.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+}
+
+const singular = (word: string): string => word.replace(/s$/, '');
 const fold = (word: string): string => word.toLowerCase().replace(/[-_]/g, '');
 
 /** Two swapped letters count as one edit, since that is the commonest slip. */

@@ -16,8 +16,10 @@ import { listSkills } from './resources/skills.js';
 import { plainPageUri } from './resources/uris.js';
 import { READ_OUTPUT } from './results/read-output.js';
 import type { ToolIndex } from './search/index.js';
-import { CALL_TOOL, SEARCH_TOOLS, worstHints } from './search/tools.js';
+import { CALL_TOOL, SEARCH_TOOLS, type SearchOptions, withSources, worstHints } from './search/tools.js';
 import type { SourceManager } from './source-manager.js';
+
+const MOST_HITS = 200;
 
 /** What each caller is shown of the sources' tools, prompts, resources and instructions. */
 export class CatalogView {
@@ -80,6 +82,7 @@ export class CatalogView {
       .catalog.entries.filter((entry) => entry.source.isGatewaysOwn && profile.permits(entry) && isNeeded(entry));
     if (!searches) return [...own, ...reachable];
     const withHints = (entry: CatalogEntry): CatalogEntry => {
+      if (entry.name === SEARCH_TOOLS) return withSources(entry, reachable);
       if (entry.name !== CALL_TOOL) return entry;
       return { ...entry, definition: { ...entry.definition, annotations: worstHints(reachable) } };
     };
@@ -110,15 +113,22 @@ export class CatalogView {
   }
 
   /** Returns the best match first. */
-  async search(query: string, caller: Caller): Promise<CatalogEntry[]> {
+  async search(
+    query: string,
+    caller: Caller,
+    { limit = MOST_HITS, source }: SearchOptions = {},
+  ): Promise<CatalogEntry[]> {
     await this.sources.awaitLists(caller, 'tools');
     const catalog = this.sources.of(caller).serveCatalog();
     const index =
-      this.#indexes.get(catalog) ?? import('./search/index.js').then(({ ToolIndex }) => new ToolIndex(catalog.entries));
+      this.#indexes.get(catalog) ?? import('./search/index.js').then(({ ToolIndex }) => new ToolIndex(catalog));
     this.#indexes.set(catalog, index);
-    const ranked = (await index).search(query);
+    const isReached = this.#reachTest(caller);
+    const isWanted = (entry: CatalogEntry): boolean =>
+      (!source || entry.source.name === source) && isReached(entry) && isForModel(entry);
+    const ranked = (await index).search(query, limit, isWanted);
     const named = catalog.get(query.trim());
-    return [...new Set(named ? [named, ...ranked] : ranked)].filter(this.#reachTest(caller)).filter(isForModel);
+    return named && isWanted(named) ? [...new Set([named, ...ranked])].slice(0, limit) : ranked;
   }
 
   prompts(caller: Caller): JsonObject[] {

@@ -41,7 +41,7 @@ export class Gateway implements Endpoint {
     this.#outputs,
     (caller) => profileOf(this.#config, caller).settings.outputChars ?? this.#config.outputChars,
   );
-  readonly #searchTools = [searchTool((query, caller) => this.view.search(query, caller)), callTool];
+  readonly #searchTools = [searchTool(() => this.view), callTool];
   readonly #ownSource: Source = { name: 'toolpier', isGatewaysOwn: true, tools: () => this.#ownTools() };
 
   constructor(initial: GatewayConfig) {

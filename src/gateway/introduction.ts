@@ -33,8 +33,14 @@ export function introduction(entries: readonly CatalogEntry[], starting: readonl
   return [3, 1].map(sentence).find(({ length }) => length <= MOST_CHARS) ?? sentence(0);
 }
 
-function subjectOf({ name, prefix, passesResultsWhole }: Source, tools: readonly string[], examples: number): string {
-  const builtIn = prefix || passesResultsWhole ? undefined : BUILT_IN.get(name);
+/** What one of toolpier's own sources is for. A server may have the same name. */
+export function builtInSubject({ name, prefix, passesResultsWhole }: Source): string | undefined {
+  return prefix || passesResultsWhole ? undefined : BUILT_IN.get(name);
+}
+
+function subjectOf(source: Source, tools: readonly string[], examples: number): string {
+  const { name } = source;
+  const builtIn = builtInSubject(source);
   if (builtIn) return builtIn;
   const addsNothing = examples === 0 || tools.every((tool) => tool === name);
   return addsNothing ? name : `${name} (${listWithRest(tools, examples)})`;

@@ -3,7 +3,7 @@ import type { Caller } from '../core/caller.js';
 import type { CallMethod } from '../core/endpoint.js';
 import { INVALID_PARAMS, RpcError, ToolError, UnknownToolError } from '../core/errors.js';
 import { isJsonObject, type JsonObject } from '../core/json.js';
-import { didYouMean } from '../core/nearest.js';
+import { nearestNames } from '../core/nearest.js';
 import type { RelayedMethod } from '../core/relay.js';
 import type { ToolResult } from '../core/result.js';
 import type { Source } from '../core/source.js';
@@ -27,6 +27,7 @@ import { CALL_TOOL, callTool, SEARCH_TOOLS } from './search/tools.js';
 import type { SourceManager } from './source-manager.js';
 
 const NAME_SHOWN_CHARS = 200;
+const NAMES_SUGGESTED = 3;
 
 /** The tool, prompt or resource that a request names. */
 export interface Target {
@@ -127,9 +128,12 @@ export class Resolver {
       if (status?.state !== 'down') continue;
       return new ToolError(`${name} cannot be called, as "${source.name}" is down: ${status.problem}`, 'unavailable');
     }
-    const names = this.view.reachable(caller).map((entry) => this.view.definitionOf(entry, caller).name);
-    const message = unknown('tool', name, names);
-    return through ? new ToolError(`${message} search_tools finds tools.`, 'invalid') : new UnknownToolError(message);
+    const listed = this.view.listed(caller);
+    const known = [...this.view.reachable(caller), ...(through ? [] : listed)];
+    const names = new Set(known.map((entry) => this.view.definitionOf(entry, caller).name));
+    const searches = listed.some((entry) => entry.source.isGatewaysOwn && entry.name === SEARCH_TOOLS);
+    const message = `${unknown('tool', name, [...names])}${searches ? ` ${SEARCH_TOOLS} finds tools.` : ''}`;
+    return through ? new ToolError(message, 'invalid') : new UnknownToolError(message);
   }
 
   async #relayed(method: RelayedMethod, params: JsonObject, caller: Caller): Promise<Target> {
@@ -176,5 +180,7 @@ export class Resolver {
 }
 
 function unknown(kind: string, name: string, known: readonly string[]): string {
-  return `Unknown ${kind} ${JSON.stringify(name.slice(0, NAME_SHOWN_CHARS))}.${didYouMean(name, known)}`;
+  const [best, ...others] = nearestNames(name, known, NAMES_SUGGESTED).map((one) => JSON.stringify(one));
+  const hints = [best && ` Did you mean ${best}?`, others.length > 0 && ` Also near: ${others.join(', ')}.`];
+  return `Unknown ${kind} ${JSON.stringify(name.slice(0, NAME_SHOWN_CHARS))}.${hints.filter(Boolean).join('')}`;
 }

@@ -77,7 +77,7 @@ function isResolvable(reference: string, root: JsonObject): boolean {
 }
 
 /** Follows a JSON pointer within the schema. Another document is never fetched. */
-function resolveReference(reference: string, root: JsonObject): unknown {
+export function resolveReference(reference: string, root: JsonObject): unknown {
   const [start, ...steps] = reference.split('/');
   let target: unknown = start === '#' ? root : undefined;
   for (const step of steps) {
