@@ -6,11 +6,16 @@ import { ToolIndex } from '../../src/gateway/search/index.js';
 import { describeSources, fewSourceNames } from '../../src/gateway/search/sources.js';
 import { overStdio } from '../support/clients.js';
 import { sharedSetup } from '../support/shared-setup.js';
-import { PRIVATE_SERVER } from './support.js';
 import { QUERIES } from './search-queries.js';
+import { PRIVATE_SERVER } from './support.js';
 
 const namesIn = (hits) => hits.match(/^\S+/gm);
-const toolOf = (name, description, inputSchema = { type: 'object' }) => ({ name, description, inputSchema, effect: 'read' });
+const toolOf = (name, description, inputSchema = { type: 'object' }) => ({
+  name,
+  description,
+  inputSchema,
+  effect: 'read',
+});
 const sourceOf = (name, tools) => ({ name, prefix: { text: `${name}_` }, tools: () => tools });
 const catalogOf = (...sources) => new Catalog(sources, new Map());
 const found = (catalog, query) => new ToolIndex(catalog).search(query, 5, () => true).map(({ name }) => name);
@@ -50,7 +55,9 @@ describe('a caller that may use only the built-in tools', () => {
   });
 
   test("is given a source's names after a miss there", async ({ client }) => {
-    expect(await client.ok('search_tools', { query: 'zebra', source: 'files' })).toMatch(/^No tool of files.*edit_file/);
+    expect(await client.ok('search_tools', { query: 'zebra', source: 'files' })).toMatch(
+      /^No tool of files.*edit_file/,
+    );
   });
 
   test('is given the nearest names in a direct call and through call_tool, but no denied one', async ({ client }) => {

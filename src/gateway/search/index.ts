@@ -90,7 +90,8 @@ export class ToolIndex {
   #guess({ typed = '', terms }: Idea): void {
     if (typed.length < SHORTEST_PREFIX) return;
     const alike = this.#parts.flatMap(({ index }) => index.termsStartingWith(typed.charAt(0)));
-    for (const term of alike) if (term.startsWith(typed) && !terms.has(term)) terms.set(term, WEIGHT.longerWord);
+    for (const term of alike)
+      if (term.startsWith(typed) && !terms.has(term)) terms.set(term, WEIGHT.longerWord * (terms.get(typed) ?? 1));
     const isUnknown = ![...terms.keys()].some((term) => this.#toolsWith(term) > 0);
     const meant = isUnknown && typed.length >= SHORTEST_MISSPELT ? nearest(typed, alike, 1) : undefined;
     if (meant) terms.set(meant, WEIGHT.misspelt);

@@ -13,12 +13,21 @@ function table(text: string): [string[], string[]][] {
 export const FILLER = new Set(
   list(
     `a about again also am an and another any anything are as at be been being but by can could d did do does doing for
-    from give had has have he help her here him his how i if in into is it its just know let like ll m may me might mine
+    from give had has have he her here him his how i if in into is it its just let ll m may me might mine
     much must my myself need no not of on onto or other our please re s shall she should so some something such t tell
     than that the their them then there these they this those to us ve very via want was we were what when where whether
     which who whom whose why will with would you your`,
     /\s+/,
   ),
+);
+
+/** Words that a sentence has whatever it is about. In a short query they may be all there is. */
+export const VAGUE = list(
+  `able after all around available based because before best between both come currently detailed different each few find
+  get go good great hello help hey hi including information interested keep know like look make many more most new now
+  only out over particular possible provide really regarding related same see since specific still sure take thanks thing
+  think through today too try under up use using way well while wonder work`,
+  /\s+/,
 );
 
 /** Short forms and other spellings, replaced in tools and queries alike. */
