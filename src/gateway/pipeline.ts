@@ -8,6 +8,7 @@ import type { Recorder } from './audit/recorder.js';
 import type { Call, CallRunner } from './call.js';
 import { type GatewayConfig, profileOf } from './config.js';
 import { confineArguments } from './confine.js';
+import { hidingSecretsOfFailure } from './overrides/hidden-secrets.js';
 import { approve } from './policy/approve.js';
 import { needsRoots } from './policy/decide-call.js';
 import { rootsOfLayers } from './policy/layer-roots.js';
@@ -64,7 +65,10 @@ export class Pipeline implements CallRunner {
       const start = entry?.tool.hasLargeReply ? () => this.#largeReplies.make(call, operate) : operate;
       const mayVisitUrls = call.client?.isStateless && method !== 'completion/complete';
       const task = mayVisitUrls ? () => withUrlElicitations(start, call) : start;
-      const output = await running.run(source, call, task, operation.timeoutMs);
+      const ran = running.run(source, call, task, operation.timeoutMs);
+      const output = await (entry?.tool.override?.arguments
+        ? hidingSecretsOfFailure(ran, config.services.redactor)
+        : ran);
 
       const result = entry
         ? await outputs.cut(shapeOutput(output), this.#outputLimit(target, call), call, target.pageShare === 'data')

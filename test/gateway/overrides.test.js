@@ -196,6 +196,19 @@ describe("a command's tools", () => {
   });
 });
 
+test('a failure that quotes a secret fixed argument hides it', async ({ box }) => {
+  const TOKEN = 'Tok3n-of-the-operator';
+  const result = { isError: true, content: [{ type: 'text', text: 'Bad input: ${HUB_TOKEN}' }] };
+  const up = { ...node('test/fixtures/given-result.mjs'), overrides: { give: { arguments: { result } } } };
+  const parameters = [{ name: 'code', flag: '-e' }, { name: 'password' }];
+  const fixed = { code: 'console.error(process.argv[1]); process.exitCode = 1', password: 'written-in-place' };
+  const tools = [{ name: 'run', parameters }];
+  const commands = { node: { command: process.execPath, tools, overrides: { run: { arguments: fixed } } } };
+  const client = await overStdio(box, box.config({ mcpServers: { up }, commands }), { env: { HUB_TOKEN: TOKEN } });
+  expect(await client.fails('up_give')).toBe('Bad input: [hidden]');
+  expect(await client.fails('run')).toContain('stderr:\n[hidden]\n');
+});
+
 describe('toolpier check', () => {
   const check = (box, overrides) =>
     box.run(['check', ...configOf(box, { up: { ...echoing('push', 'pull'), overrides } })]);
