@@ -19,6 +19,9 @@ export async function announceHttp(app: App, { url, consoleUrl }: HttpServer): P
   const firstCall = FIRST_CALLS.find(({ name }) => tools.some((tool) => tool.restName === name));
   const needsToken = settings.clients !== undefined || settings.oauth !== undefined;
   const curl = needsToken ? 'curl -H "authorization: Bearer $TOKEN"' : 'curl';
+  // A client that logs in with OAuth gets its token by itself.
+  const headers = settings.clients ? ', "headers": {"Authorization": "Bearer TOKEN"}' : '';
+  const entry = `{"type": "http", "url": "${settings.http.publicUrl ?? url}/mcp"${headers}}`;
   const lines = [
     `serving ${sourceNames(app)} at ${url}/mcp`,
     ...(firstCall && firstCall.name !== 'echo' ? [await describeRoots(gateway.openCall(caller))] : []),
@@ -32,7 +35,7 @@ export async function announceHttp(app: App, { url, consoleUrl }: HttpServer): P
     ...(firstCall
       ? [`  ${curl} ${url}/tools/call -H 'content-type: application/json' -d '${JSON.stringify(firstCall)}'`]
       : []),
-    `  Add this to your MCP client's config: {"mcpServers": {"toolpier": {"type": "http", "url": "${url}/mcp"}}}`,
+    `  Add this to your MCP client's config: {"mcpServers": {"toolpier": ${entry}}}`,
   ];
   log.info(lines.join('\n'));
 }

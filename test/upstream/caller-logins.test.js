@@ -213,3 +213,11 @@ test("a caller's login and its renewal follow the entry's issuer, resource, para
     { resource, grant_type: 'refresh_token' },
   ]);
 });
+
+test("the entry that is suggested for a team's client has the public address and a token", async ({ box }) => {
+  const http = { publicUrl: 'https://tools.example/pier/' };
+  const { child } = await serveHttp(box, box.config({ echo: true, clients: clientsWith(), http }));
+  const entry = () => JSON.parse(/client's config: (.*)\n/.exec(child.log)[1]).mcpServers.toolpier;
+  const headers = { Authorization: 'Bearer TOKEN' };
+  await expect.poll(entry).toEqual({ type: 'http', url: 'https://tools.example/pier/mcp', headers });
+});

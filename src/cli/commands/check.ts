@@ -70,7 +70,8 @@ function textOfReport({ sources, listedTokens, faults, notes }: Report, projects
       ...notes.map((note) => remark(painted('yellow', 'note '), note)),
     ];
   });
-  const total = `${sources.reduce((sum, { tools }) => sum + tools, 0)} tools. Their list costs a model about ${listedTokens} tokens.`;
+  const count = sources.reduce((sum, { tools }) => sum + tools, 0);
+  const total = `${count === 1 ? '1 tool. Its' : `${count} tools. Their`} list costs a model about ${listedTokens} tokens.`;
   const blocks = [table, projects.map(lineOfProject), remarks, [total]].filter((lines) => lines.length > 0);
   return blocks.map((lines) => lines.join('\n')).join('\n\n');
 }
