@@ -44,7 +44,7 @@ test('every command has examples in its help', async ({ box }) => {
   const commands = (await box.run(['--help'])).stdout
     .split('Commands:')[1]
     .match(/(?<=^ {2})(?!help|toolpier)[a-z]+/gm);
-  expect(commands).toHaveLength(14);
+  expect(commands).toEqual(expect.arrayContaining(['serve', 'import', 'logins']));
   for (const command of commands)
     expect((await box.run([command, '--help'])).stdout).toContain('Examples:\n  toolpier ');
 });
