@@ -2,6 +2,7 @@ import type { Caller } from '../core/caller.js';
 import { didYouMean } from '../core/nearest.js';
 import { listWithRest } from '../core/wording.js';
 import type { CatalogEntry } from '../gateway/catalog.js';
+import { RUN_CODE } from '../gateway/code/name.js';
 import type { Gateway } from '../gateway/gateway.js';
 import { couldBelongTo } from '../gateway/names.js';
 import { type ArgumentRule, argumentNamesOf } from '../gateway/policy/argument-rule.js';
@@ -92,7 +93,7 @@ function whyToolRuleIsIdle(
       glob,
       entries.flatMap(({ names }) => names),
     )}`;
-  if (key === 'deny') return undefined;
+  if (key === 'deny' || (glob === RUN_CODE && key !== 'listed')) return undefined;
   if (key === 'listed' && !profile.searches) return 'binds nothing, because the profile has no "discovery": "search".';
   const bound = matched.filter(({ source }) => !source.isGatewaysOwn);
   if (bound.length === 0) {

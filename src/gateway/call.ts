@@ -21,6 +21,10 @@ export class Call implements OpenCall {
   readonly parent: CallContext | undefined;
   readonly wantsData: boolean;
   readonly addsData: boolean;
+  /** Whether a script made this call, or the call that made it. */
+  readonly isInScript: boolean;
+  /** The script that this call runs or belongs to. Its signal is that of the calls which it makes. */
+  script: { id: string; signal: AbortSignal } | undefined;
   meta: JsonObject | undefined;
   canReturnInputRequired: boolean;
   inputRound: InputRound | undefined;
@@ -45,6 +49,8 @@ export class Call implements OpenCall {
     this.parent = options.parent;
     this.wantsData = options.wantsData ?? false;
     this.addsData = options.addsData ?? false;
+    this.script = options.parent instanceof Call ? options.parent.script : undefined;
+    this.isInScript = this.script !== undefined;
     this.meta = options.meta;
     this.canReturnInputRequired = options.canReturnInputRequired ?? false;
     this.inputRound = options.inputRound;
@@ -87,7 +93,11 @@ export class Call implements OpenCall {
     args: JsonObject = {},
     { wantsData }: ChildCallOptions = {},
   ): Promise<ToolResult> => {
-    const { caller, client, meta, progress, signal } = this;
+    const { caller, client, meta } = this;
+    const script = this.isInScript ? undefined : this.script;
+    const signal = script?.signal ?? this.signal;
+    // A script reports its own progress, since that of several calls would go up and down.
+    const progress = script ? undefined : this.progress;
     const child = new Call(this.#runner, caller, { parent: this, client, meta, progress, signal, wantsData });
     return child.run('tools/call', { name, arguments: args }) as Promise<ToolResult>;
   };

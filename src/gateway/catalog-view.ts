@@ -8,6 +8,7 @@ import { PageTools } from './apps/page-tools.js';
 import { isForModel } from './apps/visibility.js';
 import type { Offer } from './caller-catalogs.js';
 import type { Catalog, CatalogEntry } from './catalog.js';
+import { RUN_CODE } from './code/name.js';
 import { type GatewayConfig, profileOf } from './config.js';
 import { introduction } from './introduction.js';
 import type { Decision, Profile } from './policy/profile.js';
@@ -73,20 +74,22 @@ export class CatalogView {
     const searches = profile.searches && !isPerson(caller);
     const cutsResults =
       searches ||
+      profile.runsCode ||
       profile.settings.outputChars !== undefined ||
       reachable.some(({ source }) => !source.passesResultsWhole);
-    const isNeeded = ({ name }: CatalogEntry): boolean =>
-      name === READ_OUTPUT ? cutsResults && caller.via !== 'rest' : searches;
+    const isNeeded = ({ name }: CatalogEntry): boolean => {
+      if (name === RUN_CODE) return profile.runsCode;
+      return name === READ_OUTPUT ? cutsResults && caller.via !== 'rest' : searches;
+    };
     const own = this.sources
       .of(caller)
       .catalog.entries.filter((entry) => entry.source.isGatewaysOwn && profile.permits(entry) && isNeeded(entry));
-    if (!searches) return [...own, ...reachable];
     const withHints = (entry: CatalogEntry): CatalogEntry => {
       if (entry.name === SEARCH_TOOLS) return withSources(entry, reachable);
-      if (entry.name !== CALL_TOOL) return entry;
+      if (entry.name !== CALL_TOOL && entry.name !== RUN_CODE) return entry;
       return { ...entry, definition: { ...entry.definition, annotations: worstHints(reachable) } };
     };
-    return [...own.map(withHints), ...reachable.filter((entry) => profile.staysListed(entry))];
+    return [...own.map(withHints), ...reachable.filter((entry) => !searches || profile.staysListed(entry))];
   }
 
   /** The same for an MCP client, which needs more if it shows pages. */

@@ -9,9 +9,11 @@ import type { ListKind } from '../core/relay.js';
 import type { ToolResult } from '../core/result.js';
 import type { Source } from '../core/source.js';
 import type { Tool } from '../core/tool.js';
+import { isForModel } from './apps/visibility.js';
 import { type CallObserver, Recorder } from './audit/recorder.js';
 import { Call } from './call.js';
 import { CatalogView } from './catalog-view.js';
+import { CodeTool } from './code/tool.js';
 import { type GatewayConfig, profileOf } from './config.js';
 import { Pipeline } from './pipeline.js';
 import { Resolver } from './resolver.js';
@@ -42,6 +44,14 @@ export class Gateway implements Endpoint {
     (caller) => profileOf(this.#config, caller).settings.outputChars ?? this.#config.outputChars,
   );
   readonly #searchTools = [searchTool(() => this.view), callTool];
+  readonly #code = new CodeTool(
+    () => this.#config,
+    (caller) =>
+      this.view
+        .reachable(caller)
+        .filter(isForModel)
+        .map(({ name }) => name),
+  );
   readonly #ownSource: Source = { name: 'toolpier', isGatewaysOwn: true, tools: () => this.#ownTools() };
 
   constructor(initial: GatewayConfig) {
@@ -161,6 +171,7 @@ export class Gateway implements Endpoint {
 
   async close(): Promise<void> {
     await Promise.all([this.#running.abortAll(), this.#sources.close()]);
+    await this.#code.close();
     this.#outputs.clear();
     await this.#recorder.close();
   }
@@ -168,10 +179,12 @@ export class Gateway implements Endpoint {
   /** Only those that some profile needs are offered, so that they take no name from an upstream otherwise. */
   #ownTools(): Tool[] {
     const profiles = [...this.#config.profiles.values()];
-    if (profiles.some((profile) => profile.searches)) return [...this.#searchTools, this.#readOutput];
+    const code = profiles.some((profile) => profile.runsCode) ? [this.#code.tool] : [];
+    if (profiles.some((profile) => profile.searches)) return [...this.#searchTools, ...code, this.#readOutput];
     const cutsResults =
+      code.length > 0 ||
       profiles.some(({ settings }) => settings.outputChars) ||
       this.sources.some((source) => !source.passesResultsWhole && source.tools().length > 0);
-    return cutsResults ? [this.#readOutput] : [];
+    return cutsResults ? [...code, this.#readOutput] : [];
   }
 }

@@ -16,6 +16,7 @@ import { isForModel } from './apps/visibility.js';
 import type { CallRecord } from './audit/recorder.js';
 import type { CatalogEntry } from './catalog.js';
 import type { CatalogView } from './catalog-view.js';
+import { RUN_CODE } from './code/name.js';
 import { couldBelongTo } from './names.js';
 import { decideCall } from './policy/decide-call.js';
 import type { Decision, Profile } from './policy/profile.js';
@@ -81,14 +82,20 @@ export class Resolver {
       call = toolCallOf(args);
       record.tool = call.name;
       record.arguments = call.arguments;
-      record.through = CALL_TOOL;
+      record.through ??= CALL_TOOL;
     }
     const isFromClient = caller.via === 'mcp' && !record.through && !context.parent;
     const entry =
       (await this.sources.findTool(call.name, caller)) ??
       (isFromClient ? await this.#pageTool(call.name, context) : undefined);
     const needsSearch = entry?.source.isGatewaysOwn && (entry.name === CALL_TOOL || entry.name === SEARCH_TOOLS);
-    if (!entry || (needsSearch && !profile.searches) || (record.through && !isForModel(entry)))
+    const needsCode = entry?.source.isGatewaysOwn && entry.name === RUN_CODE;
+    if (
+      !entry ||
+      (needsCode && !profile.runsCode) ||
+      (needsSearch && !profile.searches) ||
+      (record.through && !isForModel(entry))
+    )
       throw this.#whyMissing(call.name, caller, record);
     return this.#targetOf(
       entry,

@@ -27,6 +27,8 @@ export interface AuditEntry {
   /** `client`, or the id of the approval that was used. */
   approval?: string | undefined;
   through?: string | undefined;
+  /** The same id on the lines of a script's calls, and of the calls of `run_code` that ran it. */
+  script?: string | undefined;
   arguments?: unknown;
   error?: string | undefined;
 }

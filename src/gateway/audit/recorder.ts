@@ -4,6 +4,7 @@ import type { JsonObject } from '../../core/json.js';
 import { copyOf } from '../../core/numbers.js';
 import { digestOf } from '../../system/digest.js';
 import type { Call } from '../call.js';
+import { RUN_CODE } from '../code/name.js';
 import type { GatewayConfig } from '../config.js';
 import type { AuditEntry, Outcome } from './entry.js';
 import { AuditLog } from './log.js';
@@ -54,6 +55,7 @@ export class Recorder {
       tool: isTool ? String(params.name) : method,
       source: undefined,
       arguments: isTool ? (params.arguments ?? {}) : params,
+      through: call.isInScript ? RUN_CODE : undefined,
       began: performance.now(),
       isCounted: isRecorded(method),
       pauses: 0,
@@ -129,6 +131,7 @@ export class Recorder {
       ms: Math.round((performance.now() - record.began) * 10) / 10,
       approval: record.approval,
       through: record.through,
+      script: record.call.script?.id,
       arguments: record.arguments,
       error,
     });

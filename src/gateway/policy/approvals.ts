@@ -66,6 +66,11 @@ export class Approvals {
     return unexpired(await this.#store.read('all')).filter(({ isGranted }) => !isGranted);
   }
 
+  /** The ids of those that wait, or that are granted and not used yet. */
+  async openIds(): Promise<Set<string>> {
+    return new Set(unexpired(await this.#store.read('all')).map(({ id }) => id));
+  }
+
   /** Returns the approval, or undefined if none with this id waits. */
   async settle(id: string, isGranted: boolean): Promise<Approval | undefined> {
     let settled: Approval | undefined;

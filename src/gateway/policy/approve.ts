@@ -15,6 +15,19 @@ const FORM = {
   properties: { approve: { type: 'boolean', title: 'Allow this call', default: true } },
 };
 
+/** The refusal of a call whose request now waits for a person. */
+export class ApprovalNeeded extends ToolError {
+  constructor(
+    readonly call: Call,
+    readonly id: string,
+    /** A sentence that names the tool and the rule. */
+    readonly need: string,
+    readonly command: string,
+  ) {
+    super(`${need} Ask the user to run this, then make the same call again:\n${command}`, 'denied');
+  }
+}
+
 /** Returns once a person has approved this very call, and says how. Otherwise throws a `denied` ToolError. */
 export async function approve(target: Target, rule: string, call: Call, config: GatewayConfig): Promise<string> {
   const { name, source, operation } = target;
@@ -22,8 +35,8 @@ export async function approve(target: Target, rule: string, call: Call, config: 
   const { caller, client, signal } = call;
   const { services, configFile, audit } = config;
   const { cluster } = services.state;
-  const refusal = (cause: string): ToolError =>
-    new ToolError(`${name} needs an approval, because ${rule} ${cause}`, 'denied');
+  const need = `${name} needs an approval, because ${rule}`;
+  const refusal = (cause: string): ToolError => new ToolError(`${need} ${cause}`, 'denied');
   const problem = await cluster?.problem();
   if (problem) throw refusal(problem);
 
@@ -33,7 +46,7 @@ export async function approve(target: Target, rule: string, call: Call, config: 
   if (client && showsForms(client) && details.length <= SHOWN_CHARS) {
     const message = question(name, args, where, (text) => services.redactor.redactByName(text));
     const response = await client
-      .requestInput('elicitation/create', { message, requestedSchema: FORM })
+      .requestInput('elicitation/create', { message, requestedSchema: FORM }, call.isInScript ? signal : undefined)
       .catch(() => signal.throwIfAborted());
     const isUnticked = isJsonObject(response?.content) && response.content.approve === false;
     if (response?.action === 'accept' && !isUnticked) return 'client';
@@ -51,7 +64,7 @@ export async function approve(target: Target, rule: string, call: Call, config: 
     .catch((error: unknown) => Promise.reject(refusal(messageOf(error))));
   if (approval.isGranted) return approval.id;
   const command = ownCommand(['approve', approval.id], cluster ? configFile : undefined);
-  throw refusal(`Ask the user to run this, then make the same call again:\n${command}`);
+  throw new ApprovalNeeded(call, approval.id, need, command);
 }
 
 function showsForms({ capabilities: { elicitation } }: RequestChannel): boolean {

@@ -1,6 +1,7 @@
 import { unescape as percentDecode } from 'node:querystring';
 import type { ProfileSettings } from '../../config/settings.js';
 import type { CatalogEntry } from '../catalog.js';
+import { RUN_CODE } from '../code/name.js';
 import { ArgumentRule } from './argument-rule.js';
 import { globList } from './globs.js';
 
@@ -91,11 +92,14 @@ export class Layer {
     return deny(`${rule}, and the tool is not known to only read.`);
   }
 
-  /** The gateway's own tools only lead to others, so they need no `allow` and ask nothing. */
+  /** The gateway's own tools only lead to others, so they need no `allow`. Only `run_code` can ask, by its very name. */
   #byName(names: readonly string[], isOwn = false): Decision {
     const denying = this.#globs.deny(names);
     if (denying) return deny(this.#matches('deny', denying));
-    if (isOwn) return ALLOW;
+    if (isOwn) {
+      const asks = names.includes(RUN_CODE) && this.settings.ask?.includes(RUN_CODE);
+      return asks ? { verdict: 'ask', rule: this.#matches('ask', RUN_CODE) } : ALLOW;
+    }
     const asking = this.#globs.ask(names);
     if (asking) return { verdict: 'ask', rule: this.#matches('ask', asking) };
     return !this.settings.allow || this.#globs.allow(names) ? ALLOW : deny(this.#matchesNo('allow'));

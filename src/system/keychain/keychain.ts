@@ -1,7 +1,7 @@
 // The system's keychain. A call to it can block for good and cannot be aborted, so each runs in a process of its own.
 import { spawnSync } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
 import { codeOf, messageOf, UsageError } from '../../core/errors.js';
+import { builtFile } from '../built-file.js';
 import { minimalEnvironment } from '../launcher/environment.js';
 import type { KeychainReply, KeychainRequest, KeychainResults } from './protocol.js';
 
@@ -68,7 +68,7 @@ function problemWithValue(value: string): string | undefined {
 
 function ask<Request extends KeychainRequest>(request: Request, seconds: number): KeychainResults[Request['action']] {
   const bus = Object.fromEntries(KEYCHAIN_VARIABLES.map((name) => [name, process.env[name]]));
-  const { stdout, error, status, signal } = spawnSync(process.execPath, [workerPath()], {
+  const { stdout, error, status, signal } = spawnSync(process.execPath, [builtFile('keychain.cjs')], {
     input: JSON.stringify(request),
     encoding: 'utf8',
     // Inside an Electron application, `execPath` is that application.
@@ -93,10 +93,4 @@ function unusable(cause: string): KeychainError {
   return new KeychainError(
     `The keychain cannot be used (${cause.split('\n')[0]}). ${needs} Without one, keep the secret in a file and write \${file:PATH}.`,
   );
-}
-
-/** The build puts this code either in an entry point, beside the worker, or in a chunk one folder below. */
-function workerPath(): string {
-  const isInChunk = new URL('.', import.meta.url).pathname.endsWith('/chunks/');
-  return fileURLToPath(new URL(isInChunk ? '../keychain.cjs' : 'keychain.cjs', import.meta.url));
 }

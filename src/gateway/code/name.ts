@@ -1,0 +1,1 @@
+export const RUN_CODE = 'run_code';
