@@ -13,7 +13,9 @@ function serve(box, toolCount) {
     profiles: { default: { discovery: 'search' } },
     startupWaitMs: 30_000,
   };
-  return start(box, [BIN, ...box.config(config)]);
+  // A file for each, or the first toolpier would reload the config of the next.
+  const file = box.write(`../search-${toolCount}.json`, config);
+  return start(box, [BIN, '--config', file]);
 }
 
 export async function* search(box) {
@@ -38,5 +40,8 @@ export async function* search(box) {
     for (const query of QUERIES) await side.call('search_tools', { query });
   });
   const times = (await medians(300, rounds)).map((ms) => ms / QUERIES.length);
+  const counts = await Promise.all(sides.map((side) => side.call('search_tools')));
+  if (!counts[0].includes('(5000 tools)') || !counts[1].includes('(500 tools)'))
+    throw new Error(`The two sides do not have 5,000 and 500 tools: ${counts.join('\n')}`);
   yield atMost('A search of 5,000 tools, against 500', 5, times);
 }
