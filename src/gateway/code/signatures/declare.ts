@@ -48,11 +48,17 @@ export function declareTools(tools: readonly Signed[]): string {
 function fitted(schema: JsonObject, room: number, named: Map<string, string>, otherwise: Type) {
   const references = new References(schema);
   for (const detail of DETAILS) {
-    const writer = new TypeWriter(references, detail, named, room);
+    const writeBeside = (taken: ReadonlyMap<string, string>) => {
+      const writer = new TypeWriter(references, detail, taken, room);
+      return { text: writer.write(schema).text, declarations: [...writer.declarations] };
+    };
     try {
-      const { text } = writer.write(schema);
-      if (text.length + [...writer.declarations].join().length > room) continue;
-      for (const [name, type] of writer.declarations) named.set(name, type);
+      const alone = writeBeside(new Map());
+      // The tools of one server often have the same types, which are then declared once.
+      const agrees = alone.declarations.every(([name, type]) => (named.get(name) ?? type) === type);
+      const { text, declarations } = agrees ? alone : writeBeside(named);
+      if (text.length + declarations.join().length > room) continue;
+      for (const [name, type] of declarations) named.set(name, type);
       return { text, isShortened: detail !== WHOLE };
     } catch (error) {
       if (!(error instanceof TooLong)) throw error;
