@@ -8,7 +8,7 @@ import { PageTools } from './apps/page-tools.js';
 import { isForModel } from './apps/visibility.js';
 import type { Offer } from './caller-catalogs.js';
 import type { Catalog, CatalogEntry } from './catalog.js';
-import { RUN_CODE } from './code/name.js';
+import { GET_SIGNATURES, RUN_CODE } from './code/name.js';
 import { type GatewayConfig, profileOf } from './config.js';
 import { introduction } from './introduction.js';
 import type { Decision, Profile } from './policy/profile.js';
@@ -78,7 +78,7 @@ export class CatalogView {
       profile.settings.outputChars !== undefined ||
       reachable.some(({ source }) => !source.passesResultsWhole);
     const isNeeded = ({ name }: CatalogEntry): boolean => {
-      if (name === RUN_CODE) return profile.runsCode;
+      if (name === RUN_CODE || name === GET_SIGNATURES) return profile.runsCode;
       return name === READ_OUTPUT ? cutsResults && caller.via !== 'rest' : searches;
     };
     const own = this.sources

@@ -13,6 +13,7 @@ import { isForModel } from './apps/visibility.js';
 import { type CallObserver, Recorder } from './audit/recorder.js';
 import { Call } from './call.js';
 import { CatalogView } from './catalog-view.js';
+import { signaturesTool } from './code/signatures/tool.js';
 import { CodeTool } from './code/tool.js';
 import { type GatewayConfig, profileOf } from './config.js';
 import { Pipeline } from './pipeline.js';
@@ -52,6 +53,10 @@ export class Gateway implements Endpoint {
         .filter(isForModel)
         .map(({ name }) => name),
   );
+  readonly #signatures = signaturesTool(async (caller) => {
+    await this.#sources.awaitLists(caller, 'tools');
+    return this.view.reachable(caller).filter(isForModel);
+  });
   readonly #ownSource: Source = { name: 'toolpier', isGatewaysOwn: true, tools: () => this.#ownTools() };
 
   constructor(initial: GatewayConfig) {
@@ -179,7 +184,7 @@ export class Gateway implements Endpoint {
   /** Only those that some profile needs are offered, so that they take no name from an upstream otherwise. */
   #ownTools(): Tool[] {
     const profiles = [...this.#config.profiles.values()];
-    const code = profiles.some((profile) => profile.runsCode) ? [this.#code.tool] : [];
+    const code = profiles.some((profile) => profile.runsCode) ? [this.#code.tool, this.#signatures] : [];
     if (profiles.some((profile) => profile.searches)) return [...this.#searchTools, ...code, this.#readOutput];
     const cutsResults =
       code.length > 0 ||

@@ -16,7 +16,7 @@ import { isForModel } from './apps/visibility.js';
 import type { CallRecord } from './audit/recorder.js';
 import type { CatalogEntry } from './catalog.js';
 import type { CatalogView } from './catalog-view.js';
-import { RUN_CODE } from './code/name.js';
+import { GET_SIGNATURES, RUN_CODE } from './code/name.js';
 import { couldBelongTo } from './names.js';
 import { decideCall } from './policy/decide-call.js';
 import type { Decision, Profile } from './policy/profile.js';
@@ -89,7 +89,7 @@ export class Resolver {
       (await this.sources.findTool(call.name, caller)) ??
       (isFromClient ? await this.#pageTool(call.name, context) : undefined);
     const needsSearch = entry?.source.isGatewaysOwn && (entry.name === CALL_TOOL || entry.name === SEARCH_TOOLS);
-    const needsCode = entry?.source.isGatewaysOwn && entry.name === RUN_CODE;
+    const needsCode = entry?.source.isGatewaysOwn && (entry.name === RUN_CODE || entry.name === GET_SIGNATURES);
     if (
       !entry ||
       (needsCode && !profile.runsCode) ||

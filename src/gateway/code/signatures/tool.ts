@@ -5,8 +5,7 @@ import { ToolError } from '../../../core/errors.js';
 import { didYouMean } from '../../../core/nearest.js';
 import type { Tool } from '../../../core/tool.js';
 import type { CatalogEntry } from '../../catalog.js';
-
-export const GET_SIGNATURES = 'get_signatures';
+import { GET_SIGNATURES } from '../name.js';
 
 const MAX_NAMES = 20;
 const MAX_NAME_CHARS = 256;
