@@ -73,6 +73,8 @@ test.for([
     ]);
     // That version has also dropped the id of a URL elicitation.
     if (kind === 'modern') for (const asked of direct.elicitations) delete asked.elicitationId;
+    // The server asks for roots on a timer and keeps them. Between calls a client without a session cannot be asked.
+    if (!hearsIdleLogs) for (const seen of [direct, through]) delete seen['get-roots-list 0'];
     expect(comparable(through)).toEqual(comparable(direct));
   },
 );

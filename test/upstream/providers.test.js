@@ -67,14 +67,14 @@ test('a provider may skip decoding the secret, and answer with nulls', async ({ 
   expect(asked).toHaveLength(1);
 });
 
-test('scope replaces the metadata and adds to a 401, and exactScope replaces both', async ({ box }) => {
+test('scope adds to the metadata and to a 401, and exactScope replaces both', async ({ box }) => {
   const { server, asked } = await hostedProvider(box, 'github');
   await logIn(box, configFor(box, server));
   await logIn(box, configFor(box, server, { scope: 'extra' }));
   server.challenge = 'Bearer scope="needed"';
   await logIn(box, configFor(box, server, { scope: 'extra' }));
   await logIn(box, configFor(box, server, { scope: 'extra', exactScope: true }));
-  expect(asked.flatMap(({ scope }) => scope ?? [])).toEqual(['read', 'extra', 'extra needed', 'extra']);
+  expect(asked.flatMap(({ scope }) => scope ?? [])).toEqual(['read', 'extra read', 'extra needed', 'extra']);
 });
 
 test('the secret goes to the configured issuer, and not to another that claims to be it', async ({ box }) => {

@@ -80,7 +80,7 @@ export async function advanceGrant(
     const { resourceMetadataUrl } = known.challenge ?? {};
     const where = { serverUrl: remote.url, resourceMetadataUrl, issuer: oauth.issuer };
     draft.discovery = await discover({ ...where, metadata: draft.discovery?.resourceMetadata }, fetchFor(account));
-    draft.scope = scopeToAsk(oauth, known, draft.discovery);
+    draft.scope = scopeToAsk(account, known, draft.discovery);
     await step().catch((error: unknown) => {
       // A server names the scopes of people too, which a provider may deny to a program.
       const isTooWide = error instanceof OAuthError && error.code === 'invalid_scope' && draft.scope !== oauth.scope;
@@ -94,14 +94,19 @@ export async function advanceGrant(
 }
 
 function scopeToAsk(
-  oauth: UpstreamOAuthSettings,
+  { oauth, services }: Account,
   { challenge, grant }: Credentials,
   { resourceMetadata }: OAuthDiscoveryState,
 ): string | undefined {
   if (oauth.exactScope) return oauth.scope;
   if (challenge?.scope) return computeScopeUnion(oauth.scope, grant?.scope, challenge.scope);
-  // The metadata lists all that there is, so adding it would undo a scope that was chosen to be narrow.
-  return oauth.scope ?? computeScopeUnion(...(resourceMetadata?.scopes_supported ?? []));
+  const scope = computeScopeUnion(oauth.scope, ...(resourceMetadata?.scopes_supported ?? []));
+  // The metadata lists all that there is, and the configured scope may have been chosen to be narrow.
+  if (oauth.scope && scope !== computeScopeUnion(oauth.scope))
+    services.log.warn(
+      `Asking for the scopes "${scope}", since the server names more than "oauth.scope". Set "oauth.exactScope" to ask for yours alone.`,
+    );
+  return scope;
 }
 
 interface Step {
