@@ -74,7 +74,7 @@ test('scope adds to the metadata and to a 401, and exactScope replaces both', as
   server.challenge = 'Bearer scope="needed"';
   await logIn(box, configFor(box, server, { scope: 'extra' }));
   await logIn(box, configFor(box, server, { scope: 'extra', exactScope: true }));
-  expect(asked.flatMap(({ scope }) => scope ?? [])).toEqual(['read', 'extra read', 'extra needed', 'extra']);
+  expect(asked.flatMap(({ scope }) => scope ?? [])).toEqual(['read', 'extra read', 'extra read needed', 'extra']);
 });
 
 test('the secret goes to the configured issuer, and not to another that claims to be it', async ({ box }) => {
