@@ -22,7 +22,7 @@ export class FollowedTask {
   isOver = false;
   readonly #ending = new AbortController();
   /** Aborts when the task is no longer followed. */
-  readonly signal = this.#ending.signal;
+  readonly signal: AbortSignal = this.#ending.signal;
   /** The limit on a task that shows no change. A client that holds a handle is not waiting, and so has none. */
   readonly #quiet: Deadline | undefined;
   #state: JsonObject = {};
