@@ -38,6 +38,8 @@ export function idleRules(gateway: Gateway, caller: Caller, skippedProfiles: rea
         whyToolRuleIsIdle(key, glob, profile, catalog.entries),
       );
     }
+    if (settings.listTokens !== undefined && settings.discovery !== 'auto')
+      notes.push(`listTokens of the profile "${profile.name}" binds nothing, because it has no "discovery": "auto".`);
     for (const rule of profile.own.argumentRules) {
       if (mayBindOthers(rule.glob) && !catalog.entries.some((entry) => rule.covers(entry))) continue;
       const reason = whyArgumentRuleIsIdle(rule, profile, catalog.entries);
@@ -94,7 +96,8 @@ function whyToolRuleIsIdle(
       entries.flatMap(({ names }) => names),
     )}`;
   if (key === 'deny' || (glob === RUN_CODE && key !== 'listed')) return undefined;
-  if (key === 'listed' && !profile.searches) return 'binds nothing, because the profile has no "discovery": "search".';
+  if (key === 'listed' && !profile.searches)
+    return 'binds nothing, because the profile has no "discovery": "search" or "auto".';
   const bound = matched.filter(({ source }) => !source.isGatewaysOwn);
   if (bound.length === 0) {
     return 'binds nothing, because read_output, search_tools and call_tool obey only "deny". Name the tools that they lead to.';

@@ -6,12 +6,12 @@ import type { Source, SourceStatus } from '../core/source.js';
 import { listWithRest } from '../core/wording.js';
 import { variablesOf } from '../credentials/caller-variables.js';
 import type { Catalog, CatalogEntry } from '../gateway/catalog.js';
+import { tokensOf } from '../gateway/list-cost.js';
 import type { App } from './app.js';
+import { type ContextReport, contextReport } from './context-report.js';
 import { idleOverrides } from './idle-overrides.js';
 import { idleRules } from './idle-rules.js';
 
-/** A rough rule for English and JSON. No tokenizer is the same for all models. */
-const CHARS_PER_TOKEN = 4;
 const NAMES_SHOWN = 5;
 
 interface Findings {
@@ -33,13 +33,7 @@ export interface Report extends Findings {
   sources: SourceReport[];
   /** What the caller's list really costs, which is less under search discovery. */
   listedTokens: number;
-}
-
-export function tokensOf(entries: readonly CatalogEntry[]): number {
-  return entries.reduce(
-    (sum, { definition }) => sum + Math.ceil(JSON.stringify(definition).length / CHARS_PER_TOKEN),
-    0,
-  );
+  context: ContextReport;
 }
 
 /** How things stand, for `toolpier check` and the console. */
@@ -50,6 +44,7 @@ export async function reportOn({ gateway, services, settings }: App, caller: Cal
   const report: Report = {
     sources: await Promise.all(gateway.sources.map((source) => sourceReport(source, caller, catalog, reachable))),
     listedTokens: tokensOf(view.listed({ ...caller, via: 'mcp' })),
+    context: contextReport(gateway, caller),
     faults: [],
     notes: [],
   };

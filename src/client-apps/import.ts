@@ -3,6 +3,7 @@
 import { WORKSPACE_FOLDER } from '../config/settings.js';
 import { type ClientApp, projectOf, userFileOf, userFilesOf } from './client-apps.js';
 import { type ClientRules, hasBuiltIns, rulesFor } from './client-rules.js';
+import { withAutoDiscovery } from './discovery.js';
 import { ConfigFile } from './files/config-file.js';
 import type { FoundServer } from './found.js';
 import { fingerprintOf, type ImportedEntry } from './import-record.js';
@@ -42,8 +43,13 @@ export function planImport(request: ImportRequest): ImportPlan {
     const { places, record } = placement;
     const rules = new Map<ClientApp, ClientRules>();
     const stayingBefore = staying.size;
-    let { config } = placement;
-    for (const client of new Set([...places.keys()].map((server) => server.client))) {
+    const clients = [...new Set([...places.keys()].map((server) => server.client))];
+    let config = withAutoDiscovery(
+      placement.config,
+      request.config,
+      clients.map(({ id }) => id),
+    );
+    for (const client of clients) {
       const own = [...places].filter(([server]) => server.client === client);
       const carried = rulesFor(client, fileWithRules(client, own), own, config);
       for (const [server, reason] of carried.staying) staying.set(server, reason);

@@ -55,9 +55,14 @@ const profileSchema = z.strictObject({
     .optional()
     .describe('How many calls each caller may make in that time.'),
   outputChars: z.int().min(100).optional().describe("Where a result's text is cut, an upstream's too."),
-  discovery: z.enum(['list', 'search']).optional().describe('search lists only search_tools and call_tool.'),
+  discovery: z
+    .enum(['list', 'search', 'auto'])
+    .optional()
+    .describe('search lists only search_tools and call_tool. auto does so once the list costs more than listTokens.'),
+  listTokens: z.int().min(0).optional().describe('The most that the list may cost under auto. By default 20,000.'),
   listed: globs.optional().describe('Tools that stay listed under search discovery.'),
   code: z.boolean().optional().describe('Lists run_code, which runs a script that calls tools. false forbids it.'),
+  direct: globs.optional().describe('Tools that stay listed, and that neither call_tool nor run_code can call.'),
   resources: allowAndDeny.optional().describe('Globs over the URIs of resources.'),
   prompts: allowAndDeny.optional().describe('Globs over the names of prompts.'),
   roots: listOf(rootSchema).optional().describe('The part of the roots that these callers may touch.'),

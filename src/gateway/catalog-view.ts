@@ -11,6 +11,7 @@ import type { Catalog, CatalogEntry } from './catalog.js';
 import { GET_SIGNATURES, RUN_CODE } from './code/name.js';
 import { type GatewayConfig, profileOf } from './config.js';
 import { introduction } from './introduction.js';
+import { tokensOf } from './list-cost.js';
 import type { Decision, Profile } from './policy/profile.js';
 import type { ResourceMap } from './resources/resource-map.js';
 import { listSkills } from './resources/skills.js';
@@ -66,12 +67,28 @@ export class CatalogView {
     return this.sources.of(caller).serveCatalog().entries.filter(this.#reachTest(caller));
   }
 
+  /** Whether the caller's list holds the search tools in place of the others just now. */
+  searches(caller: Caller): boolean {
+    const { searches, listTokens } = this.profileOf(caller);
+    // A person is better served by the whole list.
+    if (!searches || isPerson(caller)) return false;
+    if (listTokens === undefined) return true;
+    const reachable = this.sources.of(caller).catalog.entries.filter(this.#reachTest(caller));
+    return this.#maySearch(caller) && tokensOf(reachable, listTokens) > listTokens;
+  }
+
+  #maySearch(caller: Caller): boolean {
+    return [SEARCH_TOOLS, CALL_TOOL].every((name) => {
+      const entry = this.catalog.get(name);
+      return entry && this.profileOf(caller).permits(entry);
+    });
+  }
+
   /** What the caller's list of tools holds right now. */
   listed(caller: Caller): CatalogEntry[] {
     const profile = this.profileOf(caller);
     const reachable = this.reachable(caller);
-    // A person is better served by the whole list.
-    const searches = profile.searches && !isPerson(caller);
+    const searches = this.searches(caller);
     const cutsResults =
       searches ||
       profile.runsCode ||
@@ -195,12 +212,7 @@ export class CatalogView {
       : [];
     const served = introduction(this.sources.of(caller).catalog.entries.filter(this.#reachTest(caller)), starting);
     if (!served) return [];
-    const searches =
-      profile.searches &&
-      [SEARCH_TOOLS, CALL_TOOL].every((name) => {
-        const entry = this.catalog.get(name);
-        return entry && profile.permits(entry);
-      });
+    const searches = this.searches(caller) && this.#maySearch(caller);
     return [searches ? `${served} Find one with ${SEARCH_TOOLS}, and run it with ${CALL_TOOL}.` : served];
   }
 

@@ -151,6 +151,11 @@ export class Gateway implements Endpoint {
     return this.#config.sources;
   }
 
+  /** What a list holds under search discovery. */
+  get searchTools(): Tool[] {
+    return [...this.#searchTools, this.#readOutput];
+  }
+
   get callsInFlight(): number {
     return this.#running.size;
   }

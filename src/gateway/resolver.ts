@@ -97,6 +97,11 @@ export class Resolver {
       (record.through && !isForModel(entry))
     )
       throw this.#whyMissing(call.name, caller, record);
+    if (record.through && profile.isDirect(entry))
+      throw new ToolError(
+        `${entry.name} cannot be called through ${record.through}, since the profile has it under "direct". It is in your list of tools: call it by its own name.`,
+        'denied',
+      );
     return this.#targetOf(
       entry,
       call.arguments,

@@ -41,7 +41,8 @@ export function addCheck(program: Command): void {
   );
 }
 
-function textOfReport({ sources, listedTokens, faults, notes }: Report, projects: ProjectReport[]): string {
+function textOfReport(report: Report, projects: ProjectReport[]): string {
+  const { sources, faults, notes } = report;
   const cells = sources.map(({ name, state, protocol, tools, startMs, tokens }) => [
     withoutControlCharacters(name),
     state,
@@ -70,10 +71,26 @@ function textOfReport({ sources, listedTokens, faults, notes }: Report, projects
       ...notes.map((note) => remark(painted('yellow', 'note '), note)),
     ];
   });
-  const count = sources.reduce((sum, { tools }) => sum + tools, 0);
-  const total = `${count === 1 ? '1 tool. Its' : `${count} tools. Their`} list costs a model about ${listedTokens} tokens.`;
-  const blocks = [table, projects.map(lineOfProject), remarks, [total]].filter((lines) => lines.length > 0);
+  const blocks = [table, projects.map(lineOfProject), remarks, linesOfCost(report)].filter((lines) => lines.length > 0);
   return blocks.map((lines) => lines.join('\n')).join('\n\n');
+}
+
+function linesOfCost({ sources, listedTokens, context }: Report): string[] {
+  const { discovery, listTokens, allTokens, instructionTokens, savings } = context;
+  const tools = sources.reduce((sum, source) => sum + source.tools, 0);
+  const lines = [`${tools} tools. Their list costs a model about ${listedTokens} tokens.`];
+  if (instructionTokens > 0) lines.push(`The instructions cost about ${instructionTokens} more.`);
+  if (discovery === 'search') {
+    const budget = listTokens === undefined ? '' : `, and "listTokens" allows ${listTokens}`;
+    lines.push(
+      `The model finds tools by search. Listing them all would cost about ${allTokens} tokens${budget}.`,
+      `A client's "always allow" for call_tool covers every tool behind it. To be asked for one, put it under "ask" or "direct".`,
+    );
+  } else if (listTokens !== undefined) lines.push(`Past ${listTokens} tokens, toolpier turns to search.`);
+  if (savings.length === 0) return lines;
+  const width = Math.max(...savings.map(({ tokens }) => `~${tokens}`.length));
+  const rows = savings.map(({ tokens, change }) => `  ${`~${tokens}`.padStart(width)}  ${change}`);
+  return [...lines, '', 'What would save most, in tokens:', ...rows.map((row) => withoutControlCharacters(row))];
 }
 
 function lineOfProject({ folder, applies, profile, entries }: ProjectReport): string {

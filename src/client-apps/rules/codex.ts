@@ -139,6 +139,9 @@ function carryModes(plan: RulePlan, current: JsonObject, asked: ReadonlySet<stri
       moved.set(tool, settings);
   }
   const all = Object.fromEntries([...tools, ...moved]);
+  const isStricter = (settings: JsonObject): boolean => rankOf(modeOf(settings.approval_mode)) > rankOf(common);
+  plan.keepDirect(Object.entries(all).flatMap(([tool, settings]) => (isStricter(settings) ? tool : [])));
+  plan.keepDirect(textsOf(current.disabled_tools));
   for (const key of RULE_KEYS) if (current[key] !== undefined) plan.ownEntry[key] = current[key];
   if (Object.keys(all).length > 0) plan.ownEntry.tools = all;
   if (common !== before) {

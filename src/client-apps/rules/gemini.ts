@@ -76,11 +76,14 @@ export function geminiRules(plan: RulePlan): void {
   const policies = [...settings.flatMap(policiesInSettings), ...policyFiles.flatMap(policiesInFile)];
   const write: WriteRule = (toolName, verdict, rest) => {
     const rule = { mcpName: 'toolpier', toolName, decision: DECISIONS[verdict], ...rest };
+    if (verdict !== 'allow') plan.keepDirect(toolName);
     if (toolName.length > 0) plan.append(target, ['rule'], [rule]);
   };
 
   carryTrust(plan, settings, write);
   for (const policy of policies) {
+    if (policy.verdict !== 'allow' && /toolpier/.test(`${policy.mcpName} ${policy.toolName}`))
+      plan.keepDirect(textsOf(toolsOf(policy, 'toolpier')));
     for (const server of plan.serversAt(policy.place))
       write(carry(plan, policy, server, policies), policy.verdict, policy.rest);
     const tools = policy.verdict === 'allow' ? [] : counterpartsOf(policy);
@@ -103,6 +106,7 @@ function carryTrust(plan: RulePlan, settings: readonly RuleFile[], write: WriteR
   const own = usersOwn(plan.request.clientFile);
   const entry = objectOf(settings.find((file) => file.path === own.path)?.content.at(['mcpServers', 'toolpier']));
   for (const key of ['trust', 'includeTools', 'excludeTools']) if (key in entry) plan.ownEntry[key] = entry[key];
+  plan.keepDirect(textsOf(entry.excludeTools));
   // Gemini CLI approves every tool of a server in `mcp.allowed`, where toolpier has to be.
   const allowedServers = settings.flatMap((file) => textsOf(file.content.at(['mcp', 'allowed'])));
   if (allowedServers.length > 0 && !allowedServers.includes('*')) {

@@ -56,6 +56,11 @@ function checkServer(
   const isAboutMcp = server.tools !== undefined || !/^[A-Z][\w|]*$/.test(matcher);
   const hooked = isAboutMcp ? tools.filter((tool) => isMatched(matcher, prefix + tool)) : [];
   const isLost = hooked.some((tool) => !isMatched(matcher, prefixOf('toolpier') + plan.names.of(server, tool)));
+  // A hook for every tool also runs for `call_tool`, and is shown the name in its arguments.
+  if (hooked.length > 0 && !isMatched(matcher, `${prefixOf('toolpier')}call_tool`))
+    plan.keepDirect(
+      server.tools ? hooked.map((tool) => plan.names.of(server, tool)) : [plan.names.pattern(server, '*')],
+    );
   if (isLost || JSON.stringify(hook).includes(prefix))
     plan.keep(server, `a hook in ${file.path} knows its tools by their present names`);
   else if (hooked.length > 0)

@@ -1,6 +1,7 @@
 // Carries a client's rules on tools, paths and editing over to toolpier.
 
 import { listWithRest } from '../../core/wording.js';
+import { discoveryOf, searchesByItself } from '../discovery.js';
 import type { ConfigFile } from '../files/config-file.js';
 import { BUILT_INS } from './built-ins.js';
 import { claudeCodeRules } from './claude-code.js';
@@ -10,9 +11,9 @@ import { cursorRules } from './cursor.js';
 import { geminiRules } from './gemini.js';
 import { lookAlikesOf } from './look-alikes.js';
 import { opencodeRules } from './opencode.js';
-import { textsOf } from './places.js';
+import { objectOf, textsOf } from './places.js';
 import { RulePlan } from './plan.js';
-import { hasRules, type ProfileRules, withCopyOf, withProjectRules, withRules } from './profiles.js';
+import { hasRules, type ProfileRules, withCopyOf, withDirect, withProjectRules, withRules } from './profiles.js';
 import type { CarriedRules, MovingServer, RulesRequest } from './types.js';
 import { vscodeRules } from './vscode.js';
 import { matches } from './wildcards.js';
@@ -42,7 +43,8 @@ export const profileOf = (client: string): string => `from-${client}`;
 export function carryRules(request: RulesRequest): CarriedRules {
   const plan = planFor({ ...request, servers: [...request.servers, ...lookAlikesOf(request)] });
   const name = profileOf(request.client);
-  const hasProfile = hasRules(plan.clientRules) || request.config.at(['profiles', name]) !== undefined;
+  const hasProfile =
+    hasRules(plan.clientRules) || needsWholeList(request) || request.config.at(['profiles', name]) !== undefined;
   const config = withProfiles(plan, hasProfile ? name : undefined);
   const edits = [...plan.edits.values()];
   const editedFiles = [...new Set(edits.map(({ path }) => path))];
@@ -59,6 +61,7 @@ export function carryRules(request: RulesRequest): CarriedRules {
       ...described(`The profile "${name}"`, plan.clientRules),
       ...[...plan.projectRules].flatMap(([folder, rules]) => described(`In ${folder}, toolpier`, rules)),
       ...plan.account,
+      ...aboutSearch(config, hasProfile ? name : 'default'),
     ],
   };
 }
@@ -100,9 +103,36 @@ function checkEarlierDenials(plan: RulePlan): void {
   }
 }
 
+const needsWholeList = ({ client, config }: RulesRequest): boolean =>
+  searchesByItself(client) && discoveryOf(config) === 'auto';
+
+function aboutSearch(config: ConfigFile, profile: string): string[] {
+  const { discovery, code, direct } = objectOf(config.at(['profiles', profile]));
+  const ways = [
+    ...(discovery === 'auto' || discovery === 'search' ? ['call_tool'] : []),
+    ...(code ? ['run_code'] : []),
+  ];
+  if (ways.length === 0) return [];
+  const exempt = textsOf(direct);
+  return [
+    ...(discovery === 'auto'
+      ? ['Once the list of tools grows costly, the model searches it and uses call_tool ("discovery": "auto").']
+      : []),
+    `An "always allow" for ${ways.join(' or ')} covers every tool behind it. The client's rules on single tools bind only ` +
+      `those under "direct" in the profile "${profile}"${exempt.length > 0 ? `: ${listWithRest(exempt, MOST_NAMED)}` : ', which has none'}.`,
+  ];
+}
+
 function withProfiles(plan: RulePlan, clientProfile: string | undefined): ConfigFile {
   let config = withRules(plan.request.config, 'default', plan.defaultRules);
   if (clientProfile) config = withRules(withCopyOf(config, 'default', clientProfile), clientProfile, plan.clientRules);
+  if (clientProfile && needsWholeList(plan.request))
+    config = config.with(
+      ['profiles', clientProfile, 'discovery'],
+      discoveryOf(plan.request.config, clientProfile) ?? 'list',
+    );
+  // This is written even while nothing searches or runs code, since the user may turn either on at any time.
+  config = withDirect(config, clientProfile ?? 'default', plan.direct);
   for (const [folder, rules] of plan.projectRules)
     if (hasRules(rules)) config = withProjectRules(config, folder, rules);
   return config;

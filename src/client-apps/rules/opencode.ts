@@ -55,6 +55,7 @@ export function opencodeRules(plan: RulePlan): void {
   ]);
   const sections = files.flatMap(sectionsOf);
   for (const section of sections) {
+    keepDirect(plan, section.rules);
     const moved = plan.serversAt(section.file).flatMap((server) => carry(plan, section, server, sections));
     // A new ask would come after a rule that denies every tool, and so would open one.
     const isShut = (rule: Rule): boolean =>
@@ -162,9 +163,14 @@ function carry(plan: RulePlan, section: Section, server: MovingServer, all: read
 
 const ruleFor = (tool: string, verdict: Verdict): Rule => ({ action: `toolpier_${tool}`, resource: '*', verdict });
 
+function keepDirect(plan: RulePlan, rules: readonly Rule[]): void {
+  for (const { action, verdict } of rules) if (verdict !== 'allow') plan.keepDirect(remainders(action, 'toolpier_'));
+}
+
 /** New rules go last, so that they win as the old ones did. */
 function write(plan: RulePlan, { file, keys }: Section, added: readonly Rule[]): void {
   const rules = added.filter((rule, at) => added.findLastIndex(({ action }) => action === rule.action) === at);
+  keepDirect(plan, rules);
   const form = keys.at(-1);
   if (form === 'permissions') {
     plan.append(

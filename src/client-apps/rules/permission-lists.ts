@@ -48,6 +48,8 @@ export function carryLists(plan: RulePlan, lists: readonly RuleList[], dialect: 
     patternsOf(list).flatMap((pattern) => remainders(pattern, dialect.prefixOf(server.nameInClient)));
   for (const list of lists) {
     const { file, verdict } = list;
+    if (verdict !== 'allow')
+      plan.keepDirect(patternsOf(list).flatMap((pattern) => remainders(pattern, dialect.prefixOf('toolpier'))));
     for (const server of plan.serversAt(file)) {
       const start = dialect.prefixOf('toolpier') + plan.names.prefixOf(server);
       const coversToolpier = (pattern: string): boolean =>

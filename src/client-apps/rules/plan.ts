@@ -10,7 +10,7 @@ import { canonicalJson, type JsonObject } from '../../core/json.js';
 import { problemWithPattern } from '../../system/paths/hide-patterns.js';
 import { ConfigFile } from '../files/config-file.js';
 import { BUILT_INS } from './built-ins.js';
-import { isWithin, itemsOf, objectOf, type Place, type RuleFile, repositoryOf } from './places.js';
+import { isWithin, itemsOf, type Place, type RuleFile, repositoryOf } from './places.js';
 import { noRules, type ProfileRules, withNewItems } from './profiles.js';
 import { ServedNames } from './served-names.js';
 import type { FileEdit, MovingServer, RulesRequest } from './types.js';
@@ -39,6 +39,8 @@ export class RulePlan {
   readonly defaultRules = noRules();
   readonly clientRules = noRules();
   readonly projectRules = new Map<string, ProfileRules>();
+  /** toolpier's tools that the client restricts by name. It would not see that name behind `call_tool` or `run_code`. */
+  readonly direct = new Set<string>();
   builtInsOff: string | undefined;
 
   constructor(readonly request: RulesRequest) {
@@ -127,10 +129,13 @@ export class RulePlan {
       this.keep(server, `${its} is for many tools, which the client cannot say of a part of toolpier`);
     else if (verdict === 'ask' && !server.tools && !this.names.survivesShortening(pattern))
       this.keep(server, `${its} could miss a name that toolpier shortens, and its tools are not known`);
-    // The client sees only `call_tool` or `run_code` where a tool is reached through them.
-    const { discovery, code } = objectOf(this.request.config.at(['profiles', 'default']));
-    if (verdict === 'ask' && (discovery === 'search' || code === true)) this.askInToolpier(rule);
+    this.keepDirect(whole);
     return this.staying.has(server) ? [] : whole;
+  }
+
+  /** Takes names or patterns in toolpier. A rule on all of it binds `call_tool` and `run_code` as it is. */
+  keepDirect(names: readonly string[]): void {
+    for (const name of names.map((one) => one.replace(/\(.*/s, ''))) if (!/^\**$/.test(name)) this.direct.add(name);
   }
 
   leaveAllow({ server, place }: Pick<ToolRule, 'server' | 'place'>): [] {

@@ -12,6 +12,7 @@ import { itemsOf, objectOf, textsOf } from './places.js';
 import { matches } from './wildcards.js';
 
 const LISTS = ['deny', 'ask', 'hidePaths'] as const;
+const GROWING: readonly string[] = [...LISTS, 'direct'];
 
 export type ProfileRules = Record<(typeof LISTS)[number], Set<string>>;
 
@@ -29,6 +30,12 @@ export function withRules(config: ConfigFile, name: string, rules: ProfileRules)
     ask: ask.filter(isAllowed),
     hidePaths: [...rules.hidePaths],
   });
+}
+
+/** Leaves out the tools that the profile denies anyway. */
+export function withDirect(config: ConfigFile, name: string, tools: Iterable<string>): ConfigFile {
+  const denied = textsOf(config.at(['profiles', name, 'deny']));
+  return withKeys(config, name, { direct: [...tools].filter((tool) => !denied.some((glob) => matches(glob, tool))) });
 }
 
 /** A profile takes the place of `base`, so it has to hold those rules too. */
@@ -56,7 +63,7 @@ function withKeys(config: ConfigFile, name: string, added: JsonObject): ConfigFi
   for (const [key, value] of Object.entries(added)) {
     const keys = ['profiles', name, key];
     const old = edited.at(keys);
-    if (!LISTS.some((list) => list === key)) edited = edited.with(keys, old ?? value);
+    if (!GROWING.includes(key)) edited = edited.with(keys, old ?? value);
     else if (itemsOf(value).length > 0)
       edited = withEdit(edited, { path: config.path, keys, value: withNewItems(itemsOf(old), itemsOf(value)) });
   }

@@ -39,6 +39,7 @@ function refusedIn(file: RuleFile, setting: string): string[] {
 /** A key names a tool with its server, as in `db/wipe`, or without. The new rule is written both ways. */
 function carryAlwaysAsked(plan: RulePlan, file: RuleFile): void {
   for (const key of refusedIn(file, ELIGIBLE)) {
+    if (key.startsWith('toolpier/')) plan.keepDirect([key.slice('toolpier/'.length)]);
     if (/^(\w+\/)?(runInTerminal|terminal)$/.test(key)) plan.bindBuiltIns(toolsForCommand('*'), 'ask', file);
     if (/^(\w+\/)?(editFiles|createFile)$/.test(key)) plan.bindBuiltIns(EDITING, 'ask', file);
     for (const server of plan.serversAt(file)) {

@@ -8,6 +8,7 @@ import { committed, itemsOf, objectOf, type RuleFile, textsOf, usersOwn } from '
 import type { RulePlan, Verdict } from './plan.js';
 
 const PERMISSIONS = ['agent', 'tool_permissions', 'tools'];
+const OWN_PREFIX = 'mcp:toolpier:';
 const EXACT = { hasWildcards: false };
 
 /** Zed's agent reads none of these, unless `private_files` says otherwise. */
@@ -50,6 +51,8 @@ export function zedRules(plan: RulePlan): void {
 }
 
 function carryPermission(plan: RulePlan, file: RuleFile, key: string, rules: JsonObject): void {
+  if (key.startsWith(OWN_PREFIX) && verdictOf(rules.default) !== 'allow')
+    plan.keepDirect([key.slice(OWN_PREFIX.length)]);
   for (const server of plan.request.servers) {
     const prefix = `mcp:${server.nameInClient}:`;
     if (!key.startsWith(prefix)) continue;
@@ -66,6 +69,7 @@ function bindOwnTool(plan: RulePlan, file: RuleFile, tool: string, rules: JsonOb
     if (verdict === 'deny') plan.bindBuiltIns(tools, verdict, file);
     const deniesByDefault = file.content.at(['agent', 'tool_permissions', 'default']) === 'deny';
     if (verdict !== 'ask' || deniesByDefault || !plan.request.wantsBuiltIns) return;
+    plan.keepDirect(tools);
     for (const keys of tools.map((name) => [...PERMISSIONS, `mcp:toolpier:${name}`]))
       if (file.content.at(keys) === undefined) plan.set(file, keys, { default: 'confirm' });
   };
@@ -95,6 +99,8 @@ function carryProfile(plan: RulePlan, file: RuleFile, name: string): void {
       for (const tool of plan.namesFor({ server, tools, verdict: isOn ? 'allow' : 'deny', place: file }, EXACT))
         plan.set(file, switchOf(tool), isOn);
   }
+  const ownSwitches = entriesOf(objectOf(objectOf(profile.context_servers).toolpier).tools);
+  plan.keepDirect(ownSwitches.flatMap(([tool, isOn]) => (isOn ? [] : tool)));
   // A profile of the user's own has only the tools that it turns on. Zed's "write" has all but those turned off.
   const hasAllServers = profile.enable_all_context_servers ?? name === 'write';
   if (!hasAllServers || !plan.request.wantsBuiltIns) return;
@@ -102,5 +108,6 @@ function carryProfile(plan: RulePlan, file: RuleFile, name: string): void {
   const isOff = (tool: string): boolean =>
     switches[tool] === false || (name !== 'write' && tool !== 'write_file' && switches[tool] !== true);
   const withheld = [...COUNTERPARTS].flatMap(([tool, counterparts]) => (isOff(tool) ? counterparts : []));
+  plan.keepDirect(withheld);
   for (const tool of withheld) if (file.content.at(switchOf(tool)) === undefined) plan.set(file, switchOf(tool), false);
 }

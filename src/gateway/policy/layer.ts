@@ -20,7 +20,7 @@ export const isGlob = (rule: unknown): rule is string => typeof rule === 'string
 export class Layer {
   readonly argumentRules: readonly ArgumentRule[];
   readonly deniesNoTool: boolean;
-  readonly #globs: Record<'allow' | 'ask' | 'deny' | 'listed', ReturnType<typeof globList>>;
+  readonly #globs: Record<'allow' | 'ask' | 'deny' | 'listed' | 'direct', ReturnType<typeof globList>>;
   readonly #relayedGlobs: Record<'prompts' | 'resources', Record<'allow' | 'deny', ReturnType<typeof globList>>>;
 
   constructor(
@@ -29,12 +29,13 @@ export class Layer {
     /** `--read-only`, which binds every profile. */
     private readonly isServerReadOnly: boolean,
   ) {
-    const { allow, ask, deny, listed, prompts, resources } = settings;
+    const { allow, ask, deny, listed, direct, prompts, resources } = settings;
     this.#globs = {
       allow: globList(allow),
       ask: globList(ask?.filter(isGlob)),
       deny: globList(deny?.filter(isGlob)),
       listed: globList(listed),
+      direct: globList(direct),
     };
     this.argumentRules = (['deny', 'ask'] as const).flatMap((verdict) =>
       (settings[verdict] ?? []).flatMap((rule) => (isGlob(rule) ? [] : new ArgumentRule(verdict, rule, name))),
@@ -46,6 +47,10 @@ export class Layer {
 
   staysListed({ names }: CatalogEntry): boolean {
     return this.#globs.listed(names) !== undefined;
+  }
+
+  isDirect({ names }: CatalogEntry): boolean {
+    return this.#globs.direct(names) !== undefined;
   }
 
   permitsNames(names: readonly string[]): boolean {

@@ -6,6 +6,8 @@ import { ALLOW, type Decision, deny, Layer } from './layer.js';
 
 export type { Decision };
 
+const DEFAULT_LIST_TOKENS = 20_000;
+
 /** The settings that have one value for all layers together. */
 type CombinedSettings = Pick<ProfileSettings, 'readOnly' | 'outputChars' | 'hidePaths' | 'roots'>;
 
@@ -16,9 +18,12 @@ export class Profile {
   /** `roots` are only the first that a layer has. `rootsOfLayers` narrows them by the others. */
   readonly settings: CombinedSettings;
   readonly own: Layer;
+  /** Whether it has the search tools. Under `auto` they can be called even while they are not listed. */
   readonly searches: boolean;
   /** Some layer turns `run_code` on, and none turns it off. */
   readonly runsCode: boolean;
+  /** Set if it turns to search only once the list would cost more than this. */
+  readonly listTokens: number | undefined;
   readonly deniesNoTool: boolean;
   readonly hasRateLimit: boolean;
   readonly hasArgumentRules: boolean;
@@ -37,8 +42,13 @@ export class Profile {
     this.layers = [this.own, ...further];
     const all = this.layers.map(({ settings }) => settings);
     this.settings = combined(all);
-    this.searches = all.some(({ discovery }) => discovery === 'search');
     this.runsCode = all.some(({ code }) => code) && all.every(({ code }) => code !== false);
+    const alwaysSearches = all.some(({ discovery }) => discovery === 'search');
+    const budgets = all.flatMap(({ discovery, listTokens = DEFAULT_LIST_TOKENS }) =>
+      discovery === 'auto' ? listTokens : [],
+    );
+    this.searches = alwaysSearches || budgets.length > 0;
+    this.listTokens = this.searches && !alwaysSearches ? Math.min(...budgets) : undefined;
     this.deniesNoTool = this.layers.every((layer) => layer.deniesNoTool);
     this.hasArgumentRules = this.layers.some(({ argumentRules }) => argumentRules.length > 0);
     this.hasRateLimit = all.some(({ rateLimit }) => rateLimit);
@@ -81,7 +91,12 @@ export class Profile {
   }
 
   staysListed(entry: CatalogEntry): boolean {
-    return this.layers.some((layer) => layer.staysListed(entry));
+    return this.layers.some((layer) => layer.staysListed(entry)) || this.isDirect(entry);
+  }
+
+  /** Such a tool is called only by its own name, so that the client's rules on that name bind. */
+  isDirect(entry: CatalogEntry): boolean {
+    return !entry.source.isGatewaysOwn && this.layers.some((layer) => layer.isDirect(entry));
   }
 
   /** For a name that no tool has just now. */

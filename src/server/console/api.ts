@@ -1,6 +1,6 @@
 import { Admin } from '../../app/admin.js';
 import type { App } from '../../app/app.js';
-import { reportOn, tokensOf } from '../../app/report.js';
+import { reportOn } from '../../app/report.js';
 import { CLIENT_APPS, userFileOf } from '../../client-apps/client-apps.js';
 import { snippetOf } from '../../client-apps/files/config-file.js';
 import { startupOf } from '../../client-apps/startup.js';
@@ -11,6 +11,7 @@ import { identity } from '../../core/identity.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { type ToolResult, textResult } from '../../core/result.js';
 import { AuditReader } from '../../gateway/audit/reader.js';
+import { tokensOf } from '../../gateway/list-cost.js';
 import { toolCallOf } from '../../mcp/wire/tool-call.js';
 import { ownCommand } from '../../system/command-line.js';
 import { KeyedQueue } from '../../system/keyed-queue.js';

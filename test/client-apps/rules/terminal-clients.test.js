@@ -73,7 +73,7 @@ describe('Gemini CLI', () => {
     );
     expect([movedRules(rules), rules.profiles]).toEqual([
       [{ mcpName: 'toolpier', toolName: ['db_run'], argsPattern: 'DROP', decision: 'deny', priority: 7 }],
-      {},
+      { default: { direct: ['db_run'] } },
     ]);
   });
 
@@ -120,7 +120,11 @@ describe('opencode', () => {
   test('a server that only one agent has stays that way', ({ box }) => {
     const rules = withOwnFile(box, 'opencode', { tools: { 'db*': false }, agent: { dba: { tools: { 'db*': true } } } });
     const { tools, agent } = rules.inHome().value;
-    expect([tools['toolpier_db_*'], agent.dba.tools['toolpier_db_*'], rules.profiles]).toEqual([false, true, {}]);
+    expect([tools['toolpier_db_*'], agent.dba.tools['toolpier_db_*'], rules.profiles]).toEqual([
+      false,
+      true,
+      { default: { direct: ['db_*'] } },
+    ]);
   });
 
   test("opencode 2's list gains a rule", ({ box }) => {
@@ -136,7 +140,11 @@ describe('opencode', () => {
   test('its own rules, and those that it has by default, bind the built-in tools', ({ box }) => {
     const permission = { edit: 'ask', bash: { 'git push *': 'deny' } };
     const rules = withOwnFile(box, 'opencode', { permission }, { builtIns: true });
-    expect(rules.clientProfile).toEqual({ deny: ['git_push'], hidePaths: ['**/*.env', '**/*.env.*'] });
+    expect(rules.clientProfile).toEqual({
+      deny: ['git_push'],
+      direct: expect.arrayContaining(['write_file']),
+      hidePaths: ['**/*.env', '**/*.env.*'],
+    });
     expect(rules.inHome().value).toMatchObject({
       permission: { toolpier_write_file: 'ask' },
       agent: { plan: { permission: { toolpier_write_file: 'deny' } } },
