@@ -5,6 +5,7 @@ import { tokensOfText, tokensOfTools } from '../core/tokens.js';
 import type { CatalogEntry } from '../gateway/catalog.js';
 import type { Gateway } from '../gateway/gateway.js';
 import { tokensOf } from '../gateway/list-cost.js';
+import { describedWithSources, SEARCH_TOOLS } from '../gateway/search/tools.js';
 
 const MOST_SAVINGS = 3;
 /** Less than this is not worth an edit. */
@@ -39,7 +40,11 @@ export function contextReport({ view, searchTools }: Gateway, person: Caller): C
     : [...withoutEachSource(others), ...others.map(withoutTool)];
   if (!searches) {
     const hidden = others.filter((entry) => !profile.staysListed(entry));
-    const added = searchTools.filter((tool) => !listed.some(({ name }) => name === tool.name));
+    const added = searchTools
+      .filter((tool) => !listed.some(({ name }) => name === tool.name))
+      .map((tool) =>
+        tool.name === SEARCH_TOOLS ? { ...tool, description: describedWithSources(tool, others) } : tool,
+      );
     savings.push({
       change: `Set "discovery": "search" in the profile "${profile.name}", unless your client searches tools by itself.`,
       tokens: tokensOf(hidden) - tokensOfTools(added),

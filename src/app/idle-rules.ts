@@ -12,7 +12,7 @@ import type { Profile } from '../gateway/policy/profile.js';
 
 const NAMES_SHOWN = 5;
 
-type ToolRuleKey = 'allow' | 'ask' | 'deny' | 'listed';
+type ToolRuleKey = 'allow' | 'ask' | 'deny' | 'listed' | 'direct';
 
 /** Names every rule that can bind nothing, since a misspelt `deny` guards nothing in silence. */
 export function idleRules(gateway: Gateway, caller: Caller, skippedProfiles: readonly string[]): string[] {
@@ -33,7 +33,7 @@ export function idleRules(gateway: Gateway, caller: Caller, skippedProfiles: rea
         if (reason) notes.push(`${key} ${JSON.stringify(glob)} of the profile "${profile.name}" ${reason}`);
       }
     };
-    for (const key of ['allow', 'ask', 'deny', 'listed'] as const) {
+    for (const key of ['allow', 'ask', 'deny', 'listed', 'direct'] as const) {
       check(key, [...(settings[key] ?? [])].filter(isGlob), (glob) =>
         whyToolRuleIsIdle(key, glob, profile, catalog.entries),
       );
@@ -96,6 +96,7 @@ function whyToolRuleIsIdle(
       entries.flatMap(({ names }) => names),
     )}`;
   if (key === 'deny' || (glob === RUN_CODE && key !== 'listed')) return undefined;
+  if (key === 'direct' && matched.some(({ name }) => name === RUN_CODE)) return undefined;
   if (key === 'listed' && !profile.searches)
     return 'binds nothing, because the profile has no "discovery": "search" or "auto".';
   const bound = matched.filter(({ source }) => !source.isGatewaysOwn);

@@ -17,6 +17,7 @@ import { signaturesTool } from './code/signatures/tool.js';
 import { CodeTool } from './code/tool.js';
 import { type GatewayConfig, profileOf } from './config.js';
 import { Pipeline } from './pipeline.js';
+import { markedDirect } from './policy/direct.js';
 import { Resolver } from './resolver.js';
 import { ResourceAccess } from './resources/access.js';
 import { ResourceMap } from './resources/resource-map.js';
@@ -55,7 +56,11 @@ export class Gateway implements Endpoint {
   );
   readonly #signatures = signaturesTool(async (caller) => {
     await this.#sources.awaitLists(caller, 'tools');
-    return this.view.reachable(caller).filter(isForModel);
+    const profile = this.view.profileOf(caller);
+    return this.view
+      .reachable(caller)
+      .filter(isForModel)
+      .map((entry) => (profile.isDirect(entry) ? markedDirect(entry) : entry));
   });
   readonly #ownSource: Source = { name: 'toolpier', isGatewaysOwn: true, tools: () => this.#ownTools() };
 

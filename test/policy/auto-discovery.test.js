@@ -74,3 +74,34 @@ test('check says what a config costs, and the saving that it promises comes true
   expect(await check({})).toMatch(/What would save most, in tokens:\n +~50\d\d {2}Deny up_big/);
   expect(await check({ listTokens: 1000 })).toContain('"always allow" for call_tool');
 });
+
+test.for([
+  [20_000, ['read_output', 'run_code', 'get_signatures', 'db_read', 'db_wipe']],
+  [0, ['search_tools', 'call_tool', 'read_output', 'run_code', 'get_signatures', 'db_wipe']],
+])('with a budget of %i, scripts are offered, and none reaches a direct tool', async ([listTokens, names], { box }) => {
+  const profile = { listTokens, code: true, direct: ['db_wipe', 'run_code'] };
+  const client = await overStdio(box, box.config(configOf({ db: small }, profile)));
+  expect(await client.names()).toEqual(names);
+  expect(await client.ok('run_code', { code: 'return tools.db_read()' })).toContain('read');
+  for (const code of ['return tools.db_wipe()', 'return tools.call_tool({ name: "db_wipe" })'])
+    expect(await client.fails('run_code', { code })).toMatch(/"direct"|call_tool/);
+  expect(await client.ok('get_signatures', { names: ['db_wipe'] })).toContain('A script cannot call this tool');
+  expect(await client.ok('get_signatures', { names: ['db_read'] })).not.toContain('cannot call');
+  expect(await client.fails('call_tool', { name: 'run_code', arguments: { code: 'return 1' } })).toContain('"direct"');
+});
+
+test('check names a direct rule that matches nothing', async ({ box }) => {
+  const { stdout } = await box.run([
+    'check',
+    ...box.config(configOf({ db: small }, { direct: ['db_wip', 'db_read'] })),
+  ]);
+  expect(stdout).toMatch(/"db_wip".*matches no tool.*"db_wipe"/);
+  expect(stdout).not.toContain('"db_read"');
+});
+
+test('a source is described by the names that overrides give its tools', async ({ box }) => {
+  const overrides = { op_one: { name: 'pay_invoice' }, op_two: { name: 'void_invoice' } };
+  const servers = { db: { ...listing('op_one', 'op_two', 'refund'), overrides } };
+  const client = await overStdio(box, box.config(configOf(servers, { listTokens: 0 })));
+  expect(await client.ok('search_tools', {})).toContain('- db (3 tools): invoice, pay, void, refund');
+});

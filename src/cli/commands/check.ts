@@ -78,7 +78,9 @@ function textOfReport(report: Report, projects: ProjectReport[]): string {
 function linesOfCost({ sources, listedTokens, context }: Report): string[] {
   const { discovery, listTokens, allTokens, instructionTokens, savings } = context;
   const tools = sources.reduce((sum, source) => sum + source.tools, 0);
-  const lines = [`${tools} tools. Their list costs a model about ${listedTokens} tokens.`];
+  const lines = [
+    `${tools === 1 ? '1 tool. Its' : `${tools} tools. Their`} list costs a model about ${listedTokens} tokens.`,
+  ];
   if (instructionTokens > 0) lines.push(`The instructions cost about ${instructionTokens} more.`);
   if (discovery === 'search') {
     const budget = listTokens === undefined ? '' : `, and "listTokens" allows ${listTokens}`;

@@ -15,7 +15,15 @@ interface Configured {
   entry: JsonObject;
 }
 
-const OWN_TOOLS = ['read_output', 'search_tools', 'call_tool', 'run_code', 'web_search', 'google_pse_search'];
+const OWN_TOOLS = [
+  'read_output',
+  'search_tools',
+  'call_tool',
+  'run_code',
+  'get_signatures',
+  'web_search',
+  'google_pse_search',
+];
 
 const prefixOf = ({ name, entry }: Omit<Configured, 'project'>): string =>
   portableCharacters(typeof entry.prefix === 'string' ? entry.prefix : `${name}_`);

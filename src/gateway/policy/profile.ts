@@ -1,5 +1,6 @@
 import type { ProfileSettings } from '../../config/settings.js';
 import type { CatalogEntry } from '../catalog.js';
+import { RUN_CODE } from '../code/name.js';
 import { portableCharacters } from '../names.js';
 import type { ArgumentRule } from './argument-rule.js';
 import { ALLOW, type Decision, deny, Layer } from './layer.js';
@@ -96,7 +97,8 @@ export class Profile {
 
   /** Such a tool is called only by its own name, so that the client's rules on that name bind. */
   isDirect(entry: CatalogEntry): boolean {
-    return !entry.source.isGatewaysOwn && this.layers.some((layer) => layer.isDirect(entry));
+    const canBeDirect = !entry.source.isGatewaysOwn || entry.name === RUN_CODE;
+    return canBeDirect && this.layers.some((layer) => layer.isDirect(entry));
   }
 
   /** For a name that no tool has just now. */

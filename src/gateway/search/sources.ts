@@ -1,5 +1,6 @@
 import { nameWords } from '../../core/nearest.js';
 import type { Source } from '../../core/source.js';
+import type { Tool } from '../../core/tool.js';
 import { listWithRest } from '../../core/wording.js';
 import type { CatalogEntry } from '../catalog.js';
 import { builtInSubject } from '../introduction.js';
@@ -50,11 +51,11 @@ export function fewSourceNames(entries: readonly CatalogEntry[]): string {
 function subjectOf(source: Source, entries: readonly CatalogEntry[]): string {
   if (entries.length <= 2)
     return entries
-      .map(({ tool }) => shortened(tool.description || tool.name, LINE_CHARS / entries.length - 20))
+      .map(({ tool }) => shortened(tool.description || shownName(tool), LINE_CHARS / entries.length - 20))
       .join(' ');
   const counts = new Map<string, number>();
   for (const { tool } of entries) {
-    for (const word of nameWords(tool.name)) {
+    for (const word of nameWords(shownName(tool))) {
       if (word.length > 2 && word !== source.name && !NO_TOPIC.has(word)) counts.set(word, (counts.get(word) ?? 0) + 1);
     }
   }
@@ -63,4 +64,9 @@ function subjectOf(source: Source, entries: readonly CatalogEntry[]): string {
     .filter((word) => !counts.has(`${word}s`))
     .slice(0, MOST_TOPICS)
     .join(', ');
+}
+
+/** The name that the model knows, without its source's prefix. */
+function shownName({ name, override }: Tool): string {
+  return override?.name ?? name;
 }

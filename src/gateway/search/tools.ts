@@ -66,9 +66,11 @@ function withoutHits(query: string, source: string | undefined, reachable: reado
 
 /** Some clients show a model no instructions, so the tool itself names the sources. */
 export function withSources(entry: CatalogEntry, reachable: readonly CatalogEntry[]): CatalogEntry {
-  if (reachable.length === 0) return entry;
-  const description = `${entry.tool.description} Sources: ${fewSourceNames(reachable)}.`;
-  return { ...entry, definition: { ...entry.definition, description } };
+  return { ...entry, definition: { ...entry.definition, description: describedWithSources(entry.tool, reachable) } };
+}
+
+export function describedWithSources({ description }: Tool, reachable: readonly CatalogEntry[]): string {
+  return reachable.length === 0 ? description : `${description} Sources: ${fewSourceNames(reachable)}.`;
 }
 
 /** It only checks its arguments: the gateway makes the call that they name. */
