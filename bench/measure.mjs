@@ -26,14 +26,14 @@ export async function start(box, args, options) {
     if (error || result.isError) throw new Error(`${method} failed: ${JSON.stringify(error ?? result).slice(0, 500)}`);
     return result;
   }
-  await request('initialize', {
+  const { instructions } = await request('initialize', {
     protocolVersion: '2025-11-25',
     capabilities: {},
     clientInfo: { name: 'bench', version: '1' },
   });
   send({ method: 'notifications/initialized' });
   const call = async (name, args = {}) => (await request('tools/call', { name, arguments: args })).content[0].text;
-  return { child, request, call };
+  return { child, request, call, instructions };
 }
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
