@@ -15,7 +15,7 @@ const PEER = inProject('test-full/node_modules/.bin/mcp-proxy');
 export const megabytes = ({ pid }, field) =>
   Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
 
-function cpuMicroseconds({ pid }) {
+export function cpuMicroseconds({ pid }) {
   const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11);
   return (Number(user) + Number(system)) * 10_000;
 }
