@@ -28,7 +28,8 @@ export async function* code(box) {
   }
   for (const atOnce of [1, 16]) {
     async function keepCalling() {
-      for (let at = 0; at < CALLS / atOnce; at++) assert.equal(await call('up_echo', { text: `call ${at}` }), `call ${at}`);
+      for (let at = 0; at < CALLS / atOnce; at++)
+        assert.equal(await call('up_echo', { text: `call ${at}` }), `call ${at}`);
     }
     const direct = () => Promise.all(Array.from({ length: atOnce }, keepCalling));
     const scripted = async () => assert.equal(await call('run_code', { code: scriptOf(atOnce) }), String(CALLS));

@@ -38,6 +38,7 @@ async function useEveryKindOfTool(box) {
   const args = box.config({
     roots: [box.dir],
     search: { provider: 'searxng', url: searxng },
+    profiles: { default: { code: true } },
     commands: { node: { command: process.execPath } },
     mcpServers: {
       all: {
@@ -57,6 +58,8 @@ async function useEveryKindOfTool(box) {
     ['web_search', { query: 'pier', num: 1 }, /1\. Pier/],
     ['node_run', { args: ['-p', '6 * 7'] }, /42/],
     ['all_echo', { message: 'through' }, /through/],
+    ['get_signatures', { names: ['git_status'] }, /untracked: string\[\]/],
+    ['run_code', { code: 'const names: string[] = (await tools.git_status()).untracked; return names' }, /"note\.txt"/],
   ];
   for (const [name, input, expected] of expectations)
     assert.match((await client.callTool({ name, arguments: input })).content[0].text, expected);

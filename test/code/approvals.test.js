@@ -13,7 +13,8 @@ test.for(['legacy', 'modern'])('a %s client is asked in mid-script, and no call 
   const { run, ran } = await coder(box, ASKS, undefined, {
     kind,
     capabilities: { elicitation: { form: {} } },
-    prepare: (client) => client.setRequestHandler('elicitation/create', () => ({ action: answers.shift(), content: {} })),
+    prepare: (client) =>
+      client.setRequestHandler('elicitation/create', () => ({ action: answers.shift(), content: {} })),
   });
   const code = `await tools.up_work({ tag: 'a' }); await tools.up_work({ tag: 'b', asks: true });
     return tools.up_work({ tag: 'c', asks: true }).catch((error) => error.message)`;
@@ -33,7 +34,7 @@ test('a suspended script lets its calls end, and goes on once for each approval'
 
   const [yes, no] = approvalsIn(said);
   await box.run(['approve', yes, '--yes', ...args]);
-  expect((await box.run(['deny', no, ...args])).status).toBe(0);
+  expect((await box.run(['approve', no, '--deny', ...args])).status).toBe(0);
   const resumed = await Promise.all([1, 2].map(() => client.callTool({ name: 'run_code', arguments: resumeIn(said) })));
   expect(resumed.map(({ content }) => content[0].text).sort()).toEqual([
     expect.stringContaining('no suspended script'),

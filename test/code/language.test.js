@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { inProject } from '../support/box.js';
 import { test } from '../support/scratch.js';
 import { coder } from './support.js';
 
@@ -24,9 +25,21 @@ test('a script has the usual globals, no host, and nothing of an earlier script'
     return [...order, new URL('/a?b=c', 'https://x.example').searchParams.get('b'),
       new TextDecoder().decode(new TextEncoder().encode('é')), structuredClone({ a: btoa('a') }).a, Object.keys(tools)].join()`;
   expect(await run(code)).toBe('first,c,é,YQ==,up_work');
-  expect(await run('return [typeof left, typeof process, typeof require].join()')).toBe('undefined,undefined,undefined');
+  expect(await run('return [typeof left, typeof process, typeof require].join()')).toBe(
+    'undefined,undefined,undefined',
+  );
   for (const reach of ['await import("node:fs")', 'import fs from "node:fs"', 'require("fs")'])
     expect(await fail(reach)).toContain('no modules');
+});
+
+test("a URL's parameters can be read, changed and made from an object", async ({ box }) => {
+  const { run } = await coder(box);
+  const code = `const url = new URL('https://x.example/?a=1&b=2');
+    url.searchParams.set('a', 'x y');
+    url.searchParams.delete('b');
+    const made = [{ n: 1, s: '&' }, [['n', 2]], new Map([['n', 3]]), url.searchParams, '?n=4', undefined];
+    return [url.href, ...made.map((init) => String(new URLSearchParams(init)))].join(' ')`;
+  expect(await run(code)).toBe('https://x.example/?a=x+y n=1&s=%26 n=2 n=3 a=x+y n=4 ');
 });
 
 test('a result is parsed if it is an object or an array, and is never cut', async ({ box }) => {
@@ -46,9 +59,19 @@ test('an integer past 2^53 keeps its digits', async ({ box }) => {
   );
 });
 
+test('an integer past 2^53 goes from structured content to the next call unchanged', async ({ box }) => {
+  const exact = { command: process.execPath, args: [inProject('test/fixtures/exact-numbers.mjs')] };
+  const { run } = await coder(box, {}, { mcpServers: { exact } });
+  const code = `const { n } = await tools.exact_echo({}); await tools.exact_echo({ row: n[0] }); return n[0]`;
+  expect(await run(code)).toBe('1234567890123456789');
+  await expect.poll(() => box.read('../audit.jsonl')).toMatch(/"row":"?1234567890123456789/);
+});
+
 test('a failure has its line, the log and the calls that were made', async ({ box }) => {
   const { fail } = await coder(box);
-  const said = await fail('type A = 1;\nconsole.log("before");\nawait tools.up_work({ tag: "a" });\nawait tools.up_wrok({});');
+  const said = await fail(
+    'type A = 1;\nconsole.log("before");\nawait tools.up_work({ tag: "a" });\nawait tools.up_wrok({});',
+  );
   expect(said).toMatch(/^before\nThe script failed at line 4: Unknown tool "up_wrok".*up_work/);
   expect(said).toContain('- up_work {"tag":"a"}: ok');
   expect(await fail('const a = 1;\nconst = 2;')).toContain('line 2: SyntaxError');

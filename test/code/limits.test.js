@@ -5,24 +5,49 @@ import { auditLines, coder } from './support.js';
 test('a runaway is ended, with its log, while other scripts run', async ({ box }) => {
   const { run, fail } = await coder(box);
   const runaway = fail('console.log("began"); /^(a+)+$/.test("a".repeat(80) + "b")');
+  const waiting = run('return tools.up_work({ tag: "waiting is not computing", ms: 10500 })');
   expect(await run('return tools.up_work({ tag: "beside" })')).toBe('beside');
   expect(await runaway).toMatch(/^began\n.*computed for more than 10 seconds/);
+  expect(await waiting).toBe('waiting is not computing');
   expect(await run('return 1')).toBe('1');
-}, 60_000);
+});
 
-test.for([
+test('a script that is cancelled while it computes makes no further call', async ({ box }) => {
+  const { client, run, ran } = await coder(box);
+  const controller = new AbortController();
+  const code = `await tools.up_work({ tag: 'before' });
+    for (const end = Date.now() + 5000; Date.now() < end; );
+    await tools.up_work({ tag: 'after' })`;
+  const call = client.callTool({ name: 'run_code', arguments: { code } }, { signal: controller.signal });
+  await expect.poll(() => auditLines(box).some(({ tool }) => tool === 'up_work')).toBe(true);
+  controller.abort();
+  await expect(call).rejects.toThrow();
+  await expect.poll(() => auditLines(box).find(({ tool }) => tool === 'run_code')?.outcome).toBe('cancelled');
+  expect(await run('return tools.up_work({ tag: "next" })')).toBe('next');
+  expect(ran()).toEqual(['before', 'next']);
+});
+
+const EXCESSES = [
   ['const kept = []; for (;;) kept.push(new Uint8Array(1 << 20))', '128 MiB'],
-  ['const kept = []; for (;;) kept.push({ text: "x".repeat(500) + kept.length })', '128 MiB'],
-  ['const kept = [], to = "https://x.example/" + "a".repeat(1e6); for (;;) kept.push(new URL(to))', '128 MiB'],
+  ['const kept = []; for (;;) kept.push({ text: "x".repeat(5000) + kept.length })', '128 MiB'],
+  [
+    'const kept = [], to = "https://x.example/" + "a".repeat(1e6); while (kept.length < 300) kept.push(new URL(to))',
+    '128 MiB',
+  ],
   ['const deeper = () => deeper() + 1; deeper()', 'stack'],
   ['await new Promise(() => {})', 'nothing will settle'],
   ['await new Promise((resolve) => setTimeout(resolve, 1e12))', '5 minutes'],
   ['return "x".repeat(9e6)', 'Return only what you need'],
   ['let a = {}; for (let i = 0; i < 300; i++) a = { a }; await tools.up_work(a)', '256 levels'],
-])('%s fails, and the next script runs', async ([code, cause], { box }) => {
+  [`//${'x'.repeat(2 ** 20)}`, '1048576'],
+];
+
+test('a script that passes a limit fails, and the next one runs', async ({ box }) => {
   const { run, fail } = await coder(box);
-  expect(await fail(code)).toContain(cause);
-  expect(await run('return 1')).toBe('1');
+  for (const [code, cause] of EXCESSES) {
+    expect(await fail(code), code.slice(0, 100)).toContain(cause);
+    expect(await run('return 1')).toBe('1');
+  }
 });
 
 test('a script makes at most 1000 calls, and 16 at once', async ({ box }) => {

@@ -8,7 +8,7 @@ test('each call is decided, counted and audited under its script', async ({ box 
   const profile = { deny: [{ tool: 'up_work', when: { tag: 'no' } }], rateLimit: { calls: 3, seconds: 600 } };
   const { run, ran } = await coder(box, profile);
   const code = `for (const tag of ['a', 'no', 'b']) console.log(await tools.up_work({ tag }).catch((error) => error.message))`;
-  expect(await run(code)).toMatch(/^a\n.*not allowed.*\n.*3 calls/);
+  expect(await run(code)).toMatch(/^a\n.*not allowed.*\n.*rateLimit of 3/);
   expect(ran()).toEqual(['a']);
   const calls = () => auditLines(box).filter(({ tool }) => tool);
   await expect

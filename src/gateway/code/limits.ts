@@ -3,6 +3,8 @@ const MIB = 2 ** 20;
 
 export const COMPUTING_SECONDS = 10;
 export const MEMORY_MIB = 128;
+/** QuickJS does not count what an extension allocates, so the engine's whole memory has a limit too. */
+export const ENGINE_MIB = 2 * MEMORY_MIB;
 export const MOST_CALLS = 1000;
 export const CALLS_AT_ONCE = 16;
 export const CODE_CHARS = MIB;

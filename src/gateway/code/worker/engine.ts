@@ -2,7 +2,9 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { setFlagsFromString } from 'node:v8';
 import { MAX_STACK_SIZE, QuickJS, type QuickJSOptions } from 'quickjs-wasi';
-import { MEMORY_MIB } from '../limits.js';
+import { ENGINE_MIB, MEMORY_MIB } from '../limits.js';
+import { withMemoryCap } from './memory-cap.js';
+import { completeUrl } from './url.js';
 
 // Node.js has it, but its types come only with those of the DOM.
 declare const WebAssembly: { Module: new (bytes: Uint8Array) => QuickJSOptions['wasm'] };
@@ -11,9 +13,12 @@ declare const WebAssembly: { Module: new (bytes: Uint8Array) => QuickJSOptions['
 if (process.versions.node.startsWith('20.')) setFlagsFromString('--experimental-wasm-extended-const');
 
 const { resolve } = createRequire(import.meta.url);
-const compile = (file: string) => new WebAssembly.Module(readFileSync(resolve(`quickjs-wasi/${file}`)));
-const wasm = compile('quickjs.wasm');
-const extensions = ['url', 'encoding', 'structured-clone'].map((name) => ({ name, wasm: compile(`${name}.so`) }));
+const read = (file: string) => readFileSync(resolve(`quickjs-wasi/${file}`));
+const wasm = new WebAssembly.Module(withMemoryCap(read('quickjs.wasm'), ENGINE_MIB));
+const extensions = ['url', 'encoding', 'structured-clone'].map((name) => ({
+  name,
+  wasm: new WebAssembly.Module(read(`${name}.so`)),
+}));
 
 export interface Engine {
   vm: QuickJS;
@@ -30,8 +35,6 @@ export async function createEngine(onUnhandledRejection: QuickJSOptions['onUnhan
     memoryLimit: MEMORY_MIB * 2 ** 20,
     maxStackSize: MAX_STACK_SIZE,
     onUnhandledRejection,
-    // QuickJS does not count what an extension allocates.
-    interruptHandler: () => heapMib() > 2 * MEMORY_MIB,
     wasi(memory: { buffer: ArrayBuffer }) {
       heapMib = () => memory.buffer.byteLength / 2 ** 20;
       // Standard output may carry the protocol.
@@ -39,5 +42,6 @@ export async function createEngine(onUnhandledRejection: QuickJSOptions['onUnhan
       return { fd_write: () => BAD_DESCRIPTOR };
     },
   });
+  vm.evalCode(`(${completeUrl})()`, 'toolpier');
   return { vm, heapMib: () => heapMib() };
 }

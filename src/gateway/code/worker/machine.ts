@@ -147,9 +147,9 @@ export class Machine {
 
   #fail({ message, line }: Failure): void {
     if (this.#ending && 'failure' in this.#ending) return;
-    // Only memory interrupts the engine. With none left for an error, it throws null.
-    const isFull = this.engine.heapMib() >= MEMORY_MIB && /\bnull$/.test(message);
-    const isOutOfMemory = isFull || /^InternalError: (out of memory|interrupted)/.test(message);
+    // With no memory left for an error, the engine throws null, and an extension breaks it.
+    const isFull = this.engine.heapMib() >= MEMORY_MIB && (this.#isBroken || /\bnull$/.test(message));
+    const isOutOfMemory = isFull || message.startsWith('InternalError: out of memory');
     const failure = { message: isOutOfMemory ? OUT_OF_MEMORY : message.slice(0, MESSAGE_CHARS), line };
     this.#ending = { failure: withAdvice(failure, this.#code) };
   }
