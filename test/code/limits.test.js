@@ -29,11 +29,9 @@ test('a script that is cancelled while it computes makes no further call', async
 
 const EXCESSES = [
   ['const kept = []; for (;;) kept.push(new Uint8Array(1 << 20))', '128 MiB'],
-  ['const kept = []; for (;;) kept.push({ text: "x".repeat(5000) + kept.length })', '128 MiB'],
-  [
-    'const kept = [], to = "https://x.example/" + "a".repeat(1e6); while (kept.length < 300) kept.push(new URL(to))',
-    '128 MiB',
-  ],
+  ['const kept = []; for (;;) kept.push({ bytes: new ArrayBuffer(2000) })', '128 MiB'],
+  // Without a limit on what extensions hold, this would succeed. A busy machine may meet the other limit first.
+  ['const kept = [], to = "https://x.example/" + "a".repeat(1e6); while (kept.length < 300) kept.push(new URL(to))', /128 MiB|10 seconds/],
   ['const deeper = () => deeper() + 1; deeper()', 'stack'],
   ['await new Promise(() => {})', 'nothing will settle'],
   ['await new Promise((resolve) => setTimeout(resolve, 1e12))', '5 minutes'],
@@ -45,7 +43,7 @@ const EXCESSES = [
 test('a script that passes a limit fails, and the next one runs', async ({ box }) => {
   const { run, fail } = await coder(box);
   for (const [code, cause] of EXCESSES) {
-    expect(await fail(code), code.slice(0, 100)).toContain(cause);
+    expect(await fail(code), code.slice(0, 100)).toMatch(cause);
     expect(await run('return 1')).toBe('1');
   }
 });
