@@ -31,7 +31,10 @@ const EXCESSES = [
   ['const kept = []; for (;;) kept.push(new Uint8Array(1 << 20))', '128 MiB'],
   ['const kept = []; for (;;) kept.push({ bytes: new ArrayBuffer(2000) })', '128 MiB'],
   // Without a limit on what extensions hold, this would succeed. A busy machine may meet the other limit first.
-  ['const kept = [], to = "https://x.example/" + "a".repeat(1e6); while (kept.length < 300) kept.push(new URL(to))', /128 MiB|10 seconds/],
+  [
+    'const kept = [], to = "https://x.example/" + "a".repeat(1e6); while (kept.length < 300) kept.push(new URL(to))',
+    /128 MiB|10 seconds/,
+  ],
   ['const deeper = () => deeper() + 1; deeper()', 'stack'],
   ['await new Promise(() => {})', 'nothing will settle'],
   ['await new Promise((resolve) => setTimeout(resolve, 1e12))', '5 minutes'],

@@ -26,6 +26,8 @@ export class Machine {
   #suspendedMs = 0;
   #ending: Ending | undefined;
   #isBroken = false;
+  /** Setting a timer reads the clock. Until then, no turn needs to ask for timers. */
+  #hasReadClock = false;
 
   static async create(log: ScriptLog): Promise<Machine> {
     const unhandled = new Map<number, string>();
@@ -47,7 +49,10 @@ export class Machine {
       log: (json) => log.add(String(JSON.parse(json))),
       end: (json) => this.#end(JSON.parse(json)),
       toolNames: () => this.#toolNames,
-      now: () => performance.now() - this.#suspendedMs,
+      now: () => {
+        this.#hasReadClock = true;
+        return performance.now() - this.#suspendedMs;
+      },
     };
     const lent = vm.newObject();
     for (const [name, action] of Object.entries(host)) {
@@ -95,6 +100,7 @@ export class Machine {
       begin();
       do {
         this.engine.vm.executePendingJobs();
+        if (!this.#hasReadClock) break;
         // Calls go out before a timer runs, since timers that are always due would hold them back for ever.
         wakeInMs = this.#calls.length > 0 && wakeInMs === 0 ? 1 : this.#ask('runTimer');
       } while (wakeInMs === 0 && !(this.#ending && 'failure' in this.#ending));
