@@ -33,10 +33,18 @@ const fields = z.strictObject({
   path: z.boolean().optional().describe('The value is a path, and must lie inside the roots.'),
   stdin: z.boolean().optional().describe('The value goes to standard input.'),
   aliases: z.array(z.string().min(1)).optional().describe('Other spellings of the flag.'),
+  oneOrMany: z.boolean().optional().describe('A call may give one value or a list. The flag is repeated for each.'),
+  beforeWord: z.string().min(1).optional().describe('The word of the subcommand that this option goes before.'),
+  passedAfter: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('The value is for another program and may start with "-". It follows "--", or the positional named.'),
+  unlisted: z.boolean().optional().describe('Left out of the listed schema, but accepted, and described on request.'),
 });
 
 export type Parameter = z.output<typeof fields>;
-export type ParameterValue = NonNullable<Parameter['default']>;
+export type ParameterValue = NonNullable<Parameter['default']> | (string | JsonNumber)[];
 
 export const parameterSchema = fields.superRefine((parameter, context) => {
   const problem = misplacedField(parameter) ?? contradiction(parameter) ?? refusedValue(parameter);
@@ -44,10 +52,17 @@ export const parameterSchema = fields.superRefine((parameter, context) => {
 });
 
 /** The values that a call may give for `parameter`. */
-export function valueSchema(parameter: Parameter): z.ZodType<ParameterValue> {
+export function valueSchema(
+  parameter: Parameter,
+  isExact = declaresExactNumbers(parameter),
+): z.ZodType<ParameterValue> {
   if (parameter.type === 'boolean') return z.boolean();
-  if (parameter.optionalValue) return z.union([itemSchema(parameter), z.boolean()]);
-  if (parameter.type !== 'array') return itemSchema(parameter);
+  if (parameter.type !== 'array') {
+    const item = itemSchema(parameter, isExact);
+    const list = parameter.required ? z.array(item).min(1) : z.array(item);
+    const others = [...(parameter.optionalValue ? [z.boolean()] : []), ...(parameter.oneOrMany ? [list] : [])];
+    return others.length > 0 ? z.union([item, ...others]) : item;
+  }
   const { arity = 1, required } = parameter;
   const list = z
     .array(itemSchema(parameter) as z.ZodType<string>)
@@ -62,12 +77,9 @@ export const declaresExactNumbers = (parameter: Parameter): boolean =>
   isNumeric(parameter) && exactNumbersIn(parameter).length > 0;
 
 /** One value. With `isExact`, a number is judged by all of its digits. */
-export function itemSchema(
-  parameter: Parameter,
-  isExact = declaresExactNumbers(parameter),
-): z.ZodType<string | JsonNumber> {
+function itemSchema(parameter: Parameter, isExact = declaresExactNumbers(parameter)): z.ZodType<string | JsonNumber> {
   const schema = isExact ? exactItemSchema(parameter) : plainItemSchema(parameter);
-  if (parameter.flag || parameter.stdin || parameter.allowDash) return schema;
+  if (parameter.flag || parameter.stdin || parameter.allowDash || parameter.passedAfter) return schema;
   const fix = parameter.path ? 'Put "./" before it.' : 'Give another value.';
   return schema.refine(
     (value) => !String(value).startsWith('-'),
@@ -112,6 +124,8 @@ const TYPES_BY_FIELD: [keyof Parameter, Parameter['type'][]][] = [
   ['maximum', ['number', 'integer']],
   ['arity', ['array']],
   ['stdin', ['string']],
+  ['passedAfter', ['string', 'array']],
+  ['oneOrMany', ['string', 'number', 'integer', 'array']],
   ['optionalValue', ['string', 'number', 'integer']],
 ];
 
@@ -121,7 +135,9 @@ function misplacedField(parameter: Parameter): FieldProblem | undefined {
     if (!isSet(field) || types.includes(parameter.type)) continue;
     return { field, message: `does not go with the type ${parameter.type}. Remove it, or use ${types.join(' or ')}.` };
   }
-  const field = parameter.flag ? undefined : (['join', 'arity', 'aliases', 'optionalValue'] as const).find(isSet);
+  const field = parameter.flag
+    ? undefined
+    : (['join', 'arity', 'aliases', 'optionalValue', 'oneOrMany', 'beforeWord'] as const).find(isSet);
   return field && { field, message: 'needs a "flag". Add one, or remove this key.' };
 }
 
@@ -134,6 +150,12 @@ function contradiction(parameter: Parameter): FieldProblem | undefined {
     [stdin && flag, 'stdin', 'a value goes to standard input or after a "flag". Remove one of the two.'],
     [stdin && path, 'stdin', 'text for standard input cannot be a "path". Remove one of the two.'],
     [parameter.optionalValue && path, 'optionalValue', 'a "path" always needs its value. Remove one of the two.'],
+    [
+      parameter.passedAfter && (flag || stdin),
+      'passedAfter',
+      'is for a positional. Remove "flag" and "stdin", or this key.',
+    ],
+    [parameter.unlisted && required, 'unlisted', 'a required parameter must be listed. Remove one of the two.'],
     [join && arity > 1, 'join', `only one value can be joined to a flag, but "arity" is ${arity}.`],
     [
       minimum !== undefined && maximum !== undefined && compareNumbers(minimum, maximum) > 0,

@@ -13,10 +13,15 @@ export const NOTES = new Set(['description', 'comment', '$comment', '//']);
 /** The keys that an object may have, and the list in it whose items have keys of their own. */
 interface Layout {
   keys: string[];
+  /** Keys that came after the first release. A near miss of one was ignored then, so it cannot be an error now. */
+  later?: string[];
   list?: { key: string; item: Layout };
 }
 
-const PARAMETER: Layout = { keys: Object.keys(parameterSchema.shape) };
+const PARAMETER: Layout = {
+  keys: Object.keys(parameterSchema.shape),
+  later: ['oneOrMany', 'beforeWord', 'passedAfter', 'unlisted'],
+};
 const TOOL: Layout = { keys: Object.keys(commandToolSchema.shape), list: { key: 'parameters', item: PARAMETER } };
 const FILE: Layout = { keys: Object.keys(toolsFileSchema.shape), list: { key: 'tools', item: TOOL } };
 
@@ -34,12 +39,14 @@ function siftList(list: unknown, item: Layout, path: KeyPath, ignored: KeyPath[]
   return Array.isArray(list) ? list.map((value, index) => siftObject(value, item, [...path, index], ignored)) : list;
 }
 
-function siftObject(object: unknown, { keys, list }: Layout, path: KeyPath, ignored: KeyPath[]): unknown {
+function siftObject(object: unknown, { keys, later = [], list }: Layout, path: KeyPath, ignored: KeyPath[]): unknown {
   if (!isJsonObject(object)) return object;
+  const released = keys.filter((key) => !later.includes(key));
   const kept = Object.entries(object).flatMap(([key, value]) => {
     if (value === null || (!keys.includes(key) && NOTES.has(key))) return [];
     if (key === list?.key) return [[key, siftList(value, list.item, [...path, key], ignored)]];
-    if (nearest(key, keys) || (isReserved(key, 'entry') && value !== false)) return [[key, value]];
+    if (keys.includes(key) || nearest(key, released) || (isReserved(key, 'entry') && value !== false))
+      return [[key, value]];
     ignored.push([...path, key]);
     return [];
   });

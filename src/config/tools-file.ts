@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { refuseWrongOrder } from './parameter-order.js';
 import { type Parameter, parameterSchema } from './tool-parameter.js';
 import { MAX_TIMEOUT_MS } from './values.js';
 
@@ -19,7 +20,9 @@ export const commandToolSchema = z.strictObject({
 });
 
 /** The tools of one program, in a tools file or inline in the config. */
-export const commandToolsSchema = z.array(commandToolSchema).superRefine(refuseRepeatedNames);
+export const commandToolsSchema = z
+  .array(commandToolSchema.superRefine(refuseWrongOrder))
+  .superRefine(refuseRepeatedNames);
 
 export const toolsFileSchema = z.strictObject({ $schema: z.string().optional(), tools: commandToolsSchema });
 

@@ -26,6 +26,8 @@ export interface ToolTraits {
   readonly openWorld?: boolean;
   /** The arguments that are paths. The gateway confines them before the tool runs. */
   readonly paths?: Readonly<Record<string, PathArgument>>;
+  /** The arguments that take one value or a list of them. A rule judges each value. */
+  readonly repeatedArguments?: readonly string[];
   /** It makes a reply of many megabytes in memory, so one caller's calls of such tools take turns. */
   readonly hasLargeReply?: boolean;
   /** The JSON Schema of the `data` that it returns when `wantsData` is set. It is made on demand, and never listed. */
@@ -50,6 +52,8 @@ export interface Override {
 
 export interface Tool extends ToolTraits {
   readonly inputSchema: JsonObject;
+  /** Set if it takes arguments that `inputSchema` does not list. Rules and overrides go by this one. */
+  readonly fullSchema?: JsonObject;
   /** Where it is listed, by default everywhere. It can be called through any interface. */
   readonly listed?: 'mcp' | 'rest' | 'nowhere';
   /** The tool of the same source that this is another name for, and whose rules bind it. */

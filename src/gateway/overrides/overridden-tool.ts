@@ -13,8 +13,9 @@ export type OverridesBySource = ReadonlyMap<Source, Overrides>;
 /** The tool as the config has changed it. Its `name` stays the source's own, which pages and approvals go by. */
 export function overriddenTool(tool: Tool, override: Override): Tool {
   const { name = tool.name, description = tool.description, effect = tool.effect, arguments: fixed, fields } = override;
-  const wholeSchema = fixed && flatSchemaOf(tool);
-  const inputSchema = wholeSchema ? withoutArguments(wholeSchema, Object.keys(fixed)) : tool.inputSchema;
+  const listedSchema = fixed && flatSchemaOf(tool);
+  const wholeSchema = listedSchema && (tool.fullSchema ?? listedSchema);
+  const inputSchema = listedSchema ? withoutArguments(listedSchema, Object.keys(fixed)) : tool.inputSchema;
   const withFixed = wholeSchema && fixingArguments(fixed, wholeSchema);
   const filter = fields && new FieldFilter(fields);
 

@@ -7,7 +7,7 @@ import type { CatalogEntry } from '../catalog.js';
 import { type ArgumentRule, argumentNamesOf, judgedSchemaOf } from './argument-rule.js';
 import { isOwnPath, realPathsOf } from './own-paths.js';
 import type { Decision, Profile } from './profile.js';
-import { type CheckedCall, pathReadings, type Readings, valueReadings } from './readings.js';
+import { type CheckedCall, eachOf, pathReadings, type Readings, valueReadings } from './readings.js';
 
 const schemasByTool = new WeakMap<CatalogEntry, Map<string, ArgumentSchema>>();
 let testInTime: ReturnType<typeof boundedTester> | undefined;
@@ -74,10 +74,14 @@ function readingsOf(
     return pathReadings(given, realPathsOf(given, folder, entry), folder, roots);
   }
   const real = realPaths?.get(name);
+  const isRepeated = given !== undefined && entry.tool.repeatedArguments?.includes(name);
+  const values = [given].flat();
+  if (!real && isRepeated) return values.length === 0 ? undefined : valueReadings(values, [values]);
   if (!real) return given === undefined ? undefined : valueReadings([given]);
   const from = entry.tool.paths?.[name]?.from;
   const base = (from && realPaths?.get(from)?.[0]) || roots[0];
-  return pathReadings(given, real, base ?? '/', roots);
+  if (!isRepeated) return pathReadings(given, real, base ?? '/', roots);
+  return eachOf(real.map((path, at) => pathReadings(values[at], [path], base ?? '/', roots)));
 }
 
 /** A server applies its own defaults, and may convert a value of the wrong type in place of refusing it. */

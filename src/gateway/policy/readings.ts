@@ -44,6 +44,12 @@ export function pathReadings(
   return { meant: [shaped(real)], possible: isInRoots ? [shaped(named)] : [], comparison: asPaths(roots) };
 }
 
+/** For an option that is given several times, and means each of its values. */
+export function eachOf(all: readonly Readings[]): Readings | undefined {
+  const [first] = all;
+  return first && { ...first, meant: all.flatMap((one) => one.meant), possible: all.flatMap((one) => one.possible) };
+}
+
 function asPaths(roots: readonly string[]): Comparison {
   const isSame = (value: unknown, expected: unknown): boolean => {
     if (Array.isArray(value) && Array.isArray(expected))

@@ -1,6 +1,6 @@
 // A program takes a number as text, so a number of any size reaches it as it was written.
 import type * as z from 'zod';
-import { declaresExactNumbers, isNumeric, itemSchema, type Parameter } from '../../config/tool-parameter.js';
+import { declaresExactNumbers, isNumeric, type Parameter, valueSchema } from '../../config/tool-parameter.js';
 import type { InputSchema } from '../../core/define-tool.js';
 import { ExactNumber } from '../../core/exact-json.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
@@ -9,8 +9,10 @@ import { isJsonObject, type JsonObject } from '../../core/json.js';
 export function takingExactNumbers(input: z.ZodObject, parameters: readonly Parameter[]): InputSchema<JsonObject> {
   const numeric = parameters.filter((parameter) => isNumeric(parameter) && !parameter.enum);
   function validate(args: unknown) {
-    const exact = numeric.filter(({ name }) => isJsonObject(args) && args[name] instanceof ExactNumber);
-    const shape = Object.fromEntries(exact.map((parameter) => [parameter.name, itemSchema(parameter, true)]));
+    const exact = numeric.filter(
+      ({ name }) => isJsonObject(args) && [args[name]].flat().some((one) => one instanceof ExactNumber),
+    );
+    const shape = Object.fromEntries(exact.map((parameter) => [parameter.name, valueSchema(parameter, true)]));
     return (exact.length === 0 ? input : input.extend(shape))['~standard'].validate(args);
   }
   const { vendor, jsonSchema } = input['~standard'];
@@ -26,9 +28,10 @@ export function takingExactNumbers(input: z.ZodObject, parameters: readonly Para
 
 /** Written by hand, since zod would round its numbers. */
 function exactProperty(parameter: Parameter, description: unknown): JsonObject {
-  const { type, minimum, maximum, optionalValue } = parameter;
+  const { type, minimum, maximum, optionalValue, oneOrMany } = parameter;
   const number = givenOf({ type, enum: parameter.enum, minimum, maximum });
-  const value = optionalValue ? { anyOf: [number, { type: 'boolean' }] } : number;
+  const others = [optionalValue && { type: 'boolean' }, oneOrMany && { type: 'array', items: number }].filter(Boolean);
+  const value = others.length > 0 ? { anyOf: [number, ...others] } : number;
   return givenOf({ ...value, description, default: parameter.default });
 }
 

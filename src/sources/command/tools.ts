@@ -14,8 +14,10 @@ import { invocationOf, type Values } from './invocation.js';
 import type { JobSource } from './jobs.js';
 import type { Program } from './launch.js';
 import type { ProgramLimiter } from './limiter.js';
+import { withPassingChecked } from './passing.js';
 import { pathArguments, withConfinedPaths } from './paths.js';
 import { runCommand } from './run.js';
+import { withUnlistedOptions } from './unlisted.js';
 
 const DEFAULT_TIMEOUT_MS = 60_000;
 
@@ -39,7 +41,7 @@ export function typedTool(declared: CommandTool, program: Program & Runners): To
   const commandLine = `${basename(program.command)} ${subcommand}`.trim();
   const description = declared.description ?? `Run \`${commandLine}\`.`;
   const shape = Object.fromEntries(parameters.map((parameter) => [parameter.name, argumentSchema(parameter)]));
-  return defineTool({
+  const tool = defineTool({
     name,
     description: jobs ? `${description} Starts a job, and returns at once.` : description,
     effect,
@@ -47,6 +49,7 @@ export function typedTool(declared: CommandTool, program: Program & Runners): To
     openWorld: true,
     timeoutMs: timeoutMs ?? program.timeoutMs ?? DEFAULT_TIMEOUT_MS,
     paths: { ...folder.paths, ...paths },
+    repeatedArguments: parameters.filter(({ oneOrMany, type }) => oneOrMany && type !== 'array').map((one) => one.name),
     input: takingExactNumbers(z.object({ ...shape, ...folder.shape }), parameters),
     async run(values, context) {
       const confined = await withConfinedPaths(values as Values, paths, context);
@@ -56,6 +59,7 @@ export function typedTool(declared: CommandTool, program: Program & Runners): To
       return program.limiter.run(program, context, run);
     },
   });
+  return withUnlistedOptions(withPassingChecked(tool, parameters), parameters, override?.arguments);
 }
 
 export function rawTool(program: Program & Runners): Tool {
