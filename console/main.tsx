@@ -1,6 +1,7 @@
 import { type JSX, render } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { StateView } from '../src/server/console/shapes.js';
+import type { StateView } from '../src/server/console/shapes/state.js';
+import { useAddress } from './address.js';
 import { ask, useLoaded } from './api.js';
 import { Empty, Problem } from './parts.js';
 import { Activity } from './views/activity.js';
@@ -12,14 +13,12 @@ import { Tools } from './views/tools.js';
 const VIEWS = { Sources, Tools, Activity, Approvals, Connect };
 const THEMES = ['system', 'light', 'dark'];
 
-const shownName = (): keyof typeof VIEWS =>
-  (Object.keys(VIEWS) as (keyof typeof VIEWS)[]).find((name) => location.hash === `#${name.toLowerCase()}`) ??
-  'Sources';
+const viewNamed = (view: string): keyof typeof VIEWS =>
+  (Object.keys(VIEWS) as (keyof typeof VIEWS)[]).find((name) => view === name.toLowerCase()) ?? 'Sources';
 
 function Console(): JSX.Element {
-  const [name, setName] = useState(shownName);
+  const name = viewNamed(useAddress().view);
   const { value: state, problem } = useLoaded(() => ask<StateView>('state'), '', true);
-  useEffect(() => addEventListener('hashchange', () => setName(shownName())), []);
   const counts: Record<string, number | undefined> = state
     ? {
         Sources: state.sources.filter(({ faults }) => faults.length > 0).length,

@@ -1,7 +1,7 @@
 import type { JSX, TargetedSubmitEvent } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { numberFrom, parseExact, stringifyExact } from '../src/core/exact-json.js';
-import type { ToolView } from '../src/server/console/shapes.js';
+import type { ToolView } from '../src/server/console/shapes/tools.js';
 import { ask, messageOf } from './api.js';
 import { Badge, Text } from './parts.js';
 

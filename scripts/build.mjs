@@ -1,6 +1,6 @@
 // Bundles the program, the library and the console. A few files start much faster than hundreds of modules,
 // and splitting keeps what a command does not import out of its start.
-import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import { build } from 'rolldown';
@@ -58,7 +58,9 @@ const bundles = await build([
   forNode({ index: 'src/index.ts' }, 'esm', 'js'),
   { input: 'console/main.tsx', tsconfig: 'console/tsconfig.json', output: { dir: 'dist/console', minify: true } },
 ]);
-copyFileSync('console/style.css', 'dist/console/main.css');
+// By name, which puts the base before the views.
+const styles = readdirSync('console/styles').sort();
+writeFileSync('dist/console/main.css', styles.map((name) => readFileSync(`console/styles/${name}`, 'utf8')).join(''));
 
 const packageFolders = bundles
   .flatMap(({ output }) => output.flatMap(({ moduleIds = [] }) => moduleIds))

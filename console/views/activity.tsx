@@ -1,7 +1,7 @@
 import type { JSX, TargetedEvent } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { stringifyExact } from '../../src/core/exact-json.js';
-import type { ActivityView } from '../../src/server/console/shapes.js';
+import type { ActivityView } from '../../src/server/console/shapes/activity.js';
 import { ask, useLoaded } from '../api.js';
 import { Columns } from '../charts.js';
 import { Badge, Empty } from '../parts.js';

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { StateView } from '../../src/server/console/shapes.js';
+import type { StateView } from '../../src/server/console/shapes/state.js';
 import { ask } from '../api.js';
 import { Action, Badge, counted, Empty, Text } from '../parts.js';
 

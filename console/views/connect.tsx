@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ClientView } from '../../src/server/console/shapes.js';
+import type { ClientView } from '../../src/server/console/shapes/connect.js';
 import { ask, useLoaded } from '../api.js';
 import { Action, Problem, Text } from '../parts.js';
 

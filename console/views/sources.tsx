@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { SourceView, StateView } from '../../src/server/console/shapes.js';
+import type { SourceView } from '../../src/server/console/shapes/sources.js';
+import type { StateView } from '../../src/server/console/shapes/state.js';
 import { ask } from '../api.js';
 import { Action, Badge, counted, Empty, Problem, Text } from '../parts.js';
 

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { StateView, ToolView } from '../../src/server/console/shapes.js';
+import type { StateView } from '../../src/server/console/shapes/state.js';
+import type { ToolView } from '../../src/server/console/shapes/tools.js';
 import { ask, useLoaded } from '../api.js';
 import { Bars } from '../charts.js';
 import { Badge, counted, Empty, Problem } from '../parts.js';

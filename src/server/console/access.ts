@@ -1,5 +1,6 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import type { App } from '../../app/app.js';
+import { messageOf } from '../../core/errors.js';
 import { stringifyExact } from '../../core/exact-json.js';
 import { bearerOf } from '../auth/identify.js';
 import { tokenDigest } from '../auth/token-digest.js';
@@ -7,15 +8,30 @@ import { type Exchange, HttpError, queryOf, type Routes } from '../http/exchange
 import type { ConsoleApi } from './api.js';
 
 const API_PATH = '/console/';
-const READS = ['state', 'tools', 'activity', 'connect'];
-const ACTIONS = ['call', 'restart', 'login', 'approval', 'pin'];
+/** Named here, so that the endpoints load only when the console is used. */
+const METHODS: Record<keyof ConsoleApi, 'GET' | 'POST'> = {
+  state: 'GET',
+
+  restart: 'POST',
+  login: 'POST',
+
+  tools: 'GET',
+  call: 'POST',
+
+  activity: 'GET',
+
+  approval: 'POST',
+  pin: 'POST',
+
+  connect: 'GET',
+};
 
 /** The console's routes. Each needs the console's own credential, which no caller's token is. */
 export function consoleAt(base: string, configured: string | undefined, app: App): { url: string; routes: Routes } {
   const madeUp = randomBytes(24).toString('base64url');
   let loading: Promise<ConsoleApi> | undefined;
   const api = (): Promise<ConsoleApi> => {
-    loading ??= import('./api.js').then(({ ConsoleApi }) => new ConsoleApi(app, base));
+    loading ??= import('./api.js').then(({ consoleApi }) => consoleApi(app, base));
     return loading;
   };
 
@@ -40,13 +56,17 @@ export function consoleAt(base: string, configured: string | undefined, app: App
     exchange.html(html);
   }
 
-  const answering = (name: string) => async (exchange: Exchange) => {
+  const answering = (name: keyof ConsoleApi) => async (exchange: Exchange) => {
     admit(exchange, bearerOf(exchange));
-    exchange.json(200, stringifyExact(await (await api()).answer(name, exchange)));
+    try {
+      exchange.json(200, stringifyExact(await (await api())[name](exchange)));
+    } catch (error) {
+      throw error instanceof HttpError ? error : new HttpError(400, messageOf(error));
+    }
   };
 
   const routes: Routes = new Map([['', { GET: page }]]);
-  for (const name of READS) routes.set(API_PATH + name, { GET: answering(name) });
-  for (const name of ACTIONS) routes.set(API_PATH + name, { POST: answering(name) });
+  for (const name of Object.keys(METHODS) as (keyof ConsoleApi)[])
+    routes.set(API_PATH + name, { [METHODS[name]]: answering(name) });
   return { url: `${base}/?token=${configured ? 'YOUR_TOKEN' : madeUp}`, routes };
 }
