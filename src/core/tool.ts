@@ -12,6 +12,8 @@ export interface PathArgument {
   orRoot?: boolean;
   /** An earlier path argument: the folder that a relative path starts at, if it is given. */
   from?: string | undefined;
+  /** For a path inside an argument: the keys that lead to it from the arguments, looking through lists. */
+  at?: readonly string[] | undefined;
 }
 
 export interface ToolTraits {

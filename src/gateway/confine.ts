@@ -1,6 +1,6 @@
 import type { CallContext } from '../core/call-context.js';
 import { ToolError } from '../core/errors.js';
-import type { JsonObject } from '../core/json.js';
+import { isJsonObject, type JsonObject } from '../core/json.js';
 import type { Roots } from '../core/roots.js';
 import type { PathArgument } from '../core/tool.js';
 
@@ -11,14 +11,24 @@ export async function confineArguments(
   context: CallContext,
 ): Promise<Map<string, readonly string[]>> {
   const confined = new Map<string, readonly string[]>();
-  for (const [name, { access, orRoot, from }] of Object.entries(declared)) {
-    if (args[name] === undefined && !orRoot) continue;
+  for (const [name, { access, orRoot, from, at }] of Object.entries(declared)) {
+    const typed = at ? pathsAt(at, args) : args[name];
+    if (typed === undefined && !orRoot) continue;
     const roots = await context.roots();
-    const given = args[name] === undefined ? [onlyRoot(roots, name)] : [args[name]].flat().map(String);
+    const given = typed === undefined ? [onlyRoot(roots, name)] : [typed].flat().map(String);
     const base = from === undefined ? undefined : confined.get(from)?.[0];
     confined.set(name, await Promise.all(given.map((path) => roots.confine(path, access, base))));
   }
   return confined;
+}
+
+/** Undefined if there are none. */
+function pathsAt(keys: readonly string[], args: JsonObject): string[] | undefined {
+  let found: unknown[] = [args];
+  for (const key of keys)
+    found = found.flatMap((holder) => (isJsonObject(holder) && Object.hasOwn(holder, key) ? holder[key] : []));
+  const paths = found.filter((path) => typeof path === 'string');
+  return paths.length > 0 ? paths : undefined;
 }
 
 function onlyRoot({ folders }: Roots, argument: string): string {

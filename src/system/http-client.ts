@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import { identity } from '../core/identity.js';
 import { ACCEPTED_ENCODINGS } from './http/compression.js';
 import type { Dispatchers, Route } from './http/dispatchers.js';
@@ -29,7 +30,8 @@ export class HttpClient {
     const path = (forwarder ? origin : '') + url.pathname + url.search;
     return new Promise((resolve, reject) => {
       const handler = new ResponseHandler(origin, forwarder, signal, resolve, reject);
-      dispatcher.dispatch({ origin, path, method, headers, body }, handler);
+      const content = typeof body === 'function' ? Readable.from(body(), { objectMode: false }) : body;
+      dispatcher.dispatch({ origin, path, method, headers, body: content }, handler);
     });
   };
 

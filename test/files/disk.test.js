@@ -12,12 +12,12 @@ import {
 } from 'node:fs';
 import { expect, vi } from 'vitest';
 import { entriesOf, makeFolder } from '../../src/sources/files/disk/folder.ts';
-import { withFile } from '../../src/sources/files/disk/open-file.ts';
-import { atEntry } from '../../src/sources/files/disk/pin.ts';
 import { remove } from '../../src/sources/files/disk/remove.ts';
 import { appendText, writeContent } from '../../src/sources/files/disk/write.ts';
 import { readText } from '../../src/sources/files/text/read-text.ts';
 import { replaceContent } from '../../src/system/atomic-write.ts';
+import { withFile } from '../../src/system/disk/open-file.ts';
+import { atEntry } from '../../src/system/disk/pin.ts';
 import { Spool } from '../../src/system/spool.ts';
 import { test } from '../support/scratch.js';
 

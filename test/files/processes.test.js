@@ -2,9 +2,9 @@
 import { spawnSync } from 'node:child_process';
 import { linkSync, lstatSync, readdirSync, symlinkSync } from 'node:fs';
 import { expect } from 'vitest';
-import { statsOf } from '../../src/sources/files/disk/entry.ts';
 import { checkUnchanged, writeContent } from '../../src/sources/files/disk/write.ts';
 import { writeAtomically } from '../../src/system/atomic-write.ts';
+import { statsOf } from '../../src/system/disk/entry.ts';
 import { spareName } from '../../src/system/drafts.ts';
 import { withPathsLocked } from '../../src/system/path-lock.ts';
 import { overStdio } from '../support/clients.js';

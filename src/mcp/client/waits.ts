@@ -41,6 +41,6 @@ async function sitOut(waits: Waits, { method, signal }: HttpRequest): Promise<vo
 
 /** Calls that are already running still need their cancellations and answers. */
 function startsWork({ method, body }: HttpRequest): boolean {
-  const message = parseJsonObject(body ?? '');
+  const message = typeof body === 'string' ? parseJsonObject(body) : undefined;
   return message?.jsonrpc ? 'id' in message && 'method' in message : method !== 'DELETE';
 }

@@ -1,8 +1,8 @@
 import { constants } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { boundedMatcher } from '../../system/bounded-match.js';
-import { statsOf } from './disk/entry.js';
-import { readWhole, withFile } from './disk/open-file.js';
+import { statsOf } from '../../system/disk/entry.js';
+import { readWhole, withFile } from '../../system/disk/open-file.js';
 
 /** A later file overrules an earlier one. */
 const IGNORE_FILES = ['.git/info/exclude', '.gitignore', '.ignore'];

@@ -3,7 +3,8 @@ export interface HttpRequest {
   method: string;
   /** The names are in lower case. */
   headers: Record<string, string>;
-  body?: string | undefined;
+  /** A function streams the bytes, from the start each time that it is called. */
+  body?: string | (() => AsyncIterable<Buffer>) | undefined;
   /** The only time limit, since a tool call or an event stream may rightly be silent for long. */
   signal: AbortSignal;
 }

@@ -3,10 +3,10 @@ import { constants, type Stats } from 'node:fs';
 import * as fs from 'node:fs/promises';
 import { writeAll } from '../../../system/atomic-write.js';
 import { copyAttributes } from '../../../system/attributes.js';
+import { within } from '../../../system/disk/entry.js';
+import { chunksOf, type OpenFile, withFile } from '../../../system/disk/open-file.js';
+import { inSubfolder } from '../../../system/disk/pin.js';
 import { PathProblem } from '../../../system/paths/path-problem.js';
-import { within } from './entry.js';
-import { chunksOf, type OpenFile, withFile } from './open-file.js';
-import { inSubfolder } from './pin.js';
 
 const BLOCK = Buffer.alloc(4096);
 const STAT_BLOCK_BYTES = 512;

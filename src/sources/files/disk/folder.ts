@@ -4,9 +4,9 @@ import { dirname, join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { codeOf } from '../../../core/errors.js';
 import type { HiddenFiles } from '../../../core/roots.js';
+import { statsOf } from '../../../system/disk/entry.js';
+import { atEntry, inFolder } from '../../../system/disk/pin.js';
 import { remoteMountOf } from '../../../system/paths/mounts.js';
-import { statsOf } from './entry.js';
-import { atEntry, inFolder } from './pin.js';
 import { inTurn } from './queue.js';
 import { sweepBeside } from './remove.js';
 

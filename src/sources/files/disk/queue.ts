@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
+import { statsOf } from '../../../system/disk/entry.js';
 import { KeyedQueue } from '../../../system/keyed-queue.js';
 import { withPathsLocked } from '../../../system/path-lock.js';
-import { statsOf } from './entry.js';
 
 // The queue guards files on disk, which all toolpier instances share, so it is deliberately process-wide.
 const changes = new KeyedQueue();

@@ -3,11 +3,11 @@ import { constants, type Stats } from 'node:fs';
 import { access, chmod, lstat, readdir, rename, rmdir, unlink } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { codeOf } from '../../../core/errors.js';
+import { statsOf, versionOf, within } from '../../../system/disk/entry.js';
+import { atEntry, inSubfolder } from '../../../system/disk/pin.js';
 import { spareName, sweepDrafts } from '../../../system/drafts.js';
 import { mountsWithin } from '../../../system/paths/mounts.js';
 import { PathProblem } from '../../../system/paths/path-problem.js';
-import { statsOf, versionOf, within } from './entry.js';
-import { atEntry, inSubfolder } from './pin.js';
 import { inTurn } from './queue.js';
 
 type EntryKind = 'file' | 'directory';

@@ -2,12 +2,12 @@
 import * as fs from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { codeOf, ToolError } from '../../../core/errors.js';
+import { statsOf } from '../../../system/disk/entry.js';
+import { atEntry } from '../../../system/disk/pin.js';
 import { spareName } from '../../../system/drafts.js';
 import { PathProblem } from '../../../system/paths/path-problem.js';
 import { Copy } from './copy.js';
-import { statsOf } from './entry.js';
 import { atNewEntry } from './folder.js';
-import { atEntry } from './pin.js';
 import { inTurn } from './queue.js';
 import { checkRemovable, discard, PartlyDeleted, removeWhole, sweepBeside } from './remove.js';
 

@@ -5,12 +5,12 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isJsonObject } from '../../../core/json.js';
 import { HIDDEN_LEFT_OUT, type HiddenFiles } from '../../../core/roots.js';
 import { listWithRest } from '../../../core/wording.js';
+import { inFolder, inSubfolder } from '../../../system/disk/pin.js';
+import { isAllLocal, REMOTE_CALL_MS, watchingMounts } from '../../../system/disk/remote.js';
 import { hasRemoteMounts, remoteMountOf } from '../../../system/paths/mounts.js';
 import type { GlobTest } from '../globs.js';
 import { IgnoreRules } from '../ignore-rules.js';
 import { printable, withoutHidden } from './folder.js';
-import { inFolder, inSubfolder } from './pin.js';
-import { isAllLocal, REMOTE_CALL_MS, watchingMounts } from './remote.js';
 
 const TURN_MS = 5;
 const MAX_DEPTH = 256;

@@ -1,11 +1,11 @@
 import { constants, type Stats } from 'node:fs';
 import { codeOf } from '../../../core/errors.js';
 import { renameIntoPlace, replaceContent, writeAll } from '../../../system/atomic-write.js';
+import { statsOf, versionOf } from '../../../system/disk/entry.js';
+import { withFile } from '../../../system/disk/open-file.js';
 import { PathProblem } from '../../../system/paths/path-problem.js';
 import { encode, encodingOf } from '../text/encoding.js';
-import { statsOf, versionOf } from './entry.js';
 import { atNewEntry } from './folder.js';
-import { withFile } from './open-file.js';
 import { inTurn } from './queue.js';
 
 const { O_APPEND, O_RDWR } = constants;

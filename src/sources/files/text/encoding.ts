@@ -1,6 +1,6 @@
 import type { FileHandle } from 'node:fs/promises';
 import { ToolError } from '../../../core/errors.js';
-import { bytesAt } from '../disk/open-file.js';
+import { bytesAt } from '../../../system/disk/open-file.js';
 
 const LONGEST_MARK = 3;
 

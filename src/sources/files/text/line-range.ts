@@ -1,7 +1,7 @@
 // Finds lines by their bytes, so that what is skipped is neither decoded nor kept.
 
+import { bytesAt, CHUNK_BYTES, chunksOf, type OpenFile } from '../../../system/disk/open-file.js';
 import { PathProblem } from '../../../system/paths/path-problem.js';
-import { bytesAt, CHUNK_BYTES, chunksOf, type OpenFile } from '../disk/open-file.js';
 
 /** The last `tail` lines, or else `limit` lines from line `offset`. A 0 counts as left out. */
 export interface LineRange {

@@ -1,6 +1,6 @@
 import { constants } from 'node:fs';
+import { chunksOf, withFileAt } from '../../../system/disk/open-file.js';
 import type { Spool } from '../../../system/spool.js';
-import { chunksOf, withFileAt } from '../disk/open-file.js';
 import { createDecoder } from './decoder.js';
 import { encode, encodingOf } from './encoding.js';
 import { bytesOfLines, type LineRange } from './line-range.js';

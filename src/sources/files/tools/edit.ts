@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import * as z from 'zod';
 import { ToolError } from '../../../core/errors.js';
 import { replaceContent } from '../../../system/atomic-write.js';
-import { readWhole, withFileAt } from '../disk/open-file.js';
+import { readWhole, withFileAt } from '../../../system/disk/open-file.js';
 import { inTurn } from '../disk/queue.js';
 import { sweepBeside } from '../disk/remove.js';
 import { checkUnchanged } from '../disk/write.js';

@@ -1,30 +1,16 @@
 import { constants } from 'node:fs';
 import { lstat } from 'node:fs/promises';
-import { extname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import * as z from 'zod';
+import { type OpenFile, readWhole, withFileAt } from '../../../system/disk/open-file.js';
+import { atEntry } from '../../../system/disk/pin.js';
+import { mediaTypeOfFile } from '../../../system/media-types.js';
 import { printable, type SizedEntry, sizedEntriesOf } from '../disk/folder.js';
-import { type OpenFile, readWhole, withFileAt } from '../disk/open-file.js';
-import { atEntry } from '../disk/pin.js';
 import { infoData, sizedListingData, typeOf } from './data.js';
 import { definePathTool, listable, path, pathInput } from './path-tool.js';
 
 const MAX_MEDIA_BYTES = 32 << 20;
 const SIZE_UNITS = ['B', 'KB', 'MB', 'GB', 'TB'];
-const MEDIA_TYPES: Readonly<Record<string, string>> = {
-  '.png': 'image/png',
-  '.jpg': 'image/jpeg',
-  '.jpeg': 'image/jpeg',
-  '.gif': 'image/gif',
-  '.webp': 'image/webp',
-  '.bmp': 'image/bmp',
-  '.svg': 'image/svg+xml',
-  '.mp3': 'audio/mpeg',
-  '.wav': 'audio/wav',
-  '.ogg': 'audio/ogg',
-  '.flac': 'audio/flac',
-  '.pdf': 'application/pdf',
-};
 
 export const readMediaFile = definePathTool({
   name: 'read_media_file',
@@ -37,7 +23,7 @@ export const readMediaFile = definePathTool({
     const read = (file: OpenFile) => readWhole(file, MAX_MEDIA_BYTES, 'Make a smaller copy.');
     const bytes = await withFileAt(real, constants.O_RDONLY, read);
     const data = bytes.toString('base64');
-    const mimeType = MEDIA_TYPES[extname(path).toLowerCase()] ?? 'application/octet-stream';
+    const mimeType = mediaTypeOfFile(path);
     const [type = ''] = mimeType.split('/');
     if (type === 'image' || type === 'audio') return { content: [{ type, data, mimeType }] };
     return { content: [{ type: 'resource', resource: { uri: pathToFileURL(real).href, mimeType, blob: data } }] };

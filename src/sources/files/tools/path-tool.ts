@@ -4,9 +4,9 @@ import { defineTool, type ToolOptions } from '../../../core/define-tool.js';
 import type { ToolOutput } from '../../../core/result.js';
 import { HIDDEN_LEFT_OUT, type PathAccess } from '../../../core/roots.js';
 import type { Tool } from '../../../core/tool.js';
+import { explain } from '../../../system/disk/explain.js';
+import { REMOTE_CALL_MS, watchingMounts } from '../../../system/disk/remote.js';
 import { withoutHidden } from '../disk/folder.js';
-import { REMOTE_CALL_MS, watchingMounts } from '../disk/remote.js';
-import { explain } from '../explain.js';
 
 export const path = z.string();
 export const pathInput = z.object({ path });

@@ -3,12 +3,12 @@ import * as z from 'zod';
 import type { CallContext } from '../../../core/call-context.js';
 import { defineTool } from '../../../core/define-tool.js';
 import { ToolError } from '../../../core/errors.js';
+import { statsOf } from '../../../system/disk/entry.js';
+import { explain } from '../../../system/disk/explain.js';
+import { watchingMounts } from '../../../system/disk/remote.js';
 import { mountsWithin } from '../../../system/paths/mounts.js';
 import { isWithin } from '../../../system/paths/real-path.js';
-import { statsOf } from '../disk/entry.js';
-import { watchingMounts } from '../disk/remote.js';
 import { copy, move, type Transfer } from '../disk/transfer.js';
-import { explain } from '../explain.js';
 import { path } from './path-tool.js';
 
 const input = z.object({ source: path, destination: path.describe('The new path itself, which must not exist') });

@@ -1,6 +1,6 @@
 import { getSystemErrorMap } from 'node:util';
 import { codeOf, ToolError } from '../../core/errors.js';
-import { PathProblem } from '../../system/paths/path-problem.js';
+import { PathProblem } from '../paths/path-problem.js';
 
 const NO_PERMISSION =
   'is not accessible to the user that toolpier runs as. Check the owner and permissions of the path and its folders.';

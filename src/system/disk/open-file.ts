@@ -1,6 +1,6 @@
 import { constants, fstatSync, type PathLike, readSync, type Stats } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
-import { PathProblem } from '../../../system/paths/path-problem.js';
+import { PathProblem } from '../paths/path-problem.js';
 import { statsOf } from './entry.js';
 import { atEntry } from './pin.js';
 import { isAllLocal } from './remote.js';

@@ -1,7 +1,7 @@
 import { lstatSync, type PathLike, type Stats } from 'node:fs';
 import { lstat } from 'node:fs/promises';
 import { sep } from 'node:path';
-import { isUnreachable } from '../../../system/paths/real-path.js';
+import { isUnreachable } from '../paths/real-path.js';
 import { isAllLocal } from './remote.js';
 
 /** Returns what is at `path` without following a link, or undefined if nothing there can be reached. */

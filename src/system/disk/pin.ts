@@ -3,7 +3,7 @@ import { closeSync, constants, existsSync, open, openSync, readlinkSync } from '
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { PathProblem } from '../../../system/paths/path-problem.js';
+import { PathProblem } from '../paths/path-problem.js';
 import { isAllLocal } from './remote.js';
 
 // Linux can name a folder by its descriptor. O_PATH, which Node.js does not export, needs no right to list it.

@@ -1,9 +1,9 @@
 // Bounds what a call on a remote mount can cost when the mount stops answering part of the way through.
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
-import { ToolError } from '../../../core/errors.js';
-import { onExit } from '../../../system/exit-hook.js';
-import { ANSWER_MS, type RemoteMount, remoteMountOf } from '../../../system/paths/mounts.js';
+import { ToolError } from '../../core/errors.js';
+import { onExit } from '../exit-hook.js';
+import { ANSWER_MS, type RemoteMount, remoteMountOf } from '../paths/mounts.js';
 
 // A stuck call keeps one of the four threads that Node.js has for all files.
 const CALLS_PER_MOUNT = 2;
