@@ -23,7 +23,8 @@ import {
   type UpstreamOAuthSettings,
   WORKSPACE_FOLDER,
 } from './settings.js';
-import type { CommandTool } from './tools-file.js';
+import { restoredVariables } from './terminal-variables.js';
+import type { ToolsFile } from './tools-file.js';
 import { HEADER_VALUE_EXPECTED, isHeaderValue, isHttpUrl, URL_EXPECTED } from './values.js';
 import { EntryError, fill, fillAroundCaller, fillRequired, fillValues, namesCaller } from './variables.js';
 
@@ -41,17 +42,21 @@ export interface EntryContext {
 export function commandSettings(
   name: string,
   entry: CommandEntry,
-  tools: CommandTool[] | undefined,
+  file: ToolsFile | undefined,
   { base, withheld }: EntryContext,
 ): CommandSettings {
+  const command = programOf(entry.command ?? name, base);
+  const variables = programVariables(entry.inheritEnv, fillValues(entry.env), withheld);
+  const ofTerminal = file?.terminalEnv && restoredVariables(file.terminalEnv, command, withheld);
   return {
     name,
-    command: programOf(entry.command ?? name, base),
-    tools,
+    command,
+    tools: file?.tools,
     rawTool: `${name}_run`,
     prefix: entry.prefix,
     cwd: entry.cwd && pathOf(entry.cwd, 'cwd', base),
-    ...programVariables(entry.inheritEnv, fillValues(entry.env), withheld),
+    ...variables,
+    ...(ofTerminal && { inheritedEnv: { ...variables.inheritedEnv, ...ofTerminal } }),
     inheritEnv: false,
     timeoutMs: entry.timeoutMs,
     cwdArgument: entry.cwdArgument ?? entry.cwd === undefined,

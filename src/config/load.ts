@@ -10,7 +10,7 @@ import { ownSettings } from './own-format.js';
 import { isRestFormat, REST_CONFIG_NAME, restSettings } from './rest-format.js';
 import type { Config } from './schema.js';
 import { type RootSettings, type Settings, WORKSPACE_FOLDER } from './settings.js';
-import type { CommandTool } from './tools-file.js';
+import type { ToolsFile } from './tools-file.js';
 import { toolsInFile } from './tools-in-file.js';
 
 type SettingsReader = (diagnostics: Diagnostics) => Settings;
@@ -58,7 +58,7 @@ export function settingsFrom(config: Config, base: string, diagnostics: Diagnost
   return ownSettings({ name: 'config', value: config }, resolve(base), diagnostics);
 }
 
-export function readToolsFile(path: string, diagnostics: Diagnostics): CommandTool[] {
+export function readToolsFile(path: string, diagnostics: Diagnostics): ToolsFile {
   return toolsInFile(path, diagnostics.log);
 }
 

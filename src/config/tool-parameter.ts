@@ -41,6 +41,10 @@ const fields = z.strictObject({
     .optional()
     .describe('The value is for another program and may start with "-". It follows "--", or the positional named.'),
   unlisted: z.boolean().optional().describe('Left out of the listed schema, but accepted, and described on request.'),
+  risk: z
+    .enum(['runs', 'writes'])
+    .optional()
+    .describe('It can run a program or write a file, so a read tool does not take it.'),
 });
 
 export type Parameter = z.output<typeof fields>;

@@ -20,10 +20,18 @@ interface Layout {
 
 const PARAMETER: Layout = {
   keys: Object.keys(parameterSchema.shape),
-  later: ['oneOrMany', 'beforeWord', 'passedAfter', 'unlisted'],
+  later: ['oneOrMany', 'beforeWord', 'passedAfter', 'unlisted', 'risk'],
 };
-const TOOL: Layout = { keys: Object.keys(commandToolSchema.shape), list: { key: 'parameters', item: PARAMETER } };
-const FILE: Layout = { keys: Object.keys(toolsFileSchema.shape), list: { key: 'tools', item: TOOL } };
+const TOOL: Layout = {
+  keys: Object.keys(commandToolSchema.shape),
+  later: ['suggestedEffect'],
+  list: { key: 'parameters', item: PARAMETER },
+};
+const FILE: Layout = {
+  keys: Object.keys(toolsFileSchema.shape),
+  later: ['terminalEnv'],
+  list: { key: 'tools', item: TOOL },
+};
 
 /** Returns the file's value without those keys, and adds to `ignored` the ones that deserve a warning. */
 export function siftToolsFile(value: unknown, ignored: KeyPath[]): unknown {

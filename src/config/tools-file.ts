@@ -14,6 +14,10 @@ export const commandToolSchema = z.strictObject({
     .default([])
     .describe('Passed to the program in this order.'),
   effect: z.enum(['read', 'write', 'destructive']).optional().describe('Left out, the tool counts as destructive.'),
+  suggestedEffect: z
+    .enum(['read', 'write', 'destructive'])
+    .optional()
+    .describe('A guess by learn, which counts only once it is copied to effect.'),
   successCodes: z.array(z.int().min(0)).min(1).optional().describe('The exit codes that mean success; by default 0.'),
   timeoutMs: z.int().min(1).max(MAX_TIMEOUT_MS).optional().describe('After this long the program is ended.'),
   background: z.boolean().optional().describe('A call starts a job, and returns at once.'),
@@ -24,8 +28,16 @@ export const commandToolsSchema = z
   .array(commandToolSchema.superRefine(refuseWrongOrder))
   .superRefine(refuseRepeatedNames);
 
-export const toolsFileSchema = z.strictObject({ $schema: z.string().optional(), tools: commandToolsSchema });
+export const toolsFileSchema = z.strictObject({
+  $schema: z.string().optional(),
+  terminalEnv: z
+    .record(z.string().regex(/^\w+$/), z.string())
+    .optional()
+    .describe('The variables by which the program finds its toolchain, for when toolpier is started without them.'),
+  tools: commandToolsSchema,
+});
 
+export type ToolsFile = z.output<typeof toolsFileSchema>;
 export type CommandTool = z.output<typeof commandToolSchema>;
 
 function refuseRepeatedNames(entries: { name: string }[], context: z.RefinementCtx): void {

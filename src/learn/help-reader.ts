@@ -2,6 +2,7 @@
 
 import { basename } from 'node:path';
 import { STRICT_SANDBOX } from '../config/settings.js';
+import { terminalVariables } from '../config/terminal-variables.js';
 import { Deadline } from '../core/deadline.js';
 import { minimalEnvironment } from '../system/launcher/environment.js';
 import { findProgram } from '../system/launcher/find-program.js';
@@ -10,6 +11,7 @@ import { stateFolder } from '../system/paths/folders.js';
 import { bubblewrapLine } from '../system/sandbox/bubblewrap.js';
 import { type Help, MAX_HELP_CHARS, parseHelp } from './parse/help.js';
 import { isSpecialForm } from './parse/usage.js';
+import { toolchainFolders } from './toolchain.js';
 
 const ASK_TIMEOUT_MS = 10_000;
 const NO_MANUAL = /no manual entry|man viewer|failed to exec 'man'|has been minimized|man:? .*not found/i;
@@ -31,6 +33,7 @@ export class HelpReader {
   readonly #texts = new Map<string, Promise<string>>();
   /** The command line before the arguments: the program, inside the sandbox if there is one. */
   #command: string[];
+  readonly #variables: Record<string, string>;
 
   constructor(
     private readonly program: string,
@@ -38,17 +41,19 @@ export class HelpReader {
     private readonly signal: AbortSignal,
   ) {
     this.#command = [program];
+    this.#variables = terminalVariables(program);
   }
 
   /** Uses the sandbox if it works here, and returns whether it does. */
   async trySandbox(): Promise<boolean> {
     const { program, folder } = this;
+    const toolchain = toolchainFolders(this.#variables);
     const confinement = {
       searchPath: process.env.PATH ?? '',
       cwd: folder,
-      secrets: [stateFolder()],
+      secrets: [stateFolder(), ...toolchain.secrets],
       guards: [],
-      grants: STRICT_SANDBOX,
+      grants: { ...STRICT_SANDBOX, read: toolchain.read },
     };
     const lineFor = (path: string): string[] =>
       bubblewrapLine({ ...confinement, program: path, folders: [{ path: folder, readOnly: false }] });
@@ -121,7 +126,7 @@ export class HelpReader {
     const stderr: Buffer[] = [];
     await runProcess(command, args, {
       cwd: this.folder,
-      env: minimalEnvironment({ ...PLAIN_OUTPUT, ...WIDE_AND_UNPAGED }),
+      env: minimalEnvironment({ ...this.#variables, ...PLAIN_OUTPUT, ...WIDE_AND_UNPAGED }),
       signal: AbortSignal.any([this.signal, stopper.signal]),
       onStdout: collectInto(stdout),
       onStderr: collectInto(stderr),

@@ -1,9 +1,11 @@
 import { basename } from 'node:path';
+import type { Effect } from '../core/tool.js';
 import type { Help } from './parse/help.js';
 import { shorten, wordsOf } from './parse/lines.js';
 import type { OptionRow } from './parse/option-rows.js';
 import { FLAG, type Flag } from './parse/option-spec.js';
 import { isSpecialForm, optionsIn, type Positional, positionalsIn } from './parse/usage.js';
+import { riskOf } from './risks.js';
 import { kindOf, type ValueKind } from './value-kind.js';
 
 const MAX_PARAMETERS = 1000;
@@ -16,13 +18,17 @@ export interface LearnedParameter extends ValueKind {
   flag?: string;
   aliases?: string[];
   required?: true;
+  risk?: 'runs' | 'writes' | undefined;
+  unlisted?: true;
+  beforeWord?: string;
 }
 
 export interface LearnedTool {
   name: string;
   description: string;
   subcommand?: string;
-  effect: 'destructive';
+  effect: Effect;
+  suggestedEffect?: Effect;
   parameters: LearnedParameter[];
 }
 
@@ -97,6 +103,7 @@ function optionsOf({ rows, bracketed, forms }: Help): UnnamedOption[] {
       description: describe(description, valued, kind),
       flag: main.name,
       ...(aliases.length > 0 && { aliases }),
+      risk: riskOf({ ...valued, name: main.name }, description),
     };
     for (const { name } of fresh) byFlag.set(name, option);
   }

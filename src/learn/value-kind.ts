@@ -14,7 +14,7 @@ const CHOICE = /^[a-z\d][a-z\d_.+-]*$/;
 
 export interface ValueKind {
   type: 'string' | 'number' | 'integer' | 'boolean' | 'array';
-  enum?: string[];
+  enum?: string[] | undefined;
   arity?: number;
   join?: true;
   optionalValue?: true;

@@ -2,6 +2,8 @@ import { basename } from 'node:path';
 import type { Command } from 'commander';
 import { readToolsFile } from '../../config/load.js';
 import { type CommandSettings, STRICT_SANDBOX, WORKSPACE_FOLDER } from '../../config/settings.js';
+import { restoredVariables } from '../../config/terminal-variables.js';
+import type { ToolsFile } from '../../config/tools-file.js';
 import { absolutePath } from '../../system/paths/folders.js';
 import { type ServingOptions, withExamples, withRootOption, withServingOptions } from '../options.js';
 import { serveStandIn } from '../serving.js';
@@ -27,15 +29,16 @@ export function addWrap(program: Command): void {
   });
 }
 
-function wrapped(command: string, tools: CommandSettings['tools'], isSandboxed = false): CommandSettings {
+function wrapped(command: string, file: ToolsFile | undefined, isSandboxed = false): CommandSettings {
   return {
     name: basename(command),
     command: command.includes('/') ? absolutePath(command, process.cwd()) : command,
-    tools,
+    tools: file?.tools,
     rawTool: 'run_cli',
     prefix: undefined,
     cwd: undefined,
     env: {},
+    inheritedEnv: file?.terminalEnv && restoredVariables(file.terminalEnv, command),
     inheritEnv: true,
     timeoutMs: undefined,
     cwdArgument: true,

@@ -100,7 +100,7 @@ export async function diagnose(program: Program): Promise<string | undefined> {
 }
 
 function environmentOf({ inheritEnv, inheritedEnv, env, sandbox }: Program): Environment {
-  if (inheritEnv) return { ...process.env, ...env };
+  if (inheritEnv) return { ...process.env, ...inheritedEnv, ...env };
   const own = { ...inheritedEnv, ...env };
   if (!sandbox) return programEnvironment(own);
   // The display is a way out of a sandbox, and a proxy's password is of no use without a network.

@@ -3,10 +3,12 @@ import * as z from 'zod';
 import { type Parameter, type ParameterValue, valueSchema } from '../../config/tool-parameter.js';
 import type { CommandTool } from '../../config/tools-file.js';
 import type { CallContext } from '../../core/call-context.js';
-import { defineTool } from '../../core/define-tool.js';
+import { defineTool, type InputSchema } from '../../core/define-tool.js';
 import { ToolError } from '../../core/errors.js';
 import { FieldFilter } from '../../core/fields.js';
+import type { JsonObject } from '../../core/json.js';
 import { overrideOf } from '../../core/override.js';
+import { tokensOfTools } from '../../core/tokens.js';
 import type { Effect, PathArgument, Tool } from '../../core/tool.js';
 import { entryAt } from '../../system/paths/real-path.js';
 import { takingExactNumbers } from './exact-input.js';
@@ -16,6 +18,7 @@ import type { Program } from './launch.js';
 import type { ProgramLimiter } from './limiter.js';
 import { withPassingChecked } from './passing.js';
 import { pathArguments, withConfinedPaths } from './paths.js';
+import { withRisksRefused } from './risky.js';
 import { runCommand } from './run.js';
 import { withUnlistedOptions } from './unlisted.js';
 
@@ -29,10 +32,13 @@ export interface Runners {
 }
 
 export function typedTool(declared: CommandTool, program: Program & Runners): Tool {
-  const { name, parameters, subcommand = '', successCodes, timeoutMs } = declared;
+  const { name, subcommand = '', successCodes, timeoutMs } = declared;
   // The gateway applies an override, but it cannot know what the effect means for paths, nor see a job's output.
   const override = overrideOf(name, program.overrides);
   const effect = override?.effect ?? declared.effect ?? 'destructive';
+  const isFixed = (parameter: Parameter): boolean => Object.hasOwn(override?.arguments ?? {}, parameter.name);
+  const barred = declared.parameters.filter((parameter) => effect === 'read' && parameter.risk && !isFixed(parameter));
+  const parameters = declared.parameters.filter((parameter) => !barred.includes(parameter));
   const job = { tool: override?.name ?? name, filter: override?.fields && new FieldFilter(override.fields) };
   const jobs = declared.background ? program.jobs : undefined;
   const declaresCwd = parameters.some((parameter) => parameter.name === 'cwd');
@@ -40,7 +46,6 @@ export function typedTool(declared: CommandTool, program: Program & Runners): To
   const paths = pathArguments(parameters, effect, Object.keys(folder.paths)[0]);
   const commandLine = `${basename(program.command)} ${subcommand}`.trim();
   const description = declared.description ?? `Run \`${commandLine}\`.`;
-  const shape = Object.fromEntries(parameters.map((parameter) => [parameter.name, argumentSchema(parameter)]));
   const tool = defineTool({
     name,
     description: jobs ? `${description} Starts a job, and returns at once.` : description,
@@ -50,7 +55,7 @@ export function typedTool(declared: CommandTool, program: Program & Runners): To
     timeoutMs: timeoutMs ?? program.timeoutMs ?? DEFAULT_TIMEOUT_MS,
     paths: { ...folder.paths, ...paths },
     repeatedArguments: parameters.filter(({ oneOrMany, type }) => oneOrMany && type !== 'array').map((one) => one.name),
-    input: takingExactNumbers(z.object({ ...shape, ...folder.shape }), parameters),
+    input: inputOf(parameters, folder),
     async run(values, context) {
       const confined = await withConfinedPaths(values as Values, paths, context);
       const invocation = { ...invocationOf(declared, confined), cwd: folder.chosenIn(context) };
@@ -59,7 +64,23 @@ export function typedTool(declared: CommandTool, program: Program & Runners): To
       return program.limiter.run(program, context, run);
     },
   });
-  return withUnlistedOptions(withPassingChecked(tool, parameters), parameters, override?.arguments);
+  const listed = withUnlistedOptions(withPassingChecked(tool, parameters), parameters, override?.arguments);
+  return withRisksRefused(listed, barred);
+}
+
+/** What a tool costs a model where there are roots, as `check` counts it. */
+export function tokensOfDeclared({ name, description = '', parameters }: CommandTool): number {
+  const folder = folderArgument({ cwdArgument: true, hasRoots: true }, 'destructive', false);
+  const input = inputOf(
+    parameters.filter(({ unlisted }) => !unlisted),
+    folder,
+  );
+  return tokensOfTools([withUnlistedOptions(defineTool({ name, description, input, run: () => '' }), parameters)]);
+}
+
+function inputOf(parameters: readonly Parameter[], folder: FolderArgument): InputSchema<JsonObject> {
+  const shape = Object.fromEntries(parameters.map((parameter) => [parameter.name, argumentSchema(parameter)]));
+  return takingExactNumbers(z.object({ ...shape, ...folder.shape }), parameters);
 }
 
 export function rawTool(program: Program & Runners): Tool {
@@ -91,7 +112,11 @@ interface FolderArgument {
   chosenIn(context: CallContext): string | undefined;
 }
 
-function folderArgument({ cwdArgument, hasRoots }: Program, effect: Effect, declaresCwd: boolean): FolderArgument {
+function folderArgument(
+  { cwdArgument, hasRoots }: Pick<Program, 'cwdArgument' | 'hasRoots'>,
+  effect: Effect,
+  declaresCwd: boolean,
+): FolderArgument {
   if (!cwdArgument || !hasRoots || declaresCwd) return { shape: {}, paths: {}, chosenIn: () => undefined };
   return {
     shape: { cwd: z.string().optional().describe('The folder to run in') },
