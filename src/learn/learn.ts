@@ -5,9 +5,12 @@ import pLimit from 'p-limit';
 import { UsageError } from '../core/errors.js';
 import { findProgram } from '../system/launcher/find-program.js';
 import { clearAtEnd } from '../system/leftovers/watcher.js';
-import { type HelpPage, HelpReader } from './help-reader.js';
+import { HelpFinder, type HelpPage } from './help-finder.js';
+import { HelpReader } from './help-reader.js';
+import { optionsBefore } from './more-options.js';
 import type { Help } from './parse/help.js';
 import { shorten, wordsOf } from './parse/lines.js';
+import type { OptionRow } from './parse/option-rows.js';
 import type { Subcommand } from './parse/subcommands.js';
 import { optionsIn, takesCommand } from './parse/usage.js';
 import { type LearnedTool, toolOf } from './to-tool.js';
@@ -26,8 +29,8 @@ export interface LearnOptions {
 export interface Learned {
   tools: LearnedTool[];
   isSandboxed: boolean;
-  /** Subcommands that were listed, and are left out. */
-  skipped: { withoutHelp: string[]; overLimit: string[] };
+  /** Subcommands that were listed and are left out, and those whose manual could not be read. */
+  skipped: { withoutHelp: string[]; overLimit: string[]; manuals: string[] };
 }
 
 /** Makes tools of a command and its subcommands, from their help. */
@@ -42,15 +45,16 @@ export async function learn(words: readonly string[], options: LearnOptions): Pr
   try {
     const reader = new HelpReader(program, folder, options.signal);
     const isSandboxed = await reader.trySandbox();
-    const top = await reader.helpOf(words);
+    const finder = new HelpFinder(reader);
+    const top = await finder.helpOf(words);
     if (!top) {
       const said = shorten(await reader.textOf([...words.slice(1), '--help'])) ?? 'nothing';
       throw new Error(
         `"${words.join(' ')} --help" shows no usage, options or subcommands. Write its tools file by hand, or wrap it without one.\nIt said: ${said}`,
       );
     }
-    const walker = new SubcommandWalker(reader, options, words.length);
-    const tools = await walker.toolsOf(words, top, []);
+    const walker = new SubcommandWalker(finder, options, words.length);
+    const tools = await walker.toolsOf(words, inheriting(top, await inheritedAt(words, top, finder)), []);
     return { tools: withDistinctNames(tools), isSandboxed, skipped: walker.skipped };
   } finally {
     await rm(folder, { recursive: true, force: true });
@@ -58,15 +62,29 @@ export async function learn(words: readonly string[], options: LearnOptions): Pr
   }
 }
 
+const inheriting = (page: HelpPage, inherited: readonly OptionRow[]): HelpPage => ({
+  ...page,
+  help: { ...page.help, inherited },
+});
+
+/** Returns what the command `words` takes from the commands above it, where learning starts below the program. */
+async function inheritedAt(words: readonly string[], own: HelpPage, finder: HelpFinder): Promise<OptionRow[]> {
+  if (words.length === 1) return finder.sharedOptions(words, own);
+  const [parentWords, word = ''] = [words.slice(0, -1), words.at(-1)];
+  const parent = words.slice(1).every((one) => /^[a-z][\w-]*$/.test(one)) && (await finder.helpOf(parentWords));
+  if (!parent || parent.help.subcommands.length === 0 || repeats(own, parent)) return [];
+  return [...optionsBefore(word, parent.help), ...(await inheritedAt(parentWords, parent, finder))];
+}
+
 class SubcommandWalker {
-  readonly skipped: Learned['skipped'] = { withoutHelp: [], overLimit: [] };
+  readonly skipped: Learned['skipped'] = { withoutHelp: [], overLimit: [], manuals: [] };
   readonly #limit = pLimit(Math.min(8, 2 * availableParallelism()));
   readonly #deadline = Date.now() + LEARN_MINUTES * 60_000;
   #found = 0;
   #done = 0;
 
   constructor(
-    private readonly reader: HelpReader,
+    private readonly finder: HelpFinder,
     private readonly options: LearnOptions,
     private readonly topLength: number,
   ) {}
@@ -115,13 +133,16 @@ class SubcommandWalker {
       return [toolOf(words, { ...inherited, rows })];
     }
     const page = await this.#limit(async () =>
-      Date.now() < this.#deadline ? await this.reader.helpOf(words) : ('late' as const),
+      Date.now() < this.#deadline ? await this.finder.helpOf(words) : ('late' as const),
     );
     this.options.onProgress(words.join(' '), ++this.#done, this.#found);
     if (page === 'late') return leaveOut(this.skipped.overLimit);
     if (!page) return leaveOut(this.skipped.withoutHelp);
-    if (!ancestors.some((ancestor) => repeats(page, ancestor)))
-      return this.toolsOf(words, page, ancestors, child.description);
+    if (page.lacksManual) this.skipped.manuals.push(words.join(' '));
+    if (!ancestors.some((ancestor) => repeats(page, ancestor))) {
+      const globals = [...optionsBefore(child.name, parent.help), ...(parent.help.inherited ?? [])];
+      return this.toolsOf(words, inheriting(page, globals), ancestors, child.description);
+    }
     // The help repeats a parent's. The subcommand counts only if the parent lists it, and has no subcommands.
     return parent.help.subcommands.includes(child)
       ? [toolOf(words, inherited, child.description)]

@@ -31,6 +31,8 @@ export function summaryOf(
   return [
     `learned ${tools.length} tool${tools.length === 1 ? '' : 's'} with ${options.length} options, ${place}.`,
     skipped.withoutHelp.length > 0 && `Left out, as they gave no help: ${some(skipped.withoutHelp)}.`,
+    skipped.manuals.length > 0 &&
+      `Some options may be missing from ${some(skipped.manuals)}. Install man and the program's manual pages to learn them.`,
     skipped.overLimit.length > 0 &&
       `Left out, past the limit of time or count: ${some(skipped.overLimit)}. Narrow it with --only.`,
     ...costLines(tools, costOf),

@@ -1,16 +1,18 @@
 import { basename } from 'node:path';
+import { END_OF_OPTIONS, FIND_OPTIONS } from '../config/parameter-order.js';
 import type { Effect } from '../core/tool.js';
 import type { Help } from './parse/help.js';
-import { shorten, wordsOf } from './parse/lines.js';
+import { shorten } from './parse/lines.js';
 import type { OptionRow } from './parse/option-rows.js';
-import { FLAG, type Flag } from './parse/option-spec.js';
-import { isSpecialForm, optionsIn, type Positional, positionalsIn } from './parse/usage.js';
+import type { Flag } from './parse/option-spec.js';
+import { optionsIn } from './parse/usage.js';
+import { type PlacedPositional, positionalsOf } from './positionals.js';
 import { riskOf } from './risks.js';
 import { kindOf, type ValueKind } from './value-kind.js';
 
 const MAX_PARAMETERS = 1000;
 const NAME_CHARS = 64;
-const ANY_ARGUMENTS: Positional = { name: 'args', required: false, repeats: true, choices: undefined };
+const ON_BY_DEFAULT = /\(default\strue\)$/;
 
 export interface LearnedParameter extends ValueKind {
   name: string;
@@ -21,6 +23,9 @@ export interface LearnedParameter extends ValueKind {
   risk?: 'runs' | 'writes' | undefined;
   unlisted?: true;
   beforeWord?: string;
+  passedAfter?: string;
+  /** Unset for an option of the command's own short help. It is not written to the file. */
+  origin?: 'manual' | 'global';
 }
 
 export interface LearnedTool {
@@ -38,37 +43,72 @@ type UnnamedOption = Omit<LearnedParameter, 'name'> & { flag: string };
 export function toolOf(words: readonly string[], help: Help, listedAs?: string): LearnedTool {
   const [program = '', ...path] = words;
   const command = [basename(program).replace(/\.(m?js|py|sh|exe)$/, ''), ...path];
-  const taken = new Set(['cwd']);
+  const taken = new Set(['cwd', FIND_OPTIONS]);
   const unique = (wanted: string, instead: string): string => {
     let name = wanted === '' || wanted in Object.prototype || taken.has(wanted) ? instead : wanted;
     for (let count = 2; taken.has(name); count++) name = `${instead}_${count}`;
     taken.add(name);
     return name;
   };
-  const options = optionsOf(help).map((option): LearnedParameter => {
-    const name = identifier(option.flag);
+  const named = (option: UnnamedOption): LearnedParameter => {
+    const name = `${option.beforeWord && option.flag.length === 2 ? 'global_' : ''}${identifier(option.flag)}`;
     return { name: unique(name, `${name}_option`), ...option };
-  });
-  const positionals = positionalsOf(help.forms).map(({ name, required, repeats, choices }): LearnedParameter => {
+  };
+  const own = optionsOf(help);
+  // Names go first to the short help's options and the positionals, so that they are the same with or without a manual.
+  const inShortHelp = own.filter(({ origin }) => !origin).map(named);
+  const namesGiven = new Map<PlacedPositional | undefined, string>();
+  const positionals = positionalsOf(help).map((positional): LearnedParameter => {
+    const { name, required, repeats, choices, afterDashes, follows } = positional;
     const plain = identifier(name.toLowerCase());
+    const given = unique(plain, `${plain}_argument`);
+    namesGiven.set(positional, given);
+    const passedAfter = afterDashes ? END_OF_OPTIONS : namesGiven.get(follows);
     return {
-      name: unique(plain, `${plain}_argument`),
+      name: given,
       type: repeats ? 'array' : 'string',
       description: shorten(help.positionalNotes.get(name.toLowerCase()) ?? ''),
       ...(required && { required }),
       ...(choices && { enum: choices }),
+      ...(passedAfter && { passedAfter }),
     };
   });
+  const others = [...own.filter(({ origin }) => origin), ...inheritedOptions(help, own)].map(named);
+  const options = [...inShortHelp, ...others].slice(0, MAX_PARAMETERS);
   return {
     name: identifier(command.filter((word) => !word.startsWith('-')).join('_')) || 'run',
     description: shorten(listedAs ?? '') ?? help.summary ?? `Run ${command.join(' ')}.`,
     ...(path.length > 0 && { subcommand: path.join(' ') }),
     effect: 'destructive',
-    parameters: [...options, ...positionals],
+    parameters: inOrder(options, positionals),
   };
 }
 
-function optionsOf({ rows, bracketed, forms }: Help): UnnamedOption[] {
+/** find's tests, such as `-name`, make up the expression that follows its paths. */
+function inOrder(options: LearnedParameter[], positionals: LearnedParameter[]): LearnedParameter[] {
+  const tests = options.filter(({ flag = '' }) => /^-[a-z]{2}/.test(flag));
+  const endsInExpression = positionals.at(-1)?.name === 'expression' && !positionals.some((one) => one.passedAfter);
+  if (!endsInExpression || tests.length === 0) return [...options, ...positionals];
+  // `-exec` and its like take words up to a terminator, which no parameter can write.
+  const usable = tests.filter(({ flag = '' }) => !/^-(exec|ok)(dir)?$|^-not$/.test(flag));
+  return [...options.filter((option) => !tests.includes(option)), ...positionals.slice(0, -1), ...usable];
+}
+
+/** The command's own `--quiet` stands for its parent's. A letter, such as git's `-C`, may mean something else in each. */
+function inheritedOptions({ inherited = [] }: Help, own: readonly UnnamedOption[]): UnnamedOption[] {
+  const taken = new Set(own.flatMap(({ flag, aliases = [] }) => [flag, ...aliases]));
+  return [...new Set(inherited.map(({ beforeWord }) => beforeWord))].flatMap((beforeWord) => {
+    const rows = inherited.filter((row) => row.beforeWord === beforeWord);
+    return optionsOf({ rows, bracketed: [], forms: [] }).flatMap(({ aliases = [], ...option }): UnnamedOption[] => {
+      if (taken.has(option.flag) && !(beforeWord && option.flag.length === 2)) return [];
+      const free = aliases.filter((alias) => !taken.has(alias));
+      for (const flag of [option.flag, ...free]) taken.add(flag);
+      return [{ ...option, ...(free.length > 0 && { aliases: free }), ...(beforeWord && { beforeWord }) }];
+    });
+  });
+}
+
+function optionsOf({ rows, bracketed, forms }: Pick<Help, 'rows' | 'bracketed' | 'forms'>): UnnamedOption[] {
   const byFlag = new Map<string, UnnamedOption>();
   const inBrackets = new Map(
     bracketed.toReversed().flatMap((row) => row.flags.map(({ name }) => [name, row] as const)),
@@ -80,13 +120,13 @@ function optionsOf({ rows, bracketed, forms }: Help): UnnamedOption[] {
   }));
   const all = [...described, ...bracketed, ...forms.flatMap((form) => optionsIn(form))].flatMap(splitNegations);
 
-  for (const { flags: shown, description, repeats } of all) {
+  for (const { flags: shown, description, repeats, origin } of all) {
     const flags = shown.filter(({ name }) => isReal(name));
     const fresh = flags.filter(
       ({ name }, at) => !byFlag.has(name) && flags.findIndex((flag) => flag.name === name) === at,
     );
     const main = fresh.find(({ name }) => name.startsWith('--')) ?? fresh[0];
-    if (description) for (const flag of flags) allowBothForms(byFlag.get(flag.name), flag, flags.length);
+    if (description && !origin) for (const flag of flags) allowBothForms(byFlag.get(flag.name), flag, flags.length);
     if (!main || byFlag.size >= MAX_PARAMETERS) continue;
     // `-o, --output FILE` shows the value once. In `-p, --style=slash`, where --style is known, -p takes none.
     const showsValue = (flag: Flag) => flag.placeholders.length > 0 && !(flag.optional && flag.name.length === 2);
@@ -104,6 +144,7 @@ function optionsOf({ rows, bracketed, forms }: Help): UnnamedOption[] {
       flag: main.name,
       ...(aliases.length > 0 && { aliases }),
       risk: riskOf({ ...valued, name: main.name }, description),
+      ...(origin && { origin }),
     };
     for (const { name } of fresh) byFlag.set(name, option);
   }
@@ -131,7 +172,15 @@ function splitNegations(row: OptionRow): OptionRow[] {
   const implied = row.flags
     .filter(({ negatable }) => negatable)
     .map((flag) => ({ ...flag, name: `--no-${flag.name.slice(2)}` }));
-  const opposites = [...negations, ...implied].map((flag) => ({
+  // A switch of cobra's that is on by default is turned off by a value.
+  const turnedOff = row.flags
+    .filter(
+      ({ name, placeholders: [shown] }) =>
+        name.startsWith('--') && (shown ? shown === 'true:' : ON_BY_DEFAULT.test(row.description)),
+    )
+    .map((flag) => ({ ...flag, name: `${flag.name}=false` }));
+  const opposites = [...negations, ...implied, ...turnedOff].map((flag) => ({
+    ...(row.origin && { origin: row.origin }),
     flags: [{ ...flag, placeholders: [] }],
     description: `The opposite of ${names.find((name) => name.startsWith('--') && name !== flag.name)}`,
   }));
@@ -146,28 +195,6 @@ function describe(description: string, { placeholders }: Flag, { type, enum: cho
   const shape = placeholders.join(' ');
   const isInformative = /[^\w<>-]/.test(shape.replace(/\.\.\.$|.*:$/, '')) || (shape !== '' && text === undefined);
   return isInformative && !choices && type !== 'boolean' ? `${shorten(shape)}${text ? `: ${text}` : ''}` : text;
-}
-
-/** Returns the positionals of the fullest form. With several forms, none is required and more may follow. */
-function positionalsOf(forms: readonly string[]): Positional[] {
-  if (forms.length === 0) return [ANY_ARGUMENTS];
-  const hasMode = (form: string): boolean => wordsOf(form).some((word) => FLAG.test(word));
-  const plain = forms.filter((form) => !hasMode(form));
-  if (forms.every(isSpecialForm)) return [ANY_ARGUMENTS];
-  const [fullest = []] = (plain.length > 0 ? plain : forms)
-    .map((form) => positionalsIn(form))
-    .sort((a, b) => b.length - a.length);
-  const some = fullest.slice(0, 20);
-  // git shows as required what an option can stand in for, as in `git add --all`.
-  if (forms.length === 1 && !forms[0]?.includes('[<options>]') && !some.some(({ name }) => name === 'action'))
-    return some;
-  const isOpenEnded =
-    some.some(({ repeats }) => repeats) ||
-    (some.at(-1)?.name !== 'action' && forms.every((form) => positionalsIn(form).length <= some.length));
-  return [
-    ...some.map((one) => ({ ...one, required: false, choices: undefined })),
-    ...(isOpenEnded ? [] : [ANY_ARGUMENTS]),
-  ];
 }
 
 function identifier(text: string): string {

@@ -18,13 +18,16 @@ export interface ValueKind {
   arity?: number;
   join?: true;
   optionalValue?: true;
+  oneOrMany?: true;
 }
 
-export function kindOf(
-  { name, placeholders, optional, joined }: Flag,
-  description: string,
-  repeats: boolean,
-): ValueKind {
+/** A help often does not say that an option can be repeated, so each that has one value also takes a list. */
+export function kindOf(flag: Flag, description: string, repeats: boolean): ValueKind {
+  const kind = statedKind(flag, description, repeats);
+  return kind.type === 'boolean' || kind.arity ? kind : { ...kind, oneOrMany: true };
+}
+
+function statedKind({ name, placeholders, optional, joined }: Flag, description: string, repeats: boolean): ValueKind {
   const [first] = placeholders;
   // kubectl shows each default in the value's place.
   if (first === undefined || /^(true|false):$/.test(first)) return { type: 'boolean' };

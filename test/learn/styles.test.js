@@ -4,7 +4,10 @@ import { toolsFileSchema } from '../../src/config/tools-file.js';
 import { parseHelp } from '../../src/learn/parse/help.js';
 import { toolOf } from '../../src/learn/to-tool.js';
 
-const learn = (text) => toolOf(['p'], parseHelp(text, ['p']));
+function learn(text) {
+  const tool = toolOf(['p'], parseHelp(text, ['p']));
+  return { ...tool, parameters: tool.parameters.map(({ origin: _origin, ...parameter }) => parameter) };
+}
 
 /** A parameter in brief: `--flag,-f:type`, then `=` if joined, `?` if its value is optional, its arity and choices. */
 function inBrief({ name, flag, aliases = [], type, join, optionalValue, arity, required, enum: choices }) {

@@ -1,4 +1,5 @@
 import { isHeading, type Line, linesOf, shorten } from './lines.js';
+import { manualRows } from './manual-rows.js';
 import { type OptionRow, optionRows } from './option-rows.js';
 import { FLAG } from './option-spec.js';
 import { listedSubcommands, type Subcommand, subcommandsInForms } from './subcommands.js';
@@ -18,6 +19,8 @@ export interface Help {
   positionalNotes: Map<string, string>;
   subcommands: Subcommand[];
   isManual: boolean;
+  /** The options that the command takes from its parents. */
+  inherited?: readonly OptionRow[];
 }
 
 /** Reads the help of the command `words`. */
@@ -29,7 +32,7 @@ export function parseHelp(text: string, words: readonly string[]): Help {
   return {
     summary: summaryIn(lines, isManual),
     forms,
-    rows: optionRows(lines),
+    rows: isManual ? manualRows(lines) : optionRows(lines),
     bracketed: lines.flatMap(({ indent, text }) => (indent === 0 && text.startsWith('[-') ? optionsIn(text) : [])),
     positionalNotes: positionalNotes(lines),
     subcommands: listed.length > 0 ? listed : subcommandsInForms(forms),

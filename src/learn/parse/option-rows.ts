@@ -6,12 +6,17 @@ export interface OptionRow {
   flags: Flag[];
   description: string;
   repeats?: boolean;
+  /** Unset for an option of the command's own short help. */
+  origin?: 'manual' | 'global';
+  /** The subcommand that a parent's option goes before. */
+  beforeWord?: string;
 }
 
 const GAP = / {2,}/;
 /** With no description to go by, a line this much deeper than its row continues it. */
 const DEEPER = 9;
-const DESCRIPTION_KEPT = 3000;
+export const DESCRIPTION_KEPT = 3000;
+const GLOBAL_HEADING = /^(global|inherited|general) (options|flags)/i;
 const LONE_PLACEHOLDER = /^([A-Z]+( RANGE)?|<[^<>]+>|\[[\w|-]+\|[\w|-]+\])$/;
 
 /** Returns the rows of the option tables. A line of prose that merely begins with a flag is not a row. */
@@ -26,6 +31,7 @@ export function optionRows(lines: readonly Line[]): OptionRow[] {
   let open: { row: OptionRow; indent: number; column: number | undefined; isBeside: boolean } | undefined;
   let proseIndent = -1;
   let inExamples = false;
+  let inGlobals = false;
   let carried = '';
 
   for (const line of lines) {
@@ -34,6 +40,9 @@ export function optionRows(lines: readonly Line[]): OptionRow[] {
       proseIndent = -1;
       continue;
     }
+    const packed = open || inExamples ? [] : packedRows(text);
+    rows.push(...packed);
+    if (packed.length > 0) continue;
     const found = inExamples ? undefined : rowIn({ indent, text: carried + text }, style);
     const isShallowRow = found?.hasGap && open?.isBeside && indent < DEEPER;
     const continues =
@@ -43,19 +52,31 @@ export function optionRows(lines: readonly Line[]): OptionRow[] {
       open.column ??= indent;
       if (open.row.description.length < DESCRIPTION_KEPT) open.row.description += `\n${text}`;
     } else if (found && (found.hasGap || indent !== proseIndent)) {
-      const row = { flags: found.flags, description: found.description };
+      const row: OptionRow = { flags: found.flags, description: found.description };
+      if (inGlobals) row.origin = 'global';
       if (row.description === '' && text.endsWith(',') && row.flags.length < 10) carried = `${text} `;
       else rows.push(row);
       open = { row, indent, column: found.column, isBeside: found.column !== undefined };
       proseIndent = -1;
     } else {
       open = undefined;
+      if (isHeading(line)) inGlobals = GLOBAL_HEADING.test(text);
       if (isHeading(line)) inExamples = /^examples?\b|defaults to/i.test(text);
       else if (inExamples && /^\S+,? (--\S+ )? +[A-Za-z]/.test(text) && FLAG.test(text)) inExamples = false;
       proseIndent = !isHeading(line) && text.split(' ').length > 4 && !text.endsWith(':') ? indent : -1;
     }
   }
   return rows;
+}
+
+/** find lists several options on a line, as in `-empty -name PATTERN -type [bcdf]`. They are not names for one. */
+function packedRows(text: string): OptionRow[] {
+  const specs = text.split(/ (?=-[a-z])/);
+  if (specs.length < 3 || !specs.every((spec) => /^-[a-z][\w-]+( [A-Z[{;+][^\s,]*)*$/.test(spec))) return [];
+  return specs.map((spec) => ({
+    flags: parseSpec(spec.replace(/ (N\b|\[)\S*$/, ' VALUE'), true, false)?.flags ?? [],
+    description: '',
+  }));
 }
 
 interface Found extends OptionRow {

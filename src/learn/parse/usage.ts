@@ -8,6 +8,7 @@ const USAGE_LABEL = /^(usage|syntax|synopsis|or)\b:? */i;
 const MAX_FORMS = 200;
 const FORM_CHARS = 4000;
 const GENERIC = /^[\w-]*(options?|flags?|opts|switches)(\(s\))?$/i;
+const PLURAL = /^(args|arguments|files|paths|packages|targets|numbers|names|urls)$/i;
 const COMMAND_WORD = /^(sub)?command$/i;
 
 export interface Positional {
@@ -15,6 +16,10 @@ export interface Positional {
   required: boolean;
   repeats: boolean;
   choices: string[] | undefined;
+  /** It stands after `--`. */
+  afterDashes?: boolean;
+  /** It is from the first of several alternatives, as in `(TYPE NAME | TYPE/NAME)`. */
+  isOneOfSeveral?: boolean;
 }
 
 /** Returns the forms of a command: its usage lines without `words`. A help may spell the program differently. */
@@ -101,20 +106,31 @@ function clusterIn(flag: Flag): OptionRow[] {
 }
 
 export function positionalsIn(form: string, required = true, depth = 0): Positional[] {
+  const alternatives: string[][] = [[]];
+  for (const word of wordsOf(form)) {
+    if (word === '|') alternatives.push([]);
+    else alternatives.at(-1)?.push(word);
+  }
+  const isOption = ([first = '']: string[]): boolean => depth > 0 && /^\(?-[\w-]/.test(first) && first !== '--';
+  const found = alternatives.map((words) => (isOption(words) ? [] : positionalsAmong(words, required, depth)));
+  const first = found.find((some) => some.length > 0) ?? [];
+  return found.length > 1 ? first.map((one) => ({ ...one, isOneOfSeveral: true })) : first;
+}
+
+function positionalsAmong(words: readonly string[], required: boolean, depth: number): Positional[] {
   const found: Positional[] = [];
-  const words = wordsOf(form);
+  let afterDashes = false;
   for (const [at, word] of words.entries()) {
     const last = found.at(-1);
     const [, inner, innerDots] = /^[[(](.*)[\])](\.\.\.)?$/.exec(word) ?? [];
-    if (word === '|') break;
+    afterDashes ||= word === '--' || word === '[--]';
     if (word === '...' && last && !/^\[?-|options\]$/i.test(words[at - 1] ?? '')) last.repeats = true;
     if (FLAG.test(word) && depth > 0) break;
     // The value of a required option is not a positional.
     if (FLAG.test(words[at - 1] ?? '') && /^[A-Z{]/.test(word) && !/^\[/.test(word) && !words[at - 1]?.includes('='))
       continue;
     const isWhole = inner !== undefined && wordsOf(`${inner} x`).at(-1) === 'x' && !/^[^[(]*[\])]/.test(inner);
-    if (isWhole && /^\(?-[\w-]/.test(inner) && !inner.startsWith('-- ')) continue;
-    if (isWhole && depth >= 8) continue;
+    if (isWhole && (depth >= 8 || /^[\w/& ]+ (flags|options)$/i.test(inner))) continue;
     const next = isWhole
       ? positionalsIn(inner, required && word.startsWith('('), depth + 1)
       : positionalOf(word, required);
@@ -123,7 +139,8 @@ export function positionalsIn(form: string, required = true, depth = 0): Positio
       // `FILE [FILE ...]` and `pkg1 [pkg2 ...]` are each one positional that repeats.
       if (previous && one.repeats && previous.name.replace(/\d$/, '') === one.name.replace(/\d$/, ''))
         previous.repeats = true;
-      else found.push({ ...one, repeats: one.repeats || innerDots !== undefined });
+      else found.push({ ...one, repeats: one.repeats || innerDots !== undefined, ...(afterDashes && { afterDashes }) });
+      afterDashes ||= one.afterDashes === true;
     }
   }
   return found;
@@ -138,7 +155,7 @@ function positionalOf(word: string, required: boolean): Positional[] {
   const [, name] = /<([^<>]+)>/.exec(word) ?? /^[[{]?([A-Za-z][\w/:-]*)/.exec(word) ?? [];
   if (!name || word.startsWith('-') || GENERIC.test(name)) return [];
   return [
-    { name: choices ? 'choice' : name, required, repeats: /\.\.\.>?$|\(s\)$/.test(word) || name === 'FILES', choices },
+    { name: choices ? 'choice' : name, required, repeats: /\.\.\.>?$|\(s\)$/.test(word) || PLURAL.test(name), choices },
   ];
 }
 
