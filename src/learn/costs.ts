@@ -25,7 +25,7 @@ export type CostOf = (tool: LearnedTool) => number;
 export function withinBudget(tools: readonly LearnedTool[], maxTokens: number, costOf: CostOf): LearnedTool[] {
   const shared = sharedOptions(tools);
   const isGlobal = (option: LearnedParameter): boolean =>
-    !SCOPES.has(option.name) && (option.beforeWord !== undefined || shared.has(keyOf(option)));
+    !SCOPES.has(option.name) && (option.origin === 'global' || shared.has(keyOf(option)));
   const fits = (tool: LearnedTool): boolean => costOf(tool) + PREFIX_TOKENS <= maxTokens;
   return tools.map((tool) => fitted(tool, isGlobal, fits));
 }

@@ -13,7 +13,7 @@ const figure = (count: number): string => count.toLocaleString('en-US');
 export function fileText(tools: readonly LearnedTool[], terminalEnv: Record<string, string>): string {
   const entries = tools.map(({ parameters, ...tool }) => {
     const fields = Object.entries(tool).map(([key, value]) => `      "${key}": ${JSON.stringify(value)},\n`);
-    const rows = parameters.map((parameter) => `\n        ${JSON.stringify(parameter)}`);
+    const rows = parameters.map(({ origin: _origin, ...parameter }) => `\n        ${JSON.stringify(parameter)}`);
     return `    {\n${fields.join('')}      "parameters": [${rows.join(',')}\n      ]\n    }`;
   });
   const variables = JSON.stringify(terminalEnv, null, 2).replaceAll('\n', '\n  ');
