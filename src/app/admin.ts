@@ -1,6 +1,6 @@
 // What an operator does to an instance. The command line and the console both call these.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ServerSettings, Settings } from '../config/settings.js';
+import { type ServerOrApi, type Settings, serversAndApis } from '../config/settings.js';
 import { UsageError } from '../core/errors.js';
 import { didYouMean } from '../core/nearest.js';
 import type { CallerLogin } from '../credentials/oauth/account.js';
@@ -32,8 +32,9 @@ export class Admin {
     private readonly by: 'terminal' | 'console',
   ) {}
 
-  serverNamed(name: string): ServerSettings {
-    const { servers, unusable } = this.instance.settings;
+  serverNamed(name: string): ServerOrApi {
+    const { unusable } = this.instance.settings;
+    const servers = serversAndApis(this.instance.settings);
     const server = servers.find((candidate) => candidate.name === name);
     if (server) return server;
     const off = unusable.find((entry) => entry.name === name);
@@ -60,12 +61,12 @@ export class Admin {
     return true;
   }
 
-  pendingToolChanges(server: ServerSettings): Promise<PendingChange[]> {
+  pendingToolChanges(server: ServerOrApi): Promise<PendingChange[]> {
     return new Pins(server, this.instance.services).pending();
   }
 
   /** Settles just the versions that a person was shown, and returns how many of them were still pending. */
-  async settleToolChanges(server: ServerSettings, digests: readonly string[], isAccepted: boolean): Promise<number> {
+  async settleToolChanges(server: ServerOrApi, digests: readonly string[], isAccepted: boolean): Promise<number> {
     const { settings, services } = this.instance;
     const shown = (await this.pendingToolChanges(server)).filter(({ digest }) => digests.includes(digest));
     const count = await new Pins(server, services).settle(digests, isAccepted);
@@ -107,11 +108,11 @@ export class Admin {
   }
 
   /** `show` gets the page that the user has to visit, if there is one. */
-  async logIn(server: ServerSettings, show: (page: URL) => void): Promise<Login> {
+  async logIn(server: ServerOrApi, show: (page: URL) => void): Promise<Login> {
     return (await import('../credentials/oauth/login.js')).logIn(server, show, this.instance.services);
   }
 
-  async logOut(server: ServerSettings): Promise<void> {
+  async logOut(server: ServerOrApi): Promise<void> {
     await (await import('../credentials/oauth/login.js')).logOut(server, this.instance.services);
   }
 
@@ -140,7 +141,7 @@ export class Admin {
     );
   }
 
-  restart({ name }: ServerSettings): void {
+  restart({ name }: ServerOrApi): void {
     this.instance.gateway?.sources.findLast((source) => source.name === name)?.restart?.();
   }
 }

@@ -1,9 +1,10 @@
-// Adds, removes and switches the servers and commands of the user's config.
+// Adds, removes and switches the servers, commands and APIs of the user's config.
 
 import { statSync } from 'node:fs';
 import type { ConfigFile } from '../client-apps/files/config-file.js';
+import { areForeignApis } from '../config/foreign-apis.js';
 import { siftKeys, withServerLists } from '../config/foreign-keys.js';
-import { configSchema, isOff, serverSchema } from '../config/schema.js';
+import { apiSchema, configSchema, isOff, serverSchema } from '../config/schema.js';
 import { validate } from '../config/validate.js';
 import { entriesOf } from '../config/values.js';
 import { messageOf, UsageError } from '../core/errors.js';
@@ -22,7 +23,7 @@ export interface EntryChoice {
 }
 
 export interface NewServer extends Omit<EntryChoice, 'isGlobal'> {
-  /** As it is to be written under `mcpServers`. */
+  /** As it is to be written under `mcpServers` or, if it has a `spec`, under `apis`. */
   entry: JsonObject;
 }
 
@@ -41,7 +42,8 @@ export async function addServer(file: string, { name, project, entry }: NewServe
   // The name is not quoted, since it may be a URL with a token, typed in the wrong place.
   if (!NEW_NAME.test(name))
     throw new UsageError("A server's name comes first, and has 1 to 64 letters, digits and characters of _ . -.");
-  validate(serverSchema, { name, value: entry });
+  const section = 'spec' in entry ? 'apis' : 'mcpServers';
+  validate(section === 'apis' ? apiSchema : serverSchema, { name, value: entry });
   if (project !== undefined) requireFolder(project);
   return change(file, name, (config) => {
     const place = project === undefined ? TOP : projectPlace(config, project);
@@ -49,7 +51,9 @@ export async function addServer(file: string, { name, project, entry }: NewServe
       const owner = place.project === undefined ? file : `The project ${place.project}`;
       throw new UsageError(`${owner} has "${name}" already. Choose another name, or remove that one first.`);
     }
-    const edited = config.with([...place.keys, 'mcpServers', name], entry);
+    if (section === 'apis' && areForeignApis(config.at([...place.keys, section])))
+      throw new UsageError(`The key "apis" in ${file} holds something else than toolpier's APIs. Rename it first.`);
+    const edited = config.with([...place.keys, section, name], entry);
     refuseIfListedOff(edited, place, name);
     const isReplacing = outerPlaces(config, place).some((outer) => entriesAt(config, outer, name).length > 0);
     return { place, edited, notes: isReplacing ? [`In this project it takes the place of the other "${name}".`] : [] };

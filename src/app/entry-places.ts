@@ -3,6 +3,7 @@
 import { dirname } from 'node:path';
 import type { ConfigFile } from '../client-apps/files/config-file.js';
 import { pathOf } from '../config/entries.js';
+import { areForeignApis } from '../config/foreign-apis.js';
 import { hasForeignProjects } from '../config/foreign-projects.js';
 import { realPathOf } from '../config/projects.js';
 import { entriesOf } from '../config/values.js';
@@ -12,7 +13,6 @@ import { isJsonObject } from '../core/json.js';
 import { didYouMean } from '../core/nearest.js';
 import { listWithRest } from '../core/wording.js';
 
-const SECTIONS = ['mcpServers', 'commands'];
 const NAMES_SHOWN = 20;
 
 /** The top of the config, or a project. */
@@ -40,8 +40,15 @@ export function projectPlace(config: ConfigFile, folder: string): Place {
 }
 
 /** The keys of each entry of this name. A server and a command may share one. */
-export function entriesAt(config: ConfigFile, { keys }: Place, name: string): string[][] {
-  return SECTIONS.map((section) => [...keys, section, name]).filter((entry) => config.at(entry) !== undefined);
+export function entriesAt(config: ConfigFile, place: Place, name: string): string[][] {
+  return sectionsAt(config, place)
+    .map((section) => [...section, name])
+    .filter((entry) => config.at(entry) !== undefined);
+}
+
+function sectionsAt(config: ConfigFile, { keys }: Place): string[][] {
+  const hasApis = !areForeignApis(config.at([...keys, 'apis']));
+  return ['mcpServers', 'commands', ...(hasApis ? ['apis'] : [])].map((section) => [...keys, section]);
 }
 
 /** Whether a project's entry does nothing but turn off an outer one of its name. */
@@ -67,7 +74,7 @@ export function placeOf(config: ConfigFile, name: string, places: readonly Place
 function unknownEntry(config: ConfigFile, name: string, searched: readonly Place[]): UsageError {
   const elsewhere = placesIn(config).filter((place) => entriesAt(config, place, name).length > 0);
   if (elsewhere.length > 0) return new UsageError(`There is no "${name}" there. Choose with: ${flagsFor(elsewhere)}.`);
-  const sections = searched.flatMap(({ keys }) => SECTIONS.map((section) => config.at([...keys, section])));
+  const sections = searched.flatMap((place) => sectionsAt(config, place).map((keys) => config.at(keys)));
   const names = [...new Set(sections.flatMap(entriesOf).map(([other]) => other))];
   const hint = didYouMean(name, names) || (names.length > 0 ? ` It has: ${listWithRest(names, NAMES_SHOWN)}.` : '');
   return new UsageError(`${config.path} has no server or command "${name}".${hint}`);

@@ -6,7 +6,7 @@ import { RUN_CODE } from '../gateway/code/name.js';
 import type { Gateway } from '../gateway/gateway.js';
 import { couldBelongTo } from '../gateway/names.js';
 import { type ArgumentRule, argumentNamesOf } from '../gateway/policy/argument-rule.js';
-import { globList } from '../gateway/policy/globs.js';
+import { globList } from '../core/name-globs.js';
 import { isGlob } from '../gateway/policy/layer.js';
 import type { Profile } from '../gateway/policy/profile.js';
 

@@ -25,11 +25,11 @@ export function profilesIn(opened: Opened | undefined, settings: Settings, isRea
   return new Map([...profiles].map(([name, profile]) => [name, profile.stackedWith(further)]));
 }
 
-export function activeProjects({ applied = [], servers, commands }: Settings): ActiveProjects | undefined {
+export function activeProjects({ applied = [], servers, commands, apis }: Settings): ActiveProjects | undefined {
   if (applied.length === 0) return undefined;
   const folders = applied.map(({ folder }) => folder);
   const owners = new Map<string | undefined, string | undefined>(
-    [...commands, ...servers].map(({ name, project }) => [name, project]),
+    [...commands, ...servers, ...apis].map(({ name, project }) => [name, project]),
   );
   return { folders, of: (source) => owners.get(source) ?? folders.at(-1) };
 }

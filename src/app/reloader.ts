@@ -99,7 +99,7 @@ function keysThatWait(now: Settings, before: Settings, atStart: Settings): strin
   return cannotBeOpened && !isDeepStrictEqual(page, before.http.console) ? [...keys, 'http.console'] : keys;
 }
 
-function versionOf(file: string): string {
+export function versionOf(file: string): string {
   try {
     const { ino, size, ctimeMs } = statSync(file);
     return `${ino}:${size}:${ctimeMs}`;

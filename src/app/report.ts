@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Settings } from '../config/settings.js';
+import { type Settings, serversAndApis } from '../config/settings.js';
 import type { Caller } from '../core/caller.js';
 import { messageOf } from '../core/errors.js';
 import type { Source, SourceStatus } from '../core/source.js';
@@ -71,8 +71,9 @@ function profilesForElsewhere({ projects, applied = [], clients = [] }: Settings
   return projects.flatMap(({ profile }) => (profile === undefined || usedHere.has(profile) ? [] : profile));
 }
 
-function lackingVariables({ servers, callers }: Settings): string[] {
-  return servers.flatMap(({ name, callerValues = {} }) =>
+function lackingVariables(settings: Settings): string[] {
+  const { callers } = settings;
+  return serversAndApis(settings).flatMap(({ name, callerValues = {} }) =>
     variablesOf(callerValues).flatMap((variable) => {
       const lacking = [...callers].flatMap(([caller, { variables }]) => (variables.has(variable) ? [] : caller));
       return lacking.length > 0
@@ -114,7 +115,7 @@ async function sourceReport(
   faults.push(...(catalog.problems.get(source) ?? []));
   const repaired = entries.filter(wasRepaired);
   const repairNote = `schema repaired for ${namesOf(repaired)}, which some clients would refuse. Calls are unaffected; only the server can fix it.`;
-  const notes = repaired.length > 0 ? [repairNote] : [];
+  const notes = [...(configured.notes?.() ?? []), ...(repaired.length > 0 ? [repairNote] : [])];
   if (lacksCredential) notes.push(`not tried: ${problem}`);
   return { name: source.name, state, protocol, startMs, tools: shown.length, tokens: tokensOf(shown), faults, notes };
 }

@@ -1,4 +1,4 @@
-// Starts one server by itself, to see what it offers.
+// Starts one server or API by itself, to see what it offers.
 
 import { inWorkspace } from '../config/projects.js';
 import type { Settings } from '../config/settings.js';
@@ -11,7 +11,7 @@ import { reportOn } from './report.js';
 export const TRIAL_SECONDS = 60;
 
 export type Trial =
-  | { outcome: 'ready'; tools: string[]; tokens: number; faults: string[] }
+  | { outcome: 'ready'; tools: string[]; tokens: number; faults: string[]; notes: string[] }
   | { outcome: 'failed' | 'needs login'; problem: string }
   | { outcome: 'silent' };
 
@@ -23,11 +23,12 @@ export async function tryServer(
   stopped: Promise<unknown>,
 ): Promise<Trial> {
   const settings = inWorkspace(configured, project === undefined ? [] : [project], diagnostics);
-  const server = settings.servers.find((candidate) => candidate.name === name);
-  const off = settings.unusable.find((entry) => entry.name === name);
-  if (!server) return { outcome: 'failed', problem: off?.problem ?? 'The config no longer has it.' };
+  const isIt = (entry: { name: string }): boolean => entry.name === name;
+  const [servers, apis] = [settings.servers.filter(isIt), settings.apis.filter(isIt)];
+  const off = settings.unusable.find(isIt);
+  if (servers.length + apis.length === 0) return { outcome: 'failed', problem: off?.problem ?? 'The config no longer has it.' };
   const others = { roots: [], echo: false, search: undefined, commands: [], unusable: [], projects: [], applied: [] };
-  const app = await App.start({ ...settings, ...others, servers: [server] }, diagnostics);
+  const app = await App.start({ ...settings, ...others, servers, apis }, diagnostics);
   try {
     await waitAtMost(TRIAL_SECONDS * 1000, Promise.race([app.gateway.startSources(), stopped]));
     return await outcomeOf(name, app);
@@ -46,5 +47,5 @@ async function outcomeOf(name: string, app: App): Promise<Trial> {
   const { tools: reachable = 0, tokens = 0, faults = [] } = sources.findLast((report) => report.name === name) ?? {};
   const tools = app.gateway.view.catalog.entriesOf(source).map((entry) => entry.name);
   const barred = reachable < tools.length ? [`The profile lets a client call ${reachable} of them.`] : [];
-  return { outcome: 'ready', tools, tokens, faults: [...barred, ...faults] };
+  return { outcome: 'ready', tools, tokens, faults: [...barred, ...faults], notes: source.notes?.() ?? [] };
 }

@@ -21,7 +21,7 @@ export class SourceFactory {
 
   /** The sources that the settings turn on, built-in ones first. The code of the others is not loaded. */
   async sourcesFor(settings: Settings, services: Services): Promise<Pick<GatewayConfig, 'sources' | 'overrides'>> {
-    const { roots, git, files, echo, search, commands, servers, unusable, redis } = settings;
+    const { roots, git, files, echo, search, commands, servers, apis, unusable, redis } = settings;
     const sources = new Map<string, Source>();
     const overridesBySource = new Map<Source, Overrides>();
     const add = async (identity: unknown, make: () => Source | Promise<Source>, overrides?: Overrides) => {
@@ -64,6 +64,11 @@ export class SourceFactory {
           ? (await import('../sources/upstream/callers/source.js')).callersSource(server, services, this.#variables)
           : (await import('../sources/upstream/source.js')).upstreamSource(server, services);
       await add({ server, redis, redisKey: settings.redisKey }, make, overrides);
+    }
+    for (const { overrides, ...api } of apis) {
+      const { makeApiSource, versionOfSpec } = await import('./api-source.js');
+      const identity = { api, version: versionOfSpec(api), redis, redisKey: settings.redisKey };
+      await add(identity, () => makeApiSource(api, services, this.#variables), overrides);
     }
     for (const entry of unusable) await add({ entry }, () => unusableSource(entry, services));
     this.#running = sources;

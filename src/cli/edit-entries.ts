@@ -14,11 +14,12 @@ import { diagnostics, log } from './log.js';
 import { StatusLine } from './status-line.js';
 import { stopSignal } from './stop-signal.js';
 import { adminFor } from './terminal.js';
-import { type TypedOptions, typedServer } from './typed-server.js';
+import type { TypedApiOptions } from './typed-api.js';
+import { typedServer } from './typed-server.js';
 
 const TOOLS_SHOWN = 20;
 
-export interface EntryOptions extends TypedOptions {
+export interface EntryOptions extends TypedApiOptions {
   config?: string;
   project?: string;
   global?: boolean;
@@ -33,7 +34,10 @@ const quiet: Diagnostics = {
 export async function add(name: string, words: string[], options: EntryOptions): Promise<void> {
   const file = fileOf(options);
   const { project } = choiceOf(name, options);
-  const { entry, notes } = typedServer(words, options, project);
+  const isApi = [options.openapi, options.baseUrl, options.query].some((option) => option !== undefined);
+  const { entry, notes, nextSteps = [] } = isApi
+    ? await (await import('./typed-api.js')).typedApi(name, words, options, quiet, commandFor({ name, project }, file))
+    : typedServer(words, options, project);
   const isNew = !existsSync(file);
   const admin = await adminFor(isNew ? emptySettings() : readSettings(file, quiet));
   const change = await admin.addServer(file, { name, project, entry });
@@ -44,6 +48,7 @@ export async function add(name: string, words: string[], options: EntryOptions):
   if (process.stderr.isTTY) status.show(`starting ${name}`);
   const trial = await tryServer(change, readSettings(file, quiet), quiet, stopSignal()).finally(() => status.clear());
   report(trial, change, file);
+  say(...nextSteps);
 }
 
 export async function remove(name: string, options: EntryOptions): Promise<void> {
@@ -59,17 +64,23 @@ export async function setEnabled(name: string, isEnabled: boolean, options: Entr
   say(`${described(change)} is ${change.isChanged ? 'now' : 'already'} ${state} in ${file}.`, ...change.notes);
 }
 
-function report(trial: Trial, { name, project }: EntryChange, file: string): void {
+/** Spells a toolpier command about this entry, for any folder. */
+function commandFor({ name, project }: EntryChoice, file: string): (verb: string) => string {
   const flags = [
     ...(project === undefined ? [] : ['--project', project]),
     ...(file === userConfigFile() ? [] : ['--config', file]),
   ];
-  const command = (verb: string): string => ['toolpier', verb, name, ...flags].map(quoted).join(' ');
+  return (verb) => ['toolpier', verb, name, ...flags].map(quoted).join(' ');
+}
+
+function report(trial: Trial, change: EntryChange, file: string): void {
+  const { name } = change;
+  const command = commandFor(change, file);
   if (trial.outcome === 'ready') {
-    const { tools, tokens, faults } = trial;
+    const { tools, tokens, faults, notes } = trial;
     const count = `${tools.length} ${tools.length === 1 ? 'tool' : 'tools'}, about ${tokens} tokens`;
     const offer = tools.length > 0 ? `${count}: ${listWithRest(tools, TOOLS_SHOWN)}` : 'no tools';
-    say(`It started, and offers ${offer}.`, ...faults);
+    say(`It started, and offers ${offer}.`, ...faults, ...notes);
   } else if (trial.outcome === 'needs login') {
     say(`It needs a login before it lists its tools. Run: ${command('login')}`);
   } else {

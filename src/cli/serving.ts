@@ -44,7 +44,7 @@ export function serveStandIn(
   options: ServingOptions,
   choose: (configured: Settings, diagnostics: Diagnostics) => Partial<Settings>,
 ): Promise<void> {
-  const noTools = { echo: false, search: undefined, commands: [], servers: [], unusable: [] };
+  const noTools = { echo: false, search: undefined, commands: [], servers: [], apis: [], unusable: [] };
   const read = (reporting: Diagnostics): Settings => {
     const configured = options.config === undefined ? emptySettings() : readSettings(options.config, reporting);
     const replaced = { roots: configured.roots, files: configured.files };

@@ -12,17 +12,19 @@ export interface TypedOptions {
   header?: string[];
 }
 
-interface TypedServer {
+export interface TypedEntry {
   entry: JsonObject;
   /** How words that could be read two ways were read. */
   notes: string[];
+  /** What to say once it has been tried. */
+  nextSteps?: string[];
 }
 
 const URL_START = /^(https?:\/\/|\$\{[^}]+\}(\/mcp|\/sse)\/?$)/i;
 const RELATIVE_FILE_REFERENCE = /(?<!\$)\$\{file:(?![-=?+/~$ ]|\d+[:}]|[A-Za-z]:\\)(\.\/)?/g;
 
 /** `startsIn` is the folder in which a project's server would start. */
-export function typedServer(words: readonly string[], options: TypedOptions, startsIn?: string): TypedServer {
+export function typedServer(words: readonly string[], options: TypedOptions, startsIn?: string): TypedEntry {
   const [first = '', ...rest] = words;
   if (first.trim() === '' || first.startsWith('-'))
     throw new UsageError('Give a name and then a URL, or a name, -- and a command: toolpier add NAME -- COMMAND...');
@@ -34,7 +36,7 @@ export function typedServer(words: readonly string[], options: TypedOptions, sta
   return { entry: { url: withAbsoluteFiles(first.trim()), ...(headers && { headers }) }, notes };
 }
 
-function localServer(program: string, given: string[], options: TypedOptions, startsIn?: string): TypedServer {
+function localServer(program: string, given: string[], options: TypedOptions, startsIn?: string): TypedEntry {
   if (program.includes('://')) throw new UsageError('A URL must start with http:// or https://.');
   if (options.header) throw new UsageError('--header is for a URL that starts with http:// or https://.');
   if (/\s/.test(program) && !existsSync(program) && !program.includes('${'))
@@ -69,7 +71,7 @@ function namesLocalPath(arg: string): boolean {
   return /[^.]\/|\/./.test(path) || statSync(path).isFile();
 }
 
-function valuesOf(
+export function valuesOf(
   pairs: readonly string[] | undefined,
   separator: '=' | ':',
   usage: string,
@@ -96,6 +98,6 @@ function valuesOf(
 }
 
 /** In the config, a relative path would start at the config's folder. */
-function withAbsoluteFiles(text: string): string {
+export function withAbsoluteFiles(text: string): string {
   return text.replace(RELATIVE_FILE_REFERENCE, () => `\${file:${process.cwd()}/`);
 }

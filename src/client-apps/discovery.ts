@@ -13,7 +13,7 @@ export const discoveryOf = (config: ConfigFile, profile = 'default'): unknown =>
 
 /** A config that serves servers already may have callers whose own rules on those tools are not known here. */
 export function withAutoDiscovery(config: ConfigFile, before: ConfigFile, clients: readonly string[]): ConfigFile {
-  const isInUse = ['mcpServers', 'commands', 'projects'].some((key) => entriesOf(before.value[key]).length > 0);
+  const isInUse = ['mcpServers', 'commands', 'apis', 'projects'].some((key) => entriesOf(before.value[key]).length > 0);
   if (isInUse || discoveryOf(config) !== undefined || clients.every(searchesByItself)) return config;
   return config.with(['profiles', 'default', 'discovery'], 'auto');
 }

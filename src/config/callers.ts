@@ -5,13 +5,13 @@ import { isJsonObject } from '../core/json.js';
 import type { Diagnostics } from '../system/services.js';
 import { type ConfigProblem, type KeyPath, spellPath } from './document.js';
 import { hasAuthorization } from './remote.js';
-import { type CheckedConfig, isOff, type ServerEntry } from './schema.js';
+import { type ApiEntry, type CheckedConfig, isOff, type ServerEntry } from './schema.js';
 import { declareStoredSecret } from './secrets.js';
 import type { CallerSettings, Settings } from './settings.js';
 import { EntryError, fillValues, hasCallerDefault, namesCaller } from './variables.js';
 
 const MISPLACED =
-  '${caller:NAME} cannot be enforced here. It works only in the "headers" of a remote server, and in the "env" of a server that toolpier starts.';
+  '${caller:NAME} cannot be enforced here. It works only in the "headers" of a remote server or an API, in the "query" of an API, and in the "env" of a server that toolpier starts.';
 const NO_DEFAULT =
   '${caller:NAME} can neither have a default nor be part of another reference, since a caller with no credential must not get another.';
 
@@ -61,15 +61,16 @@ export function callerProblems(value: unknown, path: KeyPath = []): ConfigProble
   if (Array.isArray(value)) return value.flatMap((item, index) => callerProblems(item, [...path, index]));
   if (!isJsonObject(value)) return [];
   const section = path.length === 2 || (path.length === 4 && path[0] === 'projects') ? path.at(-2) : undefined;
-  if ((section === 'mcpServers' || section === 'commands') && isOff(value)) return [];
-  if (section === 'mcpServers') return serverProblems(value as ServerEntry, path);
+  if ((section === 'mcpServers' || section === 'commands' || section === 'apis') && isOff(value)) return [];
+  if (section === 'apis') return entryProblems(value, ['headers', 'query'], path);
+  if (section === 'mcpServers') return entryProblems(value, [value.command === undefined ? 'headers' : 'env'], path);
   return Object.entries(value).flatMap(([key, item]) => callerProblems(item, [...path, key]));
 }
 
 /** What `perCaller` needs of the rest of the config. */
 export function loginProblems(config: CheckedConfig): ConfigProblem[] {
   const places = [config, ...Object.values(config.projects ?? {})];
-  const entries = places.flatMap(({ mcpServers = {} }) => Object.entries(mcpServers));
+  const entries = places.flatMap(({ mcpServers = {}, apis = {} }) => [...Object.entries(mcpServers), ...Object.entries(apis)]);
   const [name] = entries.find(([, entry]) => entry.perCaller && !isOff(entry)) ?? [];
   const problems: ConfigProblem[] = [];
   if (name !== undefined && config.redis && !config.redisKey) {
@@ -90,9 +91,13 @@ export function callerProblemsOfRestEntry(entry: unknown, path: KeyPath): Config
   return [...callerProblems(entry, path), ...(isPerCaller ? [{ path: [...path, 'perCaller'], message }] : [])];
 }
 
-function serverProblems(entry: ServerEntry, path: KeyPath): ConfigProblem[] {
-  const key = entry.command === undefined ? 'headers' : 'env';
-  const own = Object.entries(entry[key] ?? {}).filter(([, text]) => namesCaller(String(text)));
+type EntryWithLogin = ServerEntry & Pick<ApiEntry, 'baseUrl' | 'query'>;
+
+/** `keys` are those whose values may name a caller. */
+function entryProblems(entry: EntryWithLogin, keys: ('headers' | 'env' | 'query')[], path: KeyPath): ConfigProblem[] {
+  const own = keys
+    .flatMap((key) => Object.entries(entry[key] ?? {}).map(([name, text]) => ({ key, name, text: String(text) })))
+    .filter(({ text }) => namesCaller(text));
   const loginProblem = entry.perCaller ? whyNoLogin(entry) : undefined;
   const sharesLogin =
     own.length > 0 &&
@@ -100,9 +105,9 @@ function serverProblems(entry: ServerEntry, path: KeyPath): ConfigProblem[] {
     entry.oauth &&
     (entry.oauth === true || entry.oauth.grant !== 'client_credentials');
   return [
-    ...Object.entries(entry).flatMap(([other, item]) => (other === key ? [] : callerProblems(item, [...path, other]))),
-    ...own.flatMap(([name, text]) =>
-      hasCallerDefault(String(text)) ? { path: [...path, key, name], message: NO_DEFAULT } : [],
+    ...Object.entries(entry).flatMap(([other, item]) => (keys.some((key) => key === other) ? [] : callerProblems(item, [...path, other]))),
+    ...own.flatMap(({ key, name, text }) =>
+      hasCallerDefault(text) ? { path: [...path, key, name], message: NO_DEFAULT } : [],
     ),
     ...(loginProblem ? [{ path: [...path, 'perCaller'], message: `cannot be enforced: ${loginProblem}` }] : []),
     ...(sharesLogin
@@ -117,13 +122,14 @@ function serverProblems(entry: ServerEntry, path: KeyPath): ConfigProblem[] {
   ];
 }
 
-function whyNoLogin({ command, type, oauth, headers = {}, url, serverUrl, httpUrl }: ServerEntry): string | undefined {
+function whyNoLogin(entry: EntryWithLogin): string | undefined {
+  const { command, type, oauth, headers = {}, url, serverUrl, httpUrl, baseUrl } = entry;
   if (command !== undefined) return 'a program has no OAuth login. Use ${caller:NAME} in its "env".';
   if (type === 'rest') return 'a REST server has no OAuth login. Use ${caller:NAME} in its "headers".';
   if (oauth === false) return '"oauth" is false. Remove one of the two.';
   if (typeof oauth === 'object' && oauth.grant === 'client_credentials')
     return 'client_credentials is one login for all callers. Remove one of the two.';
-  if (hasAuthorization(headers) || /^[^/]*\/\/[^/?#]*@/.test(url ?? serverUrl ?? httpUrl ?? ''))
+  if (hasAuthorization(headers) || /^[^/]*\/\/[^/?#]*@/.test(url ?? serverUrl ?? httpUrl ?? baseUrl ?? ''))
     return "an Authorization header, or a password in the URL, would take the place of each caller's login. Remove one of the two.";
   return undefined;
 }

@@ -107,14 +107,24 @@ export function serverSettings(name: string, written: ServerEntry, context: Entr
 
 function withoutCallerValues(entry: ServerEntry): { entry: ServerEntry; callerValues?: CallerValues } {
   const key = entry.command === undefined ? 'headers' : 'env';
-  const values = Object.entries(entry[key] ?? {});
-  const own = values.filter(([, value]) => namesCaller(String(value)));
-  if (own.length === 0) return { entry };
-  const callerValues = Object.fromEntries(own.map(([name, value]) => [name, fillAroundCaller(String(value))]));
-  const shared = Object.fromEntries(values.filter((value) => !own.includes(value)));
+  const { shared, own: callerValues } = splitByCaller(entry[key]);
+  if (!callerValues) return { entry };
   // A refusal of the caller's credential must not bring the operator's login into play.
   const oauth = !hasAuthorization(callerValues) && (entry.oauth ?? entry.perCaller ?? false);
   return { entry: { ...entry, [key]: shared, oauth }, callerValues };
+}
+
+type Values = NonNullable<ServerEntry['headers']>;
+
+/** Sets apart the values that have a `${caller:NAME}`. The others are left as they are written. */
+export function splitByCaller(written: Values = {}): { shared: Values; own?: CallerValues } {
+  const values = Object.entries(written);
+  const own = values.filter(([, value]) => namesCaller(String(value)));
+  if (own.length === 0) return { shared: written };
+  return {
+    shared: Object.fromEntries(values.filter((value) => !own.includes(value))),
+    own: Object.fromEntries(own.map(([name, value]) => [name, fillAroundCaller(String(value))])),
+  };
 }
 
 export function searchSettings(entry: NonNullable<CheckedConfig['search']>): SearchSettings {
@@ -156,11 +166,16 @@ function stdioOf(command: string, entry: ServerEntry, context: EntryContext): St
   };
 }
 
-function remoteOf(entry: ServerEntry): RemoteTransportSettings {
-  const headers = fillValues(entry.headers);
+export function filledHeaders(written: Values | undefined): Record<string, string> {
+  const headers = fillValues(written);
   for (const [name, value] of Object.entries(headers)) {
     if (!isHeaderValue(value)) throw new EntryError(`headers.${name}, once filled in: ${HEADER_VALUE_EXPECTED}`);
   }
+  return headers;
+}
+
+function remoteOf(entry: ServerEntry): RemoteTransportSettings {
+  const headers = filledHeaders(entry.headers);
   return remoteTransport(remoteTypeOf(entry), urlOf(entry.url ?? entry.serverUrl ?? entry.httpUrl ?? ''), headers);
 }
 
@@ -201,9 +216,9 @@ function remoteTypeOf({ type, httpUrl }: ServerEntry): RemoteTransportSettings['
   return type || httpUrl ? 'http' : 'http-or-sse';
 }
 
-export function urlOf(written: string): string {
+export function urlOf(written: string, key = 'url'): string {
   const url = fill(written).trim();
-  if (!isHttpUrl(url)) throw new EntryError(`url, once filled in: ${URL_EXPECTED}`);
+  if (!isHttpUrl(url)) throw new EntryError(`${key}, once filled in: ${URL_EXPECTED}`);
   return url;
 }
 

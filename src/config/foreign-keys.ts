@@ -6,6 +6,7 @@ import type { Logger } from '../core/logger.js';
 import { nearest } from '../core/nearest.js';
 import { listWithRest } from '../core/wording.js';
 import { type ConfigProblem, type Document, describeProblem, type KeyPath, spellPath } from './document.js';
+import { areForeignApis } from './foreign-apis.js';
 import { hasForeignProjects } from './foreign-projects.js';
 import { areForeignOverrides } from './overrides.js';
 import { isReserved, type Level, refusalOf } from './reserved-keys.js';
@@ -27,6 +28,7 @@ const LATER_KEYS = new Set([
   'resource',
   'parameters',
   'overrides',
+  'apis',
 ]);
 /** Gemini CLI's lists of the servers to start and to leave out, which `withServerLists` applies. */
 const SERVER_LISTS = new Set(['allowMCPServers', 'excludeMCPServers']);
@@ -109,8 +111,20 @@ export function siftKeys(document: Document): Sifted {
     return { ...config, [section]: Object.fromEntries(sifted) };
   };
 
+  // An API's entry is toolpier's own, so an unknown key is an error there.
+  const siftApi: SiftEntry = (entry) => Object.fromEntries(Object.entries(entry).filter(([key]) => !NOTES.has(key)));
+
+  const siftApis: SiftEntry = (holder, path) => {
+    const { apis, ...others } = holder;
+    const mayBeClients = [document.value, holder].some((one) => isJsonObject(one) && 'mcpServers' in one);
+    if (!mayBeClients || !areForeignApis(apis)) return siftEntries(holder, path, 'apis', siftApi);
+    const message = 'ignored. Expected an object by name, such as {"forge": {"spec": "forge.yaml"}}.';
+    misfits.push({ path: [...path, 'apis'], message });
+    return others;
+  };
+
   const siftSections: SiftEntry = (holder, path) =>
-    siftEntries(siftEntries(holder, path, 'commands', siftCommand), path, 'mcpServers', siftServer);
+    siftEntries(siftEntries(siftApis(holder, path), path, 'commands', siftCommand), path, 'mcpServers', siftServer);
 
   const siftProjects = (config: JsonObject): JsonObject => {
     if (hasForeignProjects(config, document.name)) {
@@ -120,9 +134,7 @@ export function siftKeys(document: Document): Sifted {
     }
     // A project is toolpier's own, so an unknown key is an error there: it could be meant as a safeguard.
     return siftEntries(config, [], 'projects', (project, path) => {
-      const ignoresApis = 'apis' in project && ('mcpServers' in config || 'mcpServers' in project);
-      if (ignoresApis) ignored.push([...path, 'apis']);
-      const kept = Object.entries(project).filter(([key]) => !NOTES.has(key) && !(ignoresApis && key === 'apis'));
+      const kept = Object.entries(project).filter(([key]) => !NOTES.has(key));
       return siftSections(Object.fromEntries(kept), path);
     });
   };

@@ -2,6 +2,7 @@
 
 import { basename } from 'node:path';
 import { isJsonObject, type JsonObject } from '../core/json.js';
+import { areForeignApis } from './foreign-apis.js';
 
 const CLIENT_FILE_NAME = '.claude.json';
 const CLIENT_KEYS = [
@@ -31,6 +32,7 @@ export function hasForeignProjects(config: JsonObject, fileName: string): boolea
   const keys = new Set(projects.filter(isJsonObject).flatMap(Object.keys));
   if (keys.has('profile') || keys.has('commands')) return false;
   if (CLIENT_KEYS.some((key) => key in config) || CLIENT_PROJECT_KEYS.some((key) => keys.has(key))) return true;
+  if (projects.some((project) => isJsonObject(project) && project.apis && !areForeignApis(project.apis))) return false;
   const isEmpty = keys.size === 0 && projects.every(isJsonObject);
   return 'mcpServers' in config && !keys.has('mcpServers') && !isEmpty;
 }

@@ -82,7 +82,8 @@ function findSettings(lookForRestConfig: boolean): SettingsReader {
 function fromFile(file: string, settings: Settings): Settings {
   const configFile = file === userConfigFile() ? undefined : file;
   const servers = settings.servers.map((server) => ({ ...server, configFile }));
-  return { ...settings, servers, file, ownFiles: [file, ...settings.ownFiles] };
+  const apis = settings.apis.map((api) => ({ ...api, configFile }));
+  return { ...settings, servers, apis, file, ownFiles: [file, ...settings.ownFiles] };
 }
 
 function rootOf(path: string): RootSettings {

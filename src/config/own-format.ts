@@ -3,6 +3,7 @@
 import { UsageError } from '../core/errors.js';
 import { isJsonObject } from '../core/json.js';
 import type { Diagnostics } from '../system/services.js';
+import { apiSettings, sharedNameProblems } from './apis.js';
 import { callerProblems, callerSettings, loginProblems } from './callers.js';
 import { type Document, type KeyPath, problemsError } from './document.js';
 import {
@@ -51,11 +52,11 @@ export function ownSettings(document: Document, base: string, diagnostics: Diagn
 function settingsIn(document: Document, base: string, { log, redactor }: Diagnostics): Settings {
   const sifted = siftKeys(document);
   const config = validate(configSchema, sifted.document, sifted.problems);
-  const misplaced = [...callerProblems(config), ...loginProblems(config)];
+  const misplaced = [...callerProblems(config), ...loginProblems(config), ...sharedNameProblems(config)];
   if (misplaced.length > 0) throw problemsError(document, misplaced);
   // Variables come first, so that a secret is known by its variable's name and is hidden in the errors below.
   for (const name of variablesIn(config)) declareVariables({ [name]: environmentValue(name) }, redactor);
-  const { roots, git, files, search, tracing, commands = {}, mcpServers = {} } = config;
+  const { roots, git, files, search, tracing, commands = {}, mcpServers = {}, apis = {} } = config;
   const context: EntryContext = { base, ownFiles: [], withheld: ownCredentialVariables(config), log };
   const defaults = emptySettings();
   const unusable: Settings['unusable'] = [];
@@ -94,6 +95,9 @@ function settingsIn(document: Document, base: string, { log, redactor }: Diagnos
     servers: Object.entries(mcpServers)
       .filter(([, entry]) => !isOff(entry))
       .flatMap(([name, entry]) => usable(name, () => serverSettings(name, entry, context)) ?? []),
+    apis: Object.entries(apis)
+      .filter(([, entry]) => !isOff(entry))
+      .flatMap(([name, entry]) => usable(name, () => apiSettings(name, entry, context)) ?? []),
     ...usable('projects', () => projectSettings(config, document, { ...context, redactor })),
     http: usable('http', () => httpSettings(config.http, document)) ?? defaults.http,
     drainMs: config.drainMs ?? defaults.drainMs,

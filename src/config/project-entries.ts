@@ -6,9 +6,10 @@ import { isJsonObject } from '../core/json.js';
 import { didYouMean } from '../core/nearest.js';
 import { holdsHome } from '../system/paths/folders.js';
 import type { Redactor } from '../system/redactor.js';
+import { apiSettings } from './apis.js';
 import type { Document } from './document.js';
 import { commandSettings, type EntryContext, ownFile, pathOf, serverSettings } from './entries.js';
-import { type CheckedConfig, type CommandEntry, isOff, type ProjectEntry, type ServerEntry } from './schema.js';
+import { type ApiEntry, type CheckedConfig, type CommandEntry, isOff, type ProjectEntry, type ServerEntry } from './schema.js';
 import { type EntriesReader, type ProjectSettings, type Settings, WORKSPACE_FOLDER } from './settings.js';
 import { StoredSecrets } from './stored-secrets.js';
 import { toolsOf } from './tools-in-file.js';
@@ -42,6 +43,10 @@ export function projectSettings(
     );
     protectedFiles(
       Object.values(project.mcpServers ?? {}).map(({ envFile }) => envFile),
+      context,
+    );
+    protectedFiles(
+      Object.values(project.apis ?? {}).flatMap(({ spec }) => (spec?.includes('://') ? [] : spec)),
       context,
     );
     secretFiles.push(...secrets.files());
@@ -84,30 +89,32 @@ function entriesOf(
   secrets: StoredSecrets,
   context: EntryContext,
 ): ProjectSettings['entries'] {
-  const { commands = {}, mcpServers = {} } = project;
+  const { commands = {}, mcpServers = {}, apis = {} } = project;
   const entries = new Map<string, EntriesReader | undefined>();
-  for (const name of [...Object.keys(commands), ...Object.keys(mcpServers)]) {
+  for (const name of [...Object.keys(commands), ...Object.keys(mcpServers), ...Object.keys(apis)]) {
     const command = enabledEntry(commands, name);
     const server = enabledEntry(mcpServers, name);
+    const api = enabledEntry(apis, name);
     const read: EntriesReader = (log) => {
       const reading = { ...context, log };
       try {
         return withSecretStores(secrets, () => ({
           commands: command ? [projectCommand(name, command, folder, reading)] : [],
           servers: server ? [serverSettings(name, startingIn(folder, server), reading)] : [],
+          apis: api ? [apiSettings(name, api, reading)] : [],
           unusable: [],
         }));
       } catch (error) {
         if (!(error instanceof EntryError || error instanceof UsageError)) throw error;
-        return { commands: [], servers: [], unusable: [{ name, problem: error.message }] };
+        return { commands: [], servers: [], apis: [], unusable: [{ name, problem: error.message }] };
       }
     };
-    entries.set(name, command || server ? read : undefined);
+    entries.set(name, command || server || api ? read : undefined);
   }
   return entries;
 }
 
-function enabledEntry<Entry extends CommandEntry | ServerEntry>(entries: Record<string, Entry>, name: string) {
+function enabledEntry<Entry extends CommandEntry | ServerEntry | ApiEntry>(entries: Record<string, Entry>, name: string) {
   const entry = Object.hasOwn(entries, name) ? entries[name] : undefined;
   return entry && !isOff(entry) ? entry : undefined;
 }

@@ -30,6 +30,7 @@ export function inWorkspace(settings: Settings, folders: readonly string[], diag
     applied,
     servers: [...kept.servers, ...added.flatMap(({ servers }) => servers)],
     commands: [...kept.commands, ...added.flatMap(({ commands }) => commands)],
+    apis: [...kept.apis, ...added.flatMap(({ apis }) => apis)],
     unusable: [...kept.unusable, ...added.flatMap(({ unusable }) => unusable)],
   };
   declareSecrets(selected, diagnostics.redactor);
@@ -51,11 +52,12 @@ function namesIn(projects: readonly ProjectSettings[]): Set<string> {
 
 function without(names: ReadonlySet<string>, settings: Settings): Settings {
   const stays = ({ name }: { name: string }): boolean => !names.has(name);
-  const { servers, commands, unusable } = settings;
+  const { servers, commands, apis, unusable } = settings;
   return {
     ...settings,
     servers: servers.filter(stays),
     commands: commands.filter(stays),
+    apis: apis.filter(stays),
     unusable: unusable.filter(stays),
   };
 }
@@ -68,18 +70,19 @@ function entriesNamed(name: string, applied: ProjectSettings[], { file }: Settin
   );
   const owner = innermost.find(({ entries }) => entries.get(name));
   const read = owner?.entries.get(name);
-  if (!owner || !read) return { servers: [], commands: [], unusable: [] };
+  if (!owner || !read) return { servers: [], commands: [], apis: [], unusable: [] };
   if (innermost.length > 1) {
     const folders = innermost.map(({ folder }) => folder).join(' and ');
     const problem = `The projects ${folders} each have an entry "${name}", and apply together. Open one of them at a time, or give the entries different names.`;
-    return { servers: [], commands: [], unusable: [{ name, problem }] };
+    return { servers: [], commands: [], apis: [], unusable: [{ name, problem }] };
   }
-  const { servers, commands, unusable } = read(log);
+  const { servers, commands, apis, unusable } = read(log);
   const project = owner.folder;
   const configFile = file === userConfigFile() ? undefined : file;
   return {
     servers: servers.map((server) => ({ ...server, project, configFile })),
     commands: commands.map((command) => ({ ...command, project })),
+    apis: apis.map((api) => ({ ...api, project, configFile })),
     unusable,
   };
 }

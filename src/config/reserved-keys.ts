@@ -4,7 +4,7 @@ import { didYouMean, nearest } from '../core/nearest.js';
 
 const PLACES: Record<string, string> = {
   sandbox: 'in an entry of "commands"',
-  pin: 'in an entry of "mcpServers"',
+  pin: 'in an entry of "mcpServers" or "apis"',
 };
 
 const RESERVED = {

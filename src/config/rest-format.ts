@@ -7,6 +7,7 @@ import { didYouMean } from '../core/nearest.js';
 import type { Diagnostics } from '../system/services.js';
 import { callerProblemsOfRestEntry } from './callers.js';
 import { type ConfigProblem, type Document, describeProblem, type KeyPath, parseDocument } from './document.js';
+import { areForeignApis } from './foreign-apis.js';
 import { remoteTransport } from './remote.js';
 import { isReserved, type Level, refusalOf } from './reserved-keys.js';
 import { configSchema } from './schema.js';
@@ -96,8 +97,10 @@ export function restSettings(document: Document | undefined, { log, redactor }: 
 export function isRestFormat({ value }: Document, hasItsName: boolean): boolean {
   if (!isJsonObject(value)) return hasItsName;
   const hasItsKeys = Array.isArray(value.servers) || 'google_pse' in value || 'port' in value;
-  // A file of this format could always hold a `projects` of its own.
-  const hasOurKeys = Object.keys(value).some((key) => isOwnKey(key) && !(hasItsKeys && key === 'projects'));
+  // A file of this format could always hold a `projects` or an `apis` of its own.
+  const isForeign = (key: string): boolean =>
+    key === 'apis' ? hasItsKeys || areForeignApis(value.apis) : hasItsKeys && key === 'projects';
+  const hasOurKeys = Object.keys(value).some((key) => isOwnKey(key) && !isForeign(key));
   return hasOurKeys ? hasItsName && hasItsKeys : hasItsName || hasItsKeys;
 }
 

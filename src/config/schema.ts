@@ -34,6 +34,10 @@ const env = mapOf(
   z.string().regex(/^[^=]+$/, 'a variable\'s name cannot be empty or hold "=". Write "NAME": "value".'),
   scalar,
 );
+const headers = mapOf(
+  headerName,
+  scalar.refine((value) => isHeaderValue(String(value)), HEADER_VALUE_EXPECTED),
+);
 const inheritEnv = switchOr(
   listOf(z.string().regex(/^[^=*$\s]+$/, 'expected the bare name of a variable, such as "HUB_TOKEN".')),
 ).describe("The names of toolpier's variables that the program gets too, or true for all but callers' credentials.");
@@ -159,12 +163,7 @@ export const serverSchema = z
     url: url.optional().describe('The address of a remote server.'),
     serverUrl: url.optional().describe("Windsurf's spelling of url."),
     httpUrl: url.optional().describe("Gemini CLI's spelling of url, for Streamable HTTP."),
-    headers: mapOf(
-      headerName,
-      scalar.refine((value) => isHeaderValue(String(value)), HEADER_VALUE_EXPECTED),
-    )
-      .optional()
-      .describe('Sent with every request to a remote server.'),
+    headers: headers.optional().describe('Sent with every request to a remote server.'),
     oauth: switchOr(upstreamOAuthSchema).describe(
       'How to log in to a remote server that asks for it. false never does.',
     ),
@@ -225,9 +224,47 @@ export function isOff(server: { enabled?: boolean | undefined; disabled?: boolea
   return server.enabled === false || server.disabled === true;
 }
 
+const apiOAuthSchema = upstreamOAuthSchema
+  .safeExtend({
+    authorizationUrl: url.optional().describe('The login page, for a provider that publishes no metadata.'),
+    tokenUrl: url.optional().describe('The token endpoint, for a provider that publishes no metadata.'),
+  })
+  .superRefine(({ grant, authorizationUrl, tokenUrl }, context) => {
+    const report = (key: string, message: string): void => context.addIssue({ code: 'custom', path: [key], message });
+    if (authorizationUrl && !tokenUrl) report('tokenUrl', 'missing; authorizationUrl needs it.');
+    if (tokenUrl && !authorizationUrl && grant !== 'client_credentials')
+      report('authorizationUrl', 'missing; tokenUrl needs it, unless the grant is client_credentials.');
+  });
+
+export const apiSchema = z
+  .strictObject({
+    spec: text.optional().describe('The OpenAPI document, in JSON or YAML: a file or a URL.'),
+    baseUrl: url.optional().describe("Where requests and credentials go. By default the spec's first server."),
+    headers: headers.optional().describe('Sent with every request, such as Authorization or Cookie.'),
+    query: mapOf(text, scalar).optional().describe('Parameters for the query of every request, such as an API key.'),
+    oauth: switchOr(apiOAuthSchema).describe('How to log in to the API. false never does.'),
+    perCaller: z.boolean().optional().describe('Give each caller its own OAuth login.'),
+    prefix: serverSchema.shape.prefix,
+    timeoutMs: timeoutMs.optional().describe('How long a call may take. By default 60000.'),
+    includeTools: listOf(text).optional().describe('Only the operations whose own names match one of these globs.'),
+    excludeTools: listOf(text).optional().describe('Globs of the operations to leave out, by their own names.'),
+    overrides: overridesSchema,
+    pin: serverSchema.shape.pin,
+    enabled: z.boolean().optional().describe('false leaves the API out.'),
+  })
+  .superRefine((api, context) => {
+    // After a misspelt key, these would only report the same mistake again.
+    if (isOff(api) || context.issues.length > 0) return;
+    const report = (key: string, message: string): void => context.addIssue({ code: 'custom', path: [key], message });
+    if (api.spec === undefined) report('spec', 'missing; expected the path or URL of an OpenAPI document.');
+    if ((api.oauth || api.perCaller) && api.baseUrl === undefined)
+      report('baseUrl', 'missing; a login needs it, since tokens go to that address alone.');
+  });
+
 const projectSchema = z.strictObject({
   mcpServers: mapOf(entryName, serverSchema).optional().describe('Servers that are added here, or replace others.'),
   commands: mapOf(entryName, commandSchema).optional().describe('Commands that are added here, or replace others.'),
+  apis: mapOf(entryName, apiSchema).optional().describe('APIs that are added here, or replace others.'),
   profile: text.optional().describe("A profile that binds here, on top of the caller's own."),
 });
 
@@ -269,9 +306,10 @@ export const configSchema = z.strictObject({
   search: searchSchema.optional().describe('Turns on web search.'),
   commands: mapOf(entryName, commandSchema).optional().describe('Command-line programs to serve as tools, by name.'),
   mcpServers: mapOf(entryName, serverSchema).optional().describe('Other MCP servers whose tools to serve, by name.'),
+  apis: mapOf(entryName, apiSchema).optional().describe('HTTP APIs whose operations to serve as tools, by name.'),
   projects: mapOf(z.string().min(1, "a project's folder must not be empty."), projectSchema)
     .optional()
-    .describe('Servers, commands and a profile for one folder and all below it, by that folder.'),
+    .describe('Servers, commands, APIs and a profile for one folder and all below it, by that folder.'),
   maxPrograms: count.optional().describe('How many programs of commands one caller runs at once. By default 32.'),
   maxProgramsInAll: count.optional().describe('The same for all callers together. By default 8 times maxPrograms.'),
   startupWaitMs: delayMs
@@ -293,6 +331,7 @@ export const configSchema = z.strictObject({
 });
 
 export type Config = z.input<typeof configSchema>;
+export type ApiEntry = z.output<typeof apiSchema>;
 export type CheckedConfig = z.output<typeof configSchema>;
 export type CommandEntry = z.output<typeof commandSchema>;
 export type ProjectEntry = z.output<typeof projectSchema>;

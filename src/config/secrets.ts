@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { unescape as percentDecode } from 'node:querystring';
 import { isJsonObject } from '../core/json.js';
 import type { Redactor } from '../system/redactor.js';
-import type { Settings } from './settings.js';
+import type { ApiSettings, Settings } from './settings.js';
 
 const SECRET_NAME = /passw|secret|token$|api.?key|authorization|credential/i;
 /** These words mark a secret in a setting's name, but are too common in the names of a tool's arguments. */
@@ -35,7 +35,7 @@ function readsAsWords(value: string): boolean {
 
 /** Declares every secret in the settings, each under the name that the config gives it. */
 export function declareSecrets(settings: Settings, redactor: Redactor): void {
-  const { servers, commands, search, tracing, clients = [], http, redis } = settings;
+  const { servers, commands, apis, search, tracing, clients = [], http, redis } = settings;
   for (const { name, transport, oauth } of servers) {
     if (transport.type === 'stdio') {
       declareVariables(transport.env, redactor);
@@ -44,11 +44,12 @@ export function declareSecrets(settings: Settings, redactor: Redactor): void {
     } else declareRemote(name, transport.url, transport.headers, redactor);
     if (oauth?.clientSecret) redactor.add(oauth.clientSecret, `${name}.oauth.clientSecret`);
   }
+  for (const api of apis) declareApi(api, redactor);
   for (const { env, inheritedEnv } of commands) {
     declareVariables(env, redactor);
     declareInherited(inheritedEnv, redactor);
   }
-  for (const { overrides = {} } of [...servers, ...commands])
+  for (const { overrides = {} } of [...servers, ...commands, ...apis])
     for (const override of Object.values(overrides)) declareFixed('arguments', override.arguments, redactor);
   for (const { name, token } of clients) redactor.add(token, `clients.${name}.token`);
   if (search?.apiKey) redactor.add(search.apiKey, 'search.apiKey');
@@ -110,6 +111,21 @@ function declareArguments(args: readonly string[], redactor: Redactor): void {
   }
 }
 
+function declareApi({ name, spec, headers, query, oauth }: ApiSettings, redactor: Redactor): void {
+  if (isUrl(spec)) declareUrl(`${name}.spec`, spec, redactor);
+  for (const [key, value] of Object.entries(headers)) {
+    declareHeader(key, value, redactor);
+    if (key.toLowerCase() !== 'cookie') continue;
+    for (const [, cookie = '', text = ''] of value.matchAll(/([^=;\s]+)=([^;]*)/g)) declareParameter(cookie, text, redactor);
+  }
+  for (const [key, value] of Object.entries(query)) declareParameter(key, value, redactor);
+  if (oauth?.clientSecret) redactor.add(oauth.clientSecret, `${name}.oauth.clientSecret`);
+}
+
+function declareParameter(name: string, value: string, redactor: Redactor): void {
+  if (isSecretSetting(name) || !readsAsWords(value)) redactor.add(value, name);
+}
+
 function declareRemote(owner: string, url: string, headers: Record<string, string>, redactor: Redactor): void {
   declareUrl(`${owner}.url`, url, redactor);
   for (const [name, value] of Object.entries(headers)) declareHeader(name, value, redactor);
@@ -132,5 +148,5 @@ function declareUrl(name: string, text: string, redactor: Redactor): void {
   const credential = password || (protocol.startsWith('http') ? username : '');
   redactor.add(credential, name);
   redactor.add(percentDecode(credential), name);
-  for (const [key, value] of searchParams) if (isSecretSetting(key) || !readsAsWords(value)) redactor.add(value, key);
+  for (const [key, value] of searchParams) declareParameter(key, value, redactor);
 }

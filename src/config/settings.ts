@@ -39,6 +39,7 @@ export interface Settings {
   maxPrograms: number;
   maxProgramsInAll?: number | undefined;
   servers: ServerSettings[];
+  apis: ApiSettings[];
   /** Entries that cannot be used, such as one with an unset variable. The others still serve. */
   unusable: { name: string; problem: string }[];
   /** Every project of the config. `inWorkspace` adds the entries of those that apply. */
@@ -70,7 +71,7 @@ export interface Settings {
   replaced?: Pick<Settings, 'roots' | 'files'>;
 }
 
-export type Entries = Pick<Settings, 'servers' | 'commands' | 'unusable'>;
+export type Entries = Pick<Settings, 'servers' | 'commands' | 'apis' | 'unusable'>;
 export type EntriesReader = (log: Logger) => Entries;
 
 export interface ProjectSettings {
@@ -231,8 +232,39 @@ export interface ServerSettings {
   configFile?: string | undefined;
 }
 
-/** Whether each caller has its own connection and lists. */
-export const isForEachCaller = (server: ServerSettings): boolean => Boolean(server.perCaller || server.callerValues);
+/** No header's name can start with this. */
+export const QUERY_MARK = '?';
+
+export interface ApiSettings
+  extends Pick<
+    ServerSettings,
+    'name' | 'project' | 'configFile' | 'prefix' | 'timeoutMs' | 'pin' | 'overrides' | 'oauth' | 'perCaller'
+  > {
+  /** A URL, or an absolute path. */
+  spec: string;
+  /** By default the spec's first server. */
+  baseUrl: string | undefined;
+  headers: Record<string, string>;
+  query: Record<string, string>;
+  /** Those with a `${caller:NAME}`, which are not among the above. A parameter's name comes after QUERY_MARK. */
+  callerValues?: CallerValues | undefined;
+  /** The entry asks for OAuth. Otherwise `oauth` counts only once somebody has logged in. */
+  wantsLogin: boolean;
+  /** These two are globs of the operations' own names. */
+  includeTools?: string[] | undefined;
+  excludeTools?: string[] | undefined;
+}
+
+/** An entry whose tools are another's. One can log in to it, pin it and restart it. */
+export type ServerOrApi = ServerSettings | ApiSettings;
+
+export const isApi = (entry: ServerOrApi): entry is ApiSettings => 'spec' in entry;
+
+export const serversAndApis = ({ servers, apis }: Entries): ServerOrApi[] => [...servers, ...apis];
+
+/** Whether each caller has its own credential. */
+export const isForEachCaller = (entry: ServerOrApi): boolean =>
+  Boolean(entry.perCaller || entry.callerValues);
 
 export interface UpstreamOAuthSettings {
   grant: 'authorization_code' | 'client_credentials';
@@ -246,6 +278,9 @@ export interface UpstreamOAuthSettings {
   resource?: string | false | undefined;
   parameters?: Record<string, string> | undefined;
   redirectUri?: string | undefined;
+  /** With a token endpoint, nothing is discovered. */
+  tokenUrl?: string | undefined;
+  authorizationUrl?: string | undefined;
 }
 
 export interface StdioTransportSettings extends ProgramVariables {
@@ -291,6 +326,7 @@ export function emptySettings(): Settings {
     commands: [],
     maxPrograms: 32,
     servers: [],
+    apis: [],
     unusable: [],
     projects: [],
     http: { host: '127.0.0.1', port: 3333, allowedOrigins: [], allowedHosts: [], console: {}, drainDelayMs: 0 },

@@ -44,6 +44,8 @@ export interface ByCaller {
 /** Brings tools to the gateway. One that runs nothing of its own needs only a name and `tools`. */
 export interface Source {
   readonly name: string;
+  /** What it is for, in its own words. */
+  summary?(): string | undefined;
   /** Goes before each tool's name. A name that already starts with an `explicit` one does not get it twice. */
   readonly prefix?: { text: string; explicit: boolean };
   /** Its tools, such as `read_output`, only lead to the others. */
@@ -57,6 +59,8 @@ export interface Source {
   /** The source whose `byCaller` shows this one. */
   readonly origin?: Source;
   status?(): SourceStatus;
+  /** What `toolpier check` should say of it, and that stops nothing. */
+  notes?(): string[];
   /** Tries what a call would need and a start does not, for `toolpier check`. Returns the problem and its fix. */
   diagnose?(): Promise<string | undefined>;
   /** Settles when the first attempt ends, well or not; never rejects. */

@@ -5,7 +5,7 @@ import { UsageError } from '../../core/errors.js';
 import { stringifyExact } from '../../core/exact-json.js';
 import type { JsonObject } from '../../core/json.js';
 import { AuditReader } from '../../gateway/audit/reader.js';
-import { globList } from '../../gateway/policy/globs.js';
+import { globList } from '../../core/name-globs.js';
 import { painted } from '../colour.js';
 import { log, settingsFor } from '../log.js';
 import { type CommonOptions, withConfigOption, withExamples } from '../options.js';

@@ -14,8 +14,8 @@ interface LoginOptions extends CommonOptions {
 export function addLogin(program: Command): void {
   const command = program
     .command('login')
-    .description('log in to an upstream server with OAuth')
-    .argument('<SERVER>', 'a name under "mcpServers"')
+    .description('log in to an upstream server or an API with OAuth')
+    .argument('<SERVER>', 'a name under "mcpServers" or "apis"')
     .option('--project <DIR>', 'the project that the server belongs to; by default that of the working folder')
     .option('--no-browser', 'only print the address of the login page')
     .option('--forget', 'delete the stored tokens instead');

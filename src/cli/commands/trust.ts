@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { App } from '../../app/app.js';
-import { emptySettings, type ServerSettings, type Settings } from '../../config/settings.js';
+import { emptySettings, isApi, type ServerOrApi, type Settings } from '../../config/settings.js';
 import { UsageError } from '../../core/errors.js';
 import { withoutControlCharacters } from '../../system/log.js';
 import { painted, paintedDifference } from '../colour.js';
@@ -21,7 +21,7 @@ export function addTrust(program: Command): void {
   const command = program
     .command('trust')
     .description("accept a pinned server's changed tools, or let a git repository run its hooks and filters")
-    .argument('[SERVER]', 'a name under "mcpServers"')
+    .argument('[SERVER]', 'a name under "mcpServers" or "apis"')
     .option('--project <DIR>', 'the project that the server belongs to; by default that of the working folder')
     .option('--repository <DIR>', 'show what this repository would run, and list it under "git.trusted"')
     .option('--undo', 'with --repository: take it off that list')
@@ -60,9 +60,10 @@ async function trustServer(name: string, options: TrustOptions): Promise<void> {
   log.info('Accepted. A running toolpier follows within seconds.');
 }
 
-async function lookAt(server: ServerSettings, settings: Settings): Promise<void> {
+async function lookAt(server: ServerOrApi, settings: Settings): Promise<void> {
   const { audit, redis } = settings;
-  const app = await App.start({ ...emptySettings(), audit, redis, servers: [{ ...server, lazy: false }] }, diagnostics);
+  const entries = isApi(server) ? { apis: [server] } : { servers: [{ ...server, lazy: false }] };
+  const app = await App.start({ ...emptySettings(), audit, redis, ...entries }, diagnostics);
   const status = new StatusLine();
   status.show(`asking "${server.name}" for its tools`);
   await app.gateway.startSources();

@@ -1,5 +1,5 @@
 import type { OAuthClientInformationMixed, OAuthDiscoveryState, OAuthTokens } from '@modelcontextprotocol/client';
-import type { RemoteTransportSettings, ServerSettings, UpstreamOAuthSettings } from '../../config/settings.js';
+import { isApi, type RemoteTransportSettings, type ServerOrApi, type UpstreamOAuthSettings } from '../../config/settings.js';
 import { LOCAL_CALLER } from '../../core/caller.js';
 import { UsageError } from '../../core/errors.js';
 import { isJsonObject } from '../../core/json.js';
@@ -44,7 +44,10 @@ export interface CallerLogin {
 }
 
 /** What an account needs to know of the entry that it is for. */
-export type AccountEntry = Pick<ServerSettings, 'name' | 'project' | 'configFile'>;
+export type AccountEntry = Pick<ServerOrApi, 'name' | 'project' | 'configFile'>;
+
+/** What the tokens are for: a remote server, or an API at its base URL. */
+type Remote = Omit<RemoteTransportSettings, 'type'> & { type: RemoteTransportSettings['type'] | 'api' };
 
 const OPERATORS: StateKind<Credentials> = { name: 'oauth', version: 1, isValid: isCredentials, isSecret: true };
 export const CALLER_LOGINS: StateKind<Credentials> = { ...OPERATORS, name: 'caller-logins' };
@@ -57,19 +60,28 @@ export function storeFor<Value>(caller: string, kind: StateKind<Value>, { state 
 const RENEW_EARLY_MS = 60_000;
 
 /** The caller's own account or, without a caller, the operator's. */
-export function accountFor(server: ServerSettings, services: Services, caller?: string): Account | undefined {
-  const { transport, oauth } = server;
-  return oauth && transport.type !== 'stdio' ? new Account(server, transport, oauth, services, caller) : undefined;
+export function accountFor(server: ServerOrApi, services: Services, caller?: string): Account | undefined {
+  const remote = remoteOf(server);
+  return remote && server.oauth && new Account(server, remote, server.oauth, services, caller);
 }
 
-export function requireAccount(server: ServerSettings, services: Services, caller?: string): Account {
+function remoteOf(entry: ServerOrApi): Remote | undefined {
+  if (!isApi(entry)) return entry.transport.type === 'stdio' ? undefined : entry.transport;
+  return entry.baseUrl === undefined ? undefined : { type: 'api', url: entry.baseUrl, headers: entry.headers };
+}
+
+export function requireAccount(server: ServerOrApi, services: Services, caller?: string): Account {
   const account = accountFor(server, services, caller);
   if (account) return account;
-  const cause =
-    server.transport.type === 'stdio'
-      ? 'it is a program, which takes its credentials in "env"'
-      : 'its entry has an Authorization header or "oauth": false, or stands in mcp-config.json';
-  throw new UsageError(`There is no login for "${server.name}": ${cause}.`);
+  throw new UsageError(`There is no login for "${server.name}": ${whyNoAccount(server)}.`);
+}
+
+function whyNoAccount(entry: ServerOrApi): string {
+  const isTurnedOff = 'its entry has an Authorization header or "oauth": false';
+  if (isApi(entry)) return entry.baseUrl ? `${isTurnedOff}, or uses \${caller:NAME}` : 'its entry needs a "baseUrl"';
+  return entry.transport.type === 'stdio'
+    ? 'it is a program, which takes its credentials in "env"'
+    : `${isTurnedOff}, or stands in mcp-config.json`;
 }
 
 /** One user's OAuth credentials for one server, which all toolpier processes share. */
@@ -80,7 +92,7 @@ export class Account {
 
   constructor(
     readonly server: AccountEntry,
-    readonly remote: RemoteTransportSettings,
+    readonly remote: Remote,
     readonly oauth: UpstreamOAuthSettings,
     readonly services: Services,
     readonly caller?: string,

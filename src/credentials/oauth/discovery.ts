@@ -1,4 +1,4 @@
-// Finding the authorization server of an MCP server.
+// Finding the authorization server of an MCP server or an API.
 
 import {
   discoverAuthorizationServerMetadata,
@@ -6,6 +6,7 @@ import {
   type FetchLike,
   type OAuthDiscoveryState,
 } from '@modelcontextprotocol/client';
+import type { UpstreamOAuthSettings } from '../../config/settings.js';
 import { ToolError } from '../../core/errors.js';
 import { isSameIssuer } from './issuer.js';
 
@@ -29,6 +30,20 @@ export async function discover(known: Known, fetchFn: FetchLike): Promise<OAuthD
   const [first = new URL('/', serverUrl).href, ...others] = resourceMetadata?.authorization_servers ?? [];
   const found = await (issuer ? configured(issuer, [first, ...others], fetchFn) : named(first, fetchFn));
   return { ...found, resourceMetadata, resourceMetadataUrl };
+}
+
+/** What the config says of a provider that publishes no metadata. */
+export function givenEndpoints({ tokenUrl, authorizationUrl, issuer }: UpstreamOAuthSettings): OAuthDiscoveryState | undefined {
+  if (!tokenUrl) return undefined;
+  const authorizationServerUrl = issuer ?? new URL(authorizationUrl ?? tokenUrl).origin;
+  const authorizationServerMetadata = {
+    issuer: authorizationServerUrl,
+    authorization_endpoint: authorizationUrl ?? tokenUrl,
+    token_endpoint: tokenUrl,
+    response_types_supported: ['code'],
+    code_challenge_methods_supported: ['S256'],
+  };
+  return { authorizationServerUrl, authorizationServerMetadata };
 }
 
 /** One that only the MCP server vouches for must be who it says (RFC 8414, section 3.3). */

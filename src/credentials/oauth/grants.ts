@@ -13,15 +13,18 @@ import {
 } from '@modelcontextprotocol/client';
 import type { UpstreamOAuthSettings } from '../../config/settings.js';
 import { deadlineSignal } from '../../core/deadline.js';
+import { ToolError } from '../../core/errors.js';
 import { identity } from '../../core/identity.js';
 import type { HttpResponse } from '../../system/http-client.js';
 import { type Account, type Challenge, type Credentials, type Grant, renewalTime } from './account.js';
-import { discover } from './discovery.js';
+import { discover, givenEndpoints } from './discovery.js';
 import { explained } from './failures.js';
 import { isSameIssuer } from './issuer.js';
 import { addClientAuthentication, withTokenRequests } from './token-request.js';
 
 const REQUEST_TIMEOUT_MS = 20_000;
+const NO_ENDPOINTS =
+  'OAuth failed. The API does not publish where to log in. Set "oauth.authorizationUrl" and "oauth.tokenUrl", which its spec gives under its security schemes, or set "oauth.issuer".';
 /** The standard's codes, those of a provider that wants to see the person again, and such as GitHub's bad_refresh_token. */
 const REFUSAL =
   /^(invalid_(grant|client)|unauthorized_client|access_denied|\w+_required|\w+_refresh_token|token_(expired|revoked))$/;
@@ -79,7 +82,10 @@ export async function advanceGrant(
     if (query) return await step();
     const { resourceMetadataUrl } = known.challenge ?? {};
     const where = { serverUrl: remote.url, resourceMetadataUrl, issuer: oauth.issuer };
-    draft.discovery = await discover({ ...where, metadata: draft.discovery?.resourceMetadata }, fetchFor(account));
+    const metadata = draft.discovery?.resourceMetadata;
+    draft.discovery = givenEndpoints(oauth) ?? (await discover({ ...where, metadata }, fetchFor(account)));
+    // Only MCP has default paths for a provider without metadata.
+    if (remote.type === 'api' && !draft.discovery.authorizationServerMetadata) throw new ToolError(NO_ENDPOINTS, 'unavailable');
     draft.scope = scopeToAsk(account, known, draft.discovery);
     await step().catch((error: unknown) => {
       // A server names the scopes of people too, which a provider may deny to a program.

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import type { ServerSettings } from '../../config/settings.js';
+import type { ServerOrApi } from '../../config/settings.js';
 import { LOCAL_CALLER } from '../../core/caller.js';
 import { codeOf, UsageError } from '../../core/errors.js';
 import type { Services } from '../../system/services.js';
@@ -24,7 +24,7 @@ export interface Login {
 }
 
 /** Logs in to a server. `show` gets the page that the user has to visit, if there is one. */
-export function logIn(server: ServerSettings, show: (page: URL) => void, services: Services): Login {
+export function logIn(server: ServerOrApi, show: (page: URL) => void, services: Services): Login {
   return logInTo(ownAccount(server, services), show);
 }
 
@@ -65,23 +65,24 @@ export function logInTo(account: Account, show: (page: URL) => void): Login {
   return { done: run(), finishWith, cancel: () => cancelled.abort(new Error('Nobody finished it.')) };
 }
 
-export function logOut(server: ServerSettings, services: Services): Promise<void> {
+export function logOut(server: ServerOrApi, services: Services): Promise<void> {
   return endLogin(ownAccount(server, services));
 }
 
 /** Where each caller has a login, the one at the terminal is the local caller. */
-const ownAccount = (server: ServerSettings, services: Services): Account =>
+const ownAccount = (server: ServerOrApi, services: Services): Account =>
   requireAccount(server, services, server.perCaller ? LOCAL_CALLER : undefined);
 
 /** What a running toolpier was told counts first, since a server may ask only when a tool is called. */
 export async function withChallenge(account: Account): Promise<Credentials> {
   const known = await account.read();
+  if (account.oauth.tokenUrl) return known;
   const { url, type, headers } = account.remote;
   const post = { method: 'POST', body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/list' }) };
   const response = await account.services.http.send({
     url: new URL(url),
     method: 'GET',
-    ...(type !== 'sse' && post),
+    ...(type !== 'sse' && type !== 'api' && post),
     headers: {
       ...Object.fromEntries(new Headers(headers)),
       'content-type': 'application/json',

@@ -4,7 +4,7 @@ import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { isWhole, rounded } from '../../core/numbers.js';
 import { type Comparison, compileRuleSchema } from '../../system/json-schema.js';
 import type { CatalogEntry } from '../catalog.js';
-import { globList } from './globs.js';
+import { globList } from '../../core/name-globs.js';
 import type { Readings } from './readings.js';
 
 const RULE_SHOWN_CHARS = 500;

@@ -3,7 +3,7 @@ import type { ProfileSettings } from '../../config/settings.js';
 import type { CatalogEntry } from '../catalog.js';
 import { RUN_CODE } from '../code/name.js';
 import { ArgumentRule } from './argument-rule.js';
-import { globList } from './globs.js';
+import { globList } from '../../core/name-globs.js';
 
 const LONGEST_JUDGED_URI = 16_384;
 const DOT_SEGMENT = /[/\\]\.\.?([/\\?#]|$)/;

@@ -1,6 +1,6 @@
 import type { Admin } from '../../app/admin.js';
 import type { App } from '../../app/app.js';
-import type { ServerSettings } from '../../config/settings.js';
+import { type ServerOrApi, serversAndApis } from '../../config/settings.js';
 import type { Caller } from '../../core/caller.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { type Exchange, HttpError } from '../http/exchange.js';
@@ -24,8 +24,8 @@ export async function bodyOf(exchange: Exchange): Promise<JsonObject> {
   return body;
 }
 
-export function serverNamed(app: App, name: unknown): ServerSettings {
-  const server = app.settings.servers.find((candidate) => candidate.name === name);
+export function serverNamed(app: App, name: unknown): ServerOrApi {
+  const server = serversAndApis(app.settings).find((candidate) => candidate.name === name);
   if (!server) throw new HttpError(404, 'There is no such server.');
   return server;
 }

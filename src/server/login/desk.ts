@@ -2,6 +2,7 @@
 // colleague. So whoever opens it first proves to be its caller, and only that browser can finish the login.
 
 import type { App } from '../../app/app.js';
+import { serversAndApis } from '../../config/settings.js';
 import { messageOf, ToolError } from '../../core/errors.js';
 import { Account, accountFor } from '../../credentials/oauth/account.js';
 import { type BegunLogin, beginLogin, finishLogin } from '../../credentials/oauth/begun-login.js';
@@ -132,7 +133,7 @@ export class LoginDesk {
   }
 
   #accountOf({ server, caller, key }: Addressee): Account {
-    const entry = this.app.settings.servers.find(({ name, perCaller }) => perCaller && name === server);
+    const entry = serversAndApis(this.app.settings).find(({ name, perCaller }) => perCaller && name === server);
     const account = entry && accountFor(entry, this.app.services, caller);
     if (account?.key === key) return account;
     throw new HttpError(410, `"${server}" has changed since this link was made. Ask your agent for a new one.`);

@@ -1,10 +1,10 @@
-import type { ServerSettings } from '../../../config/settings.js';
+import type { ServerOrApi } from '../../../config/settings.js';
 import { messageOf } from '../../../core/errors.js';
 import { bodyOf, type ConsoleContext, type Endpoint, serverNamed } from '../endpoint.js';
 
 export function sourceEndpoints({ app, admin }: ConsoleContext): Record<'restart' | 'login', Endpoint> {
   /** The login goes on after this has returned its page. */
-  function loginPageOf(server: ServerSettings): Promise<string | undefined> {
+  function loginPageOf(server: ServerOrApi): Promise<string | undefined> {
     return new Promise((resolve, reject) => {
       admin
         .logIn(server, (page) => resolve(page.href))

@@ -1,5 +1,5 @@
 import { reportOn } from '../../../app/report.js';
-import type { ServerSettings } from '../../../config/settings.js';
+import { type ServerOrApi, serversAndApis } from '../../../config/settings.js';
 import { messageOf } from '../../../core/errors.js';
 import { identity } from '../../../core/identity.js';
 import type { ConsoleContext, Endpoint } from '../endpoint.js';
@@ -12,14 +12,14 @@ export function stateEndpoints({ app, admin, caller }: ConsoleContext): Record<'
   app.gateway.onListChanged(() => catalog++);
   return {
     async state(): Promise<StateView> {
-      const { servers } = app.settings;
+      const servers = serversAndApis(app.settings);
       const report = await reportOn(app, caller);
       const orReport = <Item>(reading: Promise<Item[]>): Promise<Item[]> =>
         reading.catch((error: unknown) => {
           if (report.faults.length === 0) report.faults.push(messageOf(error));
           return [];
         });
-      const changesOf = async (server: ServerSettings): Promise<PinView[]> =>
+      const changesOf = async (server: ServerOrApi): Promise<PinView[]> =>
         (await admin.pendingToolChanges(server)).map((change) => ({
           server: server.name,
           ...change,

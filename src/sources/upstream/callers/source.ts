@@ -16,7 +16,7 @@ import { Seats } from '../supervision/seats.js';
 import { serverUnavailable } from '../supervision/supervisor.js';
 import type { Upstream } from '../upstream.js';
 import { CallerServer, type CommonParts } from './caller-server.js';
-import { credentialsFor } from './credentials.js';
+import { credentialsFor } from '../../../credentials/entry-credentials.js';
 import { SharedLists } from './shared-lists.js';
 
 /** Beyond `maxInstances`, the lists of this many callers are remembered while they have no connection. */

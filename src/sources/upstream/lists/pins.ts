@@ -1,5 +1,5 @@
 import { diffLines } from 'diff';
-import { isForEachCaller, type ServerSettings } from '../../../config/settings.js';
+import { isForEachCaller, type ServerOrApi, type ServerSettings } from '../../../config/settings.js';
 import { stringifyExact } from '../../../core/exact-json.js';
 import { isJsonObject, visibleJson } from '../../../core/json.js';
 import { digestOf } from '../../../system/digest.js';
@@ -28,6 +28,8 @@ export interface PendingChange {
   difference: string;
 }
 
+export type WatchedEntry = ServerOrApi & Pick<ServerSettings, 'caller'>;
+
 /** What a pinned server's tools are accepted to be. The first list that is ever seen is accepted. */
 export class Pins {
   readonly #store: StateStore<Pin[]>;
@@ -37,7 +39,7 @@ export class Pins {
   readonly #serverKey: string;
   readonly #isForEachCaller: boolean;
 
-  constructor(server: ServerSettings, services: Services) {
+  constructor(server: WatchedEntry, services: Services) {
     this.#store = services.state.store({ name: 'pins', version: 1, isValid: isPins });
     this.#key = serverKey(server, services);
     this.#changed = services.state.store({ name: 'changed-pins', version: 1, isValid: Array.isArray });
@@ -118,7 +120,7 @@ export class Pins {
 }
 
 /** The key leaves out the command and URL, since a new version in the config must not reset what was accepted. */
-export function serverKey({ name, configFile, project, caller }: ServerSettings, { state }: Services): string {
+export function serverKey({ name, configFile, project, caller }: WatchedEntry, { state }: Services): string {
   const config = state.cluster !== undefined || !configFile ? '' : routeIfAny(configFile).real;
   return digestOf([name, config, ...(project ? [project] : []), ...(caller ? [{ caller: caller.name }] : [])]);
 }

@@ -1,4 +1,3 @@
-import type { ServerSettings } from '../../../config/settings.js';
 import { messageOf } from '../../../core/errors.js';
 import type { SourceHost } from '../../../core/source.js';
 import { listWithRest } from '../../../core/wording.js';
@@ -7,7 +6,7 @@ import { digestOf } from '../../../system/digest.js';
 import type { Services } from '../../../system/services.js';
 import type { StateStore } from '../../../system/state/file-store.js';
 import type { Definition } from './inventory.js';
-import { Pins, serverKey } from './pins.js';
+import { Pins, serverKey, type WatchedEntry } from './pins.js';
 
 const POLL_MS = 1000;
 const NAMES_LOGGED = 20;
@@ -40,7 +39,7 @@ export class ToolWatch {
   #reported: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly server: ServerSettings,
+    private readonly server: WatchedEntry,
     private readonly services: Services,
     private readonly host: SourceHost,
     /** What is withheld has changed. */

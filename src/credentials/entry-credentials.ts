@@ -1,24 +1,25 @@
-import type { ServerSettings } from '../../../config/settings.js';
-import type { CallerCredential, CallerCredentials } from '../../../credentials/caller-credentials.js';
-import type { CallerVariables } from '../../../credentials/caller-variables.js';
-import { requireAccount } from '../../../credentials/oauth/account.js';
-import type { Services } from '../../../system/services.js';
+import { isApi, type ServerOrApi } from '../config/settings.js';
+import type { CallerCredential, CallerCredentials } from './caller-credentials.js';
+import type { CallerVariables } from './caller-variables.js';
+import { requireAccount } from './oauth/account.js';
+import type { Services } from '../system/services.js';
 
-/** The credentials of a server that takes each caller's own: from their variables, their login, or both. */
+/** The credentials of a server or an API that takes each caller's own: from their variables, their login, or both. */
 export async function credentialsFor(
-  server: ServerSettings,
+  server: ServerOrApi,
   services: Services,
   variables: CallerVariables,
 ): Promise<CallerCredentials> {
-  const { name, callerValues, transport } = server;
-  const values = variables.credentials(name, callerValues ?? {}, transport.type === 'stdio' ? 'env' : 'headers');
+  const { name, callerValues } = server;
+  const isProgram = !isApi(server) && server.transport.type === 'stdio';
+  const values = variables.credentials(name, callerValues ?? {}, isProgram ? 'env' : 'headers');
   if (!server.perCaller) return values;
   const logins = await loginsFor(server, services);
   return callerValues ? both(values, logins) : logins;
 }
 
-async function loginsFor(server: ServerSettings, services: Services): Promise<CallerCredentials> {
-  const { CallerLogins } = await import('../../../credentials/oauth/caller-logins.js');
+async function loginsFor(server: ServerOrApi, services: Services): Promise<CallerCredentials> {
+  const { CallerLogins } = await import('./oauth/caller-logins.js');
   return new CallerLogins(server, services, (caller) => requireAccount(server, services, caller));
 }
 

@@ -1,0 +1,61 @@
+// Gives an entry's calls their credentials: the configured ones, the operator's login, or a caller's own.
+
+import { type ApiSettings, QUERY_MARK } from '../../config/settings.js';
+import type { CallerCredential } from '../../credentials/caller-credentials.js';
+import { type Account, accountFor } from '../../credentials/oauth/account.js';
+import { authorizedSend } from '../../credentials/oauth/authorized-send.js';
+import type { SendHttp } from '../../system/http-client.js';
+import type { Services } from '../../system/services.js';
+import type { ApiAccess } from './request/access.js';
+
+export function sharedAccess(api: ApiSettings, address: string, services: Services): ApiAccess {
+  const { http, redactor } = services;
+  // The operator's login serves no caller of an API that takes each caller's own.
+  const account = api.perCaller ? undefined : accountFor(api, services);
+  const withLogin = account && (api.wantsLogin ? authorizedSend(account) : onceLoggedIn(account));
+  return {
+    baseUrl: withQuery(address, Object.entries(api.query)),
+    headers: api.headers,
+    send: withLogin ?? http.send,
+    sendAnonymously: http.send,
+    timeoutMs: api.timeoutMs,
+    redact: (text) => redactor.redact(text),
+  };
+}
+
+export function callersAccess(shared: ApiAccess, { values = {}, send = shared.send }: CallerCredential): ApiAccess {
+  const own = Object.entries(values);
+  const query = own.flatMap(([key, value]): Pair[] => (key.startsWith(QUERY_MARK) ? [[key.slice(1), value]] : []));
+  const headers = Object.fromEntries(own.filter(([key]) => !key.startsWith(QUERY_MARK)));
+  return { ...shared, baseUrl: withQuery(shared.baseUrl, query), headers: { ...shared.headers, ...headers }, send };
+}
+
+type Pair = [name: string, value: string];
+
+function withQuery(address: string | URL, query: readonly Pair[]): URL {
+  const url = new URL(address);
+  for (const [name, value] of query) url.searchParams.set(name, value.trim());
+  return url;
+}
+
+/** Most APIs that answer 401 want a key and have no login, and the model should see what they say. */
+function onceLoggedIn(account: Account): SendHttp {
+  const sendWithToken = (): Promise<SendHttp | undefined> =>
+    account.read().then(
+      ({ grant }) => grant && authorizedSend(account),
+      () => undefined,
+    );
+  let withToken = sendWithToken();
+  return async (request) => {
+    const known = await withToken;
+    if (known) return known(request);
+    const response = await account.services.http.send(request);
+    if (response.status !== 401) return response;
+    withToken = sendWithToken();
+    const found = await withToken;
+    if (!found) return response;
+    // A request that was refused did not run, so it can be sent again.
+    response.discard();
+    return found(request);
+  };
+}

@@ -1,0 +1,122 @@
+import { type ApiSettings, isForEachCaller } from '../../config/settings.js';
+import { messageOf } from '../../core/errors.js';
+import type { Source, SourceHost, SourceStatus } from '../../core/source.js';
+import type { Tool } from '../../core/tool.js';
+import type { CallerVariables } from '../../credentials/caller-variables.js';
+import { credentialsFor } from '../../credentials/entry-credentials.js';
+import type { Services } from '../../system/services.js';
+import { callOperation } from './call.js';
+import { ApiCallers } from './callers.js';
+import { callersAccess, sharedAccess } from './credentials.js';
+import { readApi } from './read-api.js';
+import type { Operation } from './operation.js';
+import { selectedOperations, selectionNotes } from './selection.js';
+import { operationTool, type RunOperation } from './tool.js';
+
+const FIRST_RETRY_MS = 1000;
+const LONGEST_RETRY_MS = 60_000;
+
+/** Withholds the operations of a pinned API that a person has not accepted. */
+export interface PinWatch {
+  see(definitions: readonly { name: string }[]): void;
+  readonly settled: Promise<unknown>;
+  whyWithheld(name: string): string | undefined;
+  close(): Promise<void>;
+}
+
+interface Served {
+  operations: readonly Operation[];
+  run: RunOperation;
+  summary: string;
+  notes: string[];
+}
+
+/** Presents the operations of an OpenAPI document as tools. */
+export async function apiSource(
+  api: ApiSettings,
+  services: Services,
+  variables: CallerVariables,
+  watchPins?: (host: SourceHost, onVerdict: () => void) => PinWatch,
+): Promise<Source> {
+  const { name, prefix } = api;
+  const closed = new AbortController();
+  let host: SourceHost | undefined;
+  let pins: PinWatch | undefined;
+  let served: Served | undefined;
+  let tools: readonly Tool[] = [];
+  let status: SourceStatus = { state: 'starting' };
+  let loading = Promise.resolve();
+  let retry: NodeJS.Timeout | undefined;
+
+  function present(): void {
+    if (!served) return;
+    const { operations, run } = served;
+    tools = operations.map((operation) => operationTool(operation, run, pins?.whyWithheld(operation.name)));
+    host?.changed('tools');
+  }
+
+  async function read(): Promise<Served> {
+    const { description, baseUrl, notes } = await readApi(api, services, closed.signal);
+    if (baseUrl === undefined) throw new Error('Its spec does not give the whole address of the API. Add "baseUrl".');
+    const access = sharedAccess(api, baseUrl, services);
+    return {
+      operations: selectedOperations(description, api),
+      run: (operation, args, context) =>
+        callers?.use(context, (own) => callOperation(operation, args, callersAccess(access, own), context)) ??
+        callOperation(operation, args, access, context),
+      summary: description.summary || description.title,
+      notes: [...notes, ...selectionNotes(description, api)],
+    };
+  }
+
+  /** After a failure, the operations of an earlier reading still serve. */
+  async function attempt(retryMs: number): Promise<void> {
+    clearTimeout(retry);
+    const began = performance.now();
+    try {
+      served = await read();
+      pins?.see(served.operations);
+      present();
+      await pins?.settled;
+      status = { state: 'ready', protocol: 'OpenAPI', startMs: Math.round(performance.now() - began) };
+    } catch (error) {
+      if (closed.signal.aborted) return;
+      const problem = services.redactor.redact(messageOf(error));
+      if (problem !== status.problem) services.log.warn(`The spec of "${name}" cannot be used: ${problem}`);
+      status = { state: served ? 'ready' : 'down', problem };
+      retry = setTimeout(load, retryMs, Math.min(2 * retryMs, LONGEST_RETRY_MS)).unref();
+    }
+  }
+
+  function load(retryMs = FIRST_RETRY_MS): Promise<void> {
+    loading = loading.then(() => attempt(retryMs));
+    return loading;
+  }
+
+  const source: Source = {
+    name,
+    prefix: { text: prefix ?? `${name}_`, explicit: prefix !== undefined },
+    // A pin does not cover the summary, so a changed spec could speak to the model through it.
+    summary: () => (api.pin ? undefined : served?.summary || undefined),
+    tools: () => (callers ? [] : tools),
+    status: () => status,
+    notes: () => served?.notes ?? [],
+    restart: () => void load(),
+    async start(given) {
+      host = given;
+      pins = watchPins?.(given, present);
+      callers?.start(given);
+      await load();
+    },
+    async close() {
+      closed.abort();
+      clearTimeout(retry);
+      await Promise.all([loading, pins?.close(), callers?.close()]);
+    },
+  };
+  const shared = { source, tools: () => tools, status: () => status };
+  const callers: ApiCallers | undefined = isForEachCaller(api)
+    ? new ApiCallers(shared, await credentialsFor(api, services, variables))
+    : undefined;
+  return Object.assign(source, callers && { byCaller: callers });
+}
