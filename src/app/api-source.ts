@@ -4,7 +4,8 @@ import type { ApiSettings } from '../config/settings.js';
 import { isHttpUrl } from '../config/values.js';
 import type { Source } from '../core/source.js';
 import type { CallerVariables } from '../credentials/caller-variables.js';
-import { type ReadApi, readApi } from '../sources/openapi/read-api.js';
+import type { ApiDescription } from '../sources/openapi/operation.js';
+import { baseUrlOf, readApi } from '../sources/openapi/read-api.js';
 import { apiSource } from '../sources/openapi/source.js';
 import { closeServices, type Diagnostics, openServices, type Services } from '../system/services.js';
 import { versionOf } from './reloader.js';
@@ -16,11 +17,14 @@ export async function makeApiSource(api: ApiSettings, services: Services, variab
 }
 
 /** Reads an API's spec, with no instance running. */
-export async function describeApi(api: ApiSettings, diagnostics: Diagnostics): Promise<ReadApi> {
+export async function describeApi(api: ApiSettings, diagnostics: Diagnostics): Promise<{ description: ApiDescription; baseUrl: string | undefined }> {
   const services = await openServices(undefined, diagnostics, process.cwd());
+  const done = new AbortController();
   try {
-    return await readApi(api, services, new AbortController().signal);
+    const description = await readApi(api, services, { signal: done.signal });
+    return { description, baseUrl: baseUrlOf(api, description) };
   } finally {
+    done.abort();
     await closeServices(services);
   }
 }

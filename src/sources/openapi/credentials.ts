@@ -1,6 +1,7 @@
 // Gives an entry's calls their credentials: the configured ones, the operator's login, or a caller's own.
 
 import { type ApiSettings, QUERY_MARK } from '../../config/settings.js';
+import type { TextOutput, ToolResult } from '../../core/result.js';
 import type { CallerCredential } from '../../credentials/caller-credentials.js';
 import { type Account, accountFor } from '../../credentials/oauth/account.js';
 import { authorizedSend } from '../../credentials/oauth/authorized-send.js';
@@ -28,6 +29,27 @@ export function callersAccess(shared: ApiAccess, { values = {}, send = shared.se
   const query = own.flatMap(([key, value]): Pair[] => (key.startsWith(QUERY_MARK) ? [[key.slice(1), value]] : []));
   const headers = Object.fromEntries(own.filter(([key]) => !key.startsWith(QUERY_MARK)));
   return { ...shared, baseUrl: withQuery(shared.baseUrl, query), headers: { ...shared.headers, ...headers }, send };
+}
+
+/** A spec may need the API's credentials, and gets them if it is on the API's origin. */
+export function sendForSpec(api: ApiSettings, services: Services): SendHttp {
+  if (api.baseUrl === undefined) return services.http.send;
+  // A spec that is open to all must load before anybody has logged in, so no login is insisted on.
+  const { baseUrl, headers, send } = sharedAccess({ ...api, wantsLogin: false }, api.baseUrl, services);
+  const own = Object.fromEntries(new Headers(headers));
+  return (request) =>
+    request.url.origin === baseUrl.origin
+      ? send({ ...request, url: withQuery(request.url, [...baseUrl.searchParams]), headers: { ...own, ...request.headers } })
+      : services.http.send(request);
+}
+
+/** An API that takes a key in the query repeats it in the links of its replies. */
+export function withoutQueryKeys(output: TextOutput | ToolResult, { baseUrl, redact }: ApiAccess): TextOutput | ToolResult {
+  if (baseUrl.search === '' || 'content' in output) return output;
+  const keys = [...baseUrl.searchParams.values()].filter((value) => redact(value) !== value);
+  const spellings = keys.flatMap((key) => [key, encodeURIComponent(key), new URLSearchParams({ '': key }).toString().slice(1)]);
+  const hide = (text: string): string => spellings.reduce((rest, key) => rest.replaceAll(key, '[hidden]'), text);
+  return { ...output, parts: output.parts.map((part) => (typeof part === 'string' ? hide(part) : part)) };
 }
 
 type Pair = [name: string, value: string];

@@ -7,9 +7,10 @@ import { credentialsFor } from '../../credentials/entry-credentials.js';
 import type { Services } from '../../system/services.js';
 import { callOperation } from './call.js';
 import { ApiCallers } from './callers.js';
-import { callersAccess, sharedAccess } from './credentials.js';
-import { readApi } from './read-api.js';
-import type { Operation } from './operation.js';
+import { callersAccess, sharedAccess, withoutQueryKeys } from './credentials.js';
+import type { ApiAccess } from './request/access.js';
+import { baseUrlOf, readApi } from './read-api.js';
+import type { ApiDescription, Operation } from './operation.js';
 import { selectedOperations, selectionNotes } from './selection.js';
 import { operationTool, type RunOperation } from './tool.js';
 
@@ -55,29 +56,30 @@ export async function apiSource(
     host?.changed('tools');
   }
 
-  async function read(): Promise<Served> {
-    const { description, baseUrl, notes } = await readApi(api, services, closed.signal);
+  async function serve(description: ApiDescription): Promise<void> {
+    const baseUrl = baseUrlOf(api, description);
     if (baseUrl === undefined) throw new Error('Its spec does not give the whole address of the API. Add "baseUrl".');
     const access = sharedAccess(api, baseUrl, services);
-    return {
+    served = {
       operations: selectedOperations(description, api),
-      run: (operation, args, context) =>
-        callers?.use(context, (own) => callOperation(operation, args, callersAccess(access, own), context)) ??
-        callOperation(operation, args, access, context),
-      summary: description.summary || description.title,
-      notes: [...notes, ...selectionNotes(description, api)],
+      run(operation, args, context) {
+        const call = async (as: ApiAccess) => withoutQueryKeys(await callOperation(operation, args, as, context), as);
+        return callers ? callers.use(context, (own) => call(callersAccess(access, own))) : call(access);
+      },
+      summary: [description.title, description.summary].filter(Boolean).join('. '),
+      notes: selectionNotes(description, api),
     };
+    pins?.see(served.operations);
+    present();
+    await pins?.settled;
   }
 
   /** After a failure, the operations of an earlier reading still serve. */
-  async function attempt(retryMs: number): Promise<void> {
+  async function attempt(read: () => Promise<ApiDescription>, retryMs: number): Promise<void> {
     clearTimeout(retry);
     const began = performance.now();
     try {
-      served = await read();
-      pins?.see(served.operations);
-      present();
-      await pins?.settled;
+      await serve(await read());
       status = { state: 'ready', protocol: 'OpenAPI', startMs: Math.round(performance.now() - began) };
     } catch (error) {
       if (closed.signal.aborted) return;
@@ -88,8 +90,11 @@ export async function apiSource(
     }
   }
 
-  function load(retryMs = FIRST_RETRY_MS): Promise<void> {
-    loading = loading.then(() => attempt(retryMs));
+  /** `refreshed` is a spec that came after its stored copy had been served. */
+  function load(retryMs = FIRST_RETRY_MS, refreshed?: ApiDescription): Promise<void> {
+    const onRefreshed = (description: ApiDescription): void => void load(FIRST_RETRY_MS, description);
+    const read = async () => refreshed ?? readApi(api, services, { signal: closed.signal, onRefreshed });
+    loading = loading.then(() => attempt(read, retryMs));
     return loading;
   }
 
