@@ -17,7 +17,10 @@ export async function makeApiSource(api: ApiSettings, services: Services, variab
 }
 
 /** Reads an API's spec, with no instance running. */
-export async function describeApi(api: ApiSettings, diagnostics: Diagnostics): Promise<{ description: ApiDescription; baseUrl: string | undefined }> {
+export async function describeApi(
+  api: ApiSettings,
+  diagnostics: Diagnostics,
+): Promise<{ description: ApiDescription; baseUrl: string | undefined }> {
   const services = await openServices(undefined, diagnostics, process.cwd());
   const done = new AbortController();
   try {

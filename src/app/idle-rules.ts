@@ -1,4 +1,5 @@
 import type { Caller } from '../core/caller.js';
+import { globList } from '../core/name-globs.js';
 import { didYouMean } from '../core/nearest.js';
 import { listWithRest } from '../core/wording.js';
 import type { CatalogEntry } from '../gateway/catalog.js';
@@ -6,7 +7,6 @@ import { RUN_CODE } from '../gateway/code/name.js';
 import type { Gateway } from '../gateway/gateway.js';
 import { couldBelongTo } from '../gateway/names.js';
 import { type ArgumentRule, argumentNamesOf } from '../gateway/policy/argument-rule.js';
-import { globList } from '../core/name-globs.js';
 import { isGlob } from '../gateway/policy/layer.js';
 import type { Profile } from '../gateway/policy/profile.js';
 

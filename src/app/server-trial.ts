@@ -26,7 +26,8 @@ export async function tryServer(
   const isIt = (entry: { name: string }): boolean => entry.name === name;
   const [servers, apis] = [settings.servers.filter(isIt), settings.apis.filter(isIt)];
   const off = settings.unusable.find(isIt);
-  if (servers.length + apis.length === 0) return { outcome: 'failed', problem: off?.problem ?? 'The config no longer has it.' };
+  if (servers.length + apis.length === 0)
+    return { outcome: 'failed', problem: off?.problem ?? 'The config no longer has it.' };
   const others = { roots: [], echo: false, search: undefined, commands: [], unusable: [], projects: [], applied: [] };
   const app = await App.start({ ...settings, ...others, servers, apis }, diagnostics);
   try {

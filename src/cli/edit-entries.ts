@@ -35,7 +35,11 @@ export async function add(name: string, words: string[], options: EntryOptions):
   const file = fileOf(options);
   const { project } = choiceOf(name, options);
   const isApi = [options.openapi, options.baseUrl, options.query].some((option) => option !== undefined);
-  const { entry, notes, nextSteps = [] } = isApi
+  const {
+    entry,
+    notes,
+    nextSteps = [],
+  } = isApi
     ? await (await import('./typed-api.js')).typedApi(name, words, options, quiet, commandFor({ name, project }, file))
     : typedServer(words, options, project);
   const isNew = !existsSync(file);

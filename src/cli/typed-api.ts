@@ -52,7 +52,8 @@ export async function typedApi(
 function typedSpec(words: readonly string[], { openapi, env }: TypedApiOptions): string {
   const spec = openapi?.trim();
   if (!spec) throw new UsageError('An API needs --openapi and its OpenAPI document: a file or a URL.');
-  if (words.length > 0) throw new UsageError("--openapi takes no command or URL. The API's address goes after --base-url.");
+  if (words.length > 0)
+    throw new UsageError("--openapi takes no command or URL. The API's address goes after --base-url.");
   if (env) throw new UsageError('--env is for a command. An API takes --header or --query.');
   const isPath = !spec.includes('://') && !spec.startsWith('${');
   return isPath ? escaped(absolutePath(spec, process.cwd()), false) : withAbsoluteFiles(spec);

@@ -56,7 +56,9 @@ export class Placement {
     const taken = [
       ...serversOfScope(this.config, project).map((other) => other.name),
       ...Object.keys(this.config.at(['commands']) ?? {}),
-      ...[['apis'], [...scopeKeys(this.config, project).slice(0, -1), 'apis']].flatMap((keys) => Object.keys(this.config.at(keys) ?? {})),
+      ...[['apis'], [...scopeKeys(this.config, project).slice(0, -1), 'apis']].flatMap((keys) =>
+        Object.keys(this.config.at(keys) ?? {}),
+      ),
       // Another client's global server must not vanish in this project.
       ...(replaced === undefined ? Object.keys(this.config.at(['mcpServers']) ?? {}) : []),
     ];

@@ -70,7 +70,10 @@ export function callerProblems(value: unknown, path: KeyPath = []): ConfigProble
 /** What `perCaller` needs of the rest of the config. */
 export function loginProblems(config: CheckedConfig): ConfigProblem[] {
   const places = [config, ...Object.values(config.projects ?? {})];
-  const entries = places.flatMap(({ mcpServers = {}, apis = {} }) => [...Object.entries(mcpServers), ...Object.entries(apis)]);
+  const entries = places.flatMap(({ mcpServers = {}, apis = {} }) => [
+    ...Object.entries(mcpServers),
+    ...Object.entries(apis),
+  ]);
   const [name] = entries.find(([, entry]) => entry.perCaller && !isOff(entry)) ?? [];
   const problems: ConfigProblem[] = [];
   if (name !== undefined && config.redis && !config.redisKey) {
@@ -105,7 +108,9 @@ function entryProblems(entry: EntryWithLogin, keys: ('headers' | 'env' | 'query'
     entry.oauth &&
     (entry.oauth === true || entry.oauth.grant !== 'client_credentials');
   return [
-    ...Object.entries(entry).flatMap(([other, item]) => (keys.some((key) => key === other) ? [] : callerProblems(item, [...path, other]))),
+    ...Object.entries(entry).flatMap(([other, item]) =>
+      keys.some((key) => key === other) ? [] : callerProblems(item, [...path, other]),
+    ),
     ...own.flatMap(({ key, name, text }) =>
       hasCallerDefault(text) ? { path: [...path, key, name], message: NO_DEFAULT } : [],
     ),

@@ -9,7 +9,14 @@ import type { Redactor } from '../system/redactor.js';
 import { apiSettings } from './apis.js';
 import type { Document } from './document.js';
 import { commandSettings, type EntryContext, ownFile, pathOf, serverSettings } from './entries.js';
-import { type ApiEntry, type CheckedConfig, type CommandEntry, isOff, type ProjectEntry, type ServerEntry } from './schema.js';
+import {
+  type ApiEntry,
+  type CheckedConfig,
+  type CommandEntry,
+  isOff,
+  type ProjectEntry,
+  type ServerEntry,
+} from './schema.js';
 import { type EntriesReader, type ProjectSettings, type Settings, WORKSPACE_FOLDER } from './settings.js';
 import { StoredSecrets } from './stored-secrets.js';
 import { toolsOf } from './tools-in-file.js';
@@ -114,7 +121,10 @@ function entriesOf(
   return entries;
 }
 
-function enabledEntry<Entry extends CommandEntry | ServerEntry | ApiEntry>(entries: Record<string, Entry>, name: string) {
+function enabledEntry<Entry extends CommandEntry | ServerEntry | ApiEntry>(
+  entries: Record<string, Entry>,
+  name: string,
+) {
   const entry = Object.hasOwn(entries, name) ? entries[name] : undefined;
   return entry && !isOff(entry) ? entry : undefined;
 }

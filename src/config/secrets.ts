@@ -116,7 +116,8 @@ function declareApi({ name, spec, headers, query, oauth }: ApiSettings, redactor
   for (const [key, value] of Object.entries(headers)) {
     declareHeader(key, value, redactor);
     if (key.toLowerCase() !== 'cookie') continue;
-    for (const [, cookie = '', text = ''] of value.matchAll(/([^=;\s]+)=([^;]*)/g)) declareParameter(cookie, text, redactor);
+    for (const [, cookie = '', text = ''] of value.matchAll(/([^=;\s]+)=([^;]*)/g))
+      declareParameter(cookie, text, redactor);
   }
   for (const [key, value] of Object.entries(query)) declareParameter(key, value, redactor);
   if (oauth?.clientSecret) redactor.add(oauth.clientSecret, `${name}.oauth.clientSecret`);

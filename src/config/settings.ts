@@ -263,8 +263,7 @@ export const isApi = (entry: ServerOrApi): entry is ApiSettings => 'spec' in ent
 export const serversAndApis = ({ servers, apis }: Entries): ServerOrApi[] => [...servers, ...apis];
 
 /** Whether each caller has its own credential. */
-export const isForEachCaller = (entry: ServerOrApi): boolean =>
-  Boolean(entry.perCaller || entry.callerValues);
+export const isForEachCaller = (entry: ServerOrApi): boolean => Boolean(entry.perCaller || entry.callerValues);
 
 export interface UpstreamOAuthSettings {
   grant: 'authorization_code' | 'client_credentials';

@@ -120,7 +120,9 @@ export function variablesIn(value: unknown): string[] {
 export function referencesIn(value: unknown, isValue = false): Reference[] {
   if (Array.isArray(value)) return value.flatMap((item) => referencesIn(item));
   if (isJsonObject(value))
-    return Object.entries(value).flatMap(([key, item]) => referencesIn(item, isValue || /^(env|headers|query)$/.test(key)));
+    return Object.entries(value).flatMap(([key, item]) =>
+      referencesIn(item, isValue || /^(env|headers|query)$/.test(key)),
+    );
   if (typeof value !== 'string') return [];
   const references = [...(isValue ? value.replace(BARE_REFERENCE, braced) : value).matchAll(REFERENCE)];
   return references.flatMap(([, isEscaped, scope, scopedName = '', name = scopedName, store, key = '', fallback]) => {

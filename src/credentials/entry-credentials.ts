@@ -1,8 +1,8 @@
 import { isApi, type ServerOrApi } from '../config/settings.js';
+import type { Services } from '../system/services.js';
 import type { CallerCredential, CallerCredentials } from './caller-credentials.js';
 import type { CallerVariables } from './caller-variables.js';
 import { requireAccount } from './oauth/account.js';
-import type { Services } from '../system/services.js';
 
 /** The credentials of a server or an API that takes each caller's own: from their variables, their login, or both. */
 export async function credentialsFor(

@@ -81,7 +81,11 @@ test("a login goes to the entry's endpoints, never to those of the spec", async 
   const bare = await box.run(['login', 'up', '--no-browser', ...box.config({ apis: { up: forge.entry } })]);
   expect(bare.stderr).toContain('Set "oauth.authorizationUrl" and "oauth.tokenUrl"');
 
-  const oauth = { clientId: 'ours', authorizationUrl: `${provider.base}/authorization`, tokenUrl: `${provider.base}/token` };
+  const oauth = {
+    clientId: 'ours',
+    authorizationUrl: `${provider.base}/authorization`,
+    tokenUrl: `${provider.base}/token`,
+  };
   const args = box.config({ apis: { up: { ...forge.entry, oauth } } });
   const client = await overStdio(box, args);
   expect(await client.fails('up_userGet')).toContain('toolpier login up');
@@ -93,9 +97,16 @@ test("a login goes to the entry's endpoints, never to those of the spec", async 
 
 test('client credentials need only a token endpoint', async ({ box }) => {
   const forge = await forgeApi(box);
-  const tokenUrl = await box.mockServer((_, response) => sendJson(response, { access_token: 'minted', token_type: 'Bearer' }));
-  forge.answer = ({ headers }, response) => sendJson(response, {}, headers.authorization === 'Bearer minted' ? 200 : 401);
+  const tokenUrl = await box.mockServer((_, response) =>
+    sendJson(response, { access_token: 'minted', token_type: 'Bearer' }),
+  );
+  forge.answer = ({ headers }, response) =>
+    sendJson(response, {}, headers.authorization === 'Bearer minted' ? 200 : 401);
   const oauth = { grant: 'client_credentials', clientId: 'ours', clientSecret: 'the-s3cret', tokenUrl };
-  const called = await box.run(['call', 'forge_userGet', ...box.config({ apis: { forge: { ...forge.entry, oauth } } })]);
+  const called = await box.run([
+    'call',
+    'forge_userGet',
+    ...box.config({ apis: { forge: { ...forge.entry, oauth } } }),
+  ]);
   expect(called).toMatchObject({ status: 0 });
 });

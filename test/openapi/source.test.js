@@ -64,10 +64,17 @@ test('search finds an operation, and describes the API by its summary', async ({
 });
 
 test('a key in the query, a header or a cookie is sent, not asked for and not shown', async ({ box }) => {
-  const parameters = [parameter('api_key', 'query', true), parameter('X-Key', 'header', true), parameter('sid', 'cookie', true)];
+  const parameters = [
+    parameter('api_key', 'query', true),
+    parameter('X-Key', 'header', true),
+    parameter('sid', 'cookie', true),
+  ];
   const forge = await forgeApi(box, specWith({ paths: { '/user': { get: operation('userGet', { parameters }) } } }));
   box.write('../key.txt', 'query+s3cret/1\n');
-  const credentials = { query: { api_key: '${file:key.txt}' }, headers: { 'x-key': '${KEY}', Cookie: 'a=b; sid=C00kie99' } };
+  const credentials = {
+    query: { api_key: '${file:key.txt}' },
+    headers: { 'x-key': '${KEY}', Cookie: 'a=b; sid=C00kie99' },
+  };
   const args = box.config({ apis: { forge: { ...forge.entry, ...credentials } } });
   const client = await overStdio(box, args, { env: { KEY: 'Header-s3cret' } });
   const { tools } = await client.listTools();
@@ -78,7 +85,7 @@ test('a key in the query, a header or a cookie is sent, not asked for and not sh
   expect(forge.seen).toMatchObject([
     { url: '/v1/user?api_key=query%2Bs3cret%2F1', headers: { 'x-key': 'Header-s3cret', cookie: 'a=b; sid=C00kie99' } },
   ]);
-  expect(refusal).toMatch(/401[^]*\/v1\/user/);
+  expect(refusal).toMatch(/401.*\/v1\/user/s);
   forge.answer = undefined;
   const echo = await client.ok('forge_userGet');
   expect(refusal + echo + client.log).not.toMatch(/s3cret|C00kie99/);
@@ -104,7 +111,7 @@ test('check names what is wrong with each API, and the others serve', async ({ b
     },
   });
   expect(ok).toBe(false);
-  const { stringContaining: has } = expect;
+  const has = (text) => expect.stringContaining(text);
   expect(sources).toMatchObject([
     { state: 'ready', tools: 3, faults: [], notes: [has('left out: GET /broken'), has('Leave out the prefix')] },
     { state: 'down', faults: [has(box.path('../gone.yaml'))] },
@@ -137,7 +144,11 @@ test('a reload keeps an unchanged API, and follows an edited spec, which no tool
 test('a project replaces an API or turns it off', async ({ box }) => {
   const forge = await forgeApi(box);
   const apis = { forge: { ...forge.entry, baseUrl: `${forge.origin}/ours` }, off: { enabled: false } };
-  const args = box.config({ mcpServers: {}, apis: { forge: forge.entry, off: forge.entry }, projects: { [box.dir]: { apis } } });
+  const args = box.config({
+    mcpServers: {},
+    apis: { forge: forge.entry, off: forge.entry },
+    projects: { [box.dir]: { apis } },
+  });
   const [inside, outside] = await Promise.all([overStdio(box, args), overStdio(box, args, { cwd: box.home })]);
   expect(await inside.ok('forge_userGet')).toContain('/ours/user');
   expect(await inside.names()).not.toContain('off_userGet');

@@ -8,7 +8,9 @@ export function addAdd(program: Command): void {
   const command = program
     .command('add')
     .description('add a server or an API to the config, start it once and say what it offers')
-    .usage('NAME [options] -- COMMAND...\n       toolpier add NAME URL [options]\n       toolpier add NAME --openapi SPEC [options]')
+    .usage(
+      'NAME [options] -- COMMAND...\n       toolpier add NAME URL [options]\n       toolpier add NAME --openapi SPEC [options]',
+    )
     .argument('<NAME>', "the server's name, which goes before its tools' names")
     .argument('[COMMAND_OR_URL...]', 'a program and its arguments, or the address of a remote server')
     .option('-e, --env <NAME=VALUE>', 'a variable for the program; can be repeated', repeated)

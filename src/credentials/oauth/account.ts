@@ -1,5 +1,10 @@
 import type { OAuthClientInformationMixed, OAuthDiscoveryState, OAuthTokens } from '@modelcontextprotocol/client';
-import { isApi, type RemoteTransportSettings, type ServerOrApi, type UpstreamOAuthSettings } from '../../config/settings.js';
+import {
+  isApi,
+  type RemoteTransportSettings,
+  type ServerOrApi,
+  type UpstreamOAuthSettings,
+} from '../../config/settings.js';
 import { LOCAL_CALLER } from '../../core/caller.js';
 import { UsageError } from '../../core/errors.js';
 import { isJsonObject } from '../../core/json.js';

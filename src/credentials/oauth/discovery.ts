@@ -33,7 +33,11 @@ export async function discover(known: Known, fetchFn: FetchLike): Promise<OAuthD
 }
 
 /** What the config says of a provider that publishes no metadata. */
-export function givenEndpoints({ tokenUrl, authorizationUrl, issuer }: UpstreamOAuthSettings): OAuthDiscoveryState | undefined {
+export function givenEndpoints({
+  tokenUrl,
+  authorizationUrl,
+  issuer,
+}: UpstreamOAuthSettings): OAuthDiscoveryState | undefined {
   if (!tokenUrl) return undefined;
   const authorizationServerUrl = issuer ?? new URL(authorizationUrl ?? tokenUrl).origin;
   const authorizationServerMetadata = {

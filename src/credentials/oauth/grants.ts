@@ -85,7 +85,8 @@ export async function advanceGrant(
     const metadata = draft.discovery?.resourceMetadata;
     draft.discovery = givenEndpoints(oauth) ?? (await discover({ ...where, metadata }, fetchFor(account)));
     // Only MCP has default paths for a provider without metadata.
-    if (remote.type === 'api' && !draft.discovery.authorizationServerMetadata) throw new ToolError(NO_ENDPOINTS, 'unavailable');
+    if (remote.type === 'api' && !draft.discovery.authorizationServerMetadata)
+      throw new ToolError(NO_ENDPOINTS, 'unavailable');
     draft.scope = scopeToAsk(account, known, draft.discovery);
     await step().catch((error: unknown) => {
       // A server names the scopes of people too, which a provider may deny to a program.

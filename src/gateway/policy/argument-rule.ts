@@ -1,10 +1,10 @@
 import type { ArgumentRuleEntry } from '../../config/policy-schema.js';
 import { type JsonNumber, stringifyExact } from '../../core/exact-json.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { globList } from '../../core/name-globs.js';
 import { isWhole, rounded } from '../../core/numbers.js';
 import { type Comparison, compileRuleSchema } from '../../system/json-schema.js';
 import type { CatalogEntry } from '../catalog.js';
-import { globList } from '../../core/name-globs.js';
 import type { Readings } from './readings.js';
 
 const RULE_SHOWN_CHARS = 500;

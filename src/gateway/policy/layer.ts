@@ -1,9 +1,9 @@
 import { unescape as percentDecode } from 'node:querystring';
 import type { ProfileSettings } from '../../config/settings.js';
+import { globList } from '../../core/name-globs.js';
 import type { CatalogEntry } from '../catalog.js';
 import { RUN_CODE } from '../code/name.js';
 import { ArgumentRule } from './argument-rule.js';
-import { globList } from '../../core/name-globs.js';
 
 const LONGEST_JUDGED_URI = 16_384;
 const DOT_SEGMENT = /[/\\]\.\.?([/\\?#]|$)/;

@@ -25,7 +25,10 @@ export function describeSources(entries: readonly CatalogEntry[]): string {
   }
   const lines = [...bySource].slice(0, MOST_DESCRIBED).map(([source, own]) => {
     const count = own.length === 1 ? '1 tool' : `${own.length} tools`;
-    return shortened(`- ${source.name} (${count}): ${builtInSubject(source) ?? source.summary?.() ?? subjectOf(source, own)}`, LINE_CHARS);
+    return shortened(
+      `- ${source.name} (${count}): ${builtInSubject(source) ?? source.summary?.() ?? subjectOf(source, own)}`,
+      LINE_CHARS,
+    );
   });
   const others = sourceNames(entries).slice(MOST_DESCRIBED);
   if (others.length > 0) lines.push(`- Also: ${listWithRest(others, MOST_NAMED)}`);

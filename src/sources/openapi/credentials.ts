@@ -39,15 +39,26 @@ export function sendForSpec(api: ApiSettings, services: Services): SendHttp {
   const own = Object.fromEntries(new Headers(headers));
   return (request) =>
     request.url.origin === baseUrl.origin
-      ? send({ ...request, url: withQuery(request.url, [...baseUrl.searchParams]), headers: { ...own, ...request.headers } })
+      ? send({
+          ...request,
+          url: withQuery(request.url, [...baseUrl.searchParams]),
+          headers: { ...own, ...request.headers },
+        })
       : services.http.send(request);
 }
 
 /** An API that takes a key in the query repeats it in the links of its replies. */
-export function withoutQueryKeys(output: TextOutput | ToolResult, { baseUrl, redact }: ApiAccess): TextOutput | ToolResult {
+export function withoutQueryKeys(
+  output: TextOutput | ToolResult,
+  { baseUrl, redact }: ApiAccess,
+): TextOutput | ToolResult {
   if (baseUrl.search === '' || 'content' in output) return output;
   const keys = [...baseUrl.searchParams.values()].filter((value) => redact(value) !== value);
-  const spellings = keys.flatMap((key) => [key, encodeURIComponent(key), new URLSearchParams({ '': key }).toString().slice(1)]);
+  const spellings = keys.flatMap((key) => [
+    key,
+    encodeURIComponent(key),
+    new URLSearchParams({ '': key }).toString().slice(1),
+  ]);
   const hide = (text: string): string => spellings.reduce((rest, key) => rest.replaceAll(key, '[hidden]'), text);
   return { ...output, parts: output.parts.map((part) => (typeof part === 'string' ? hide(part) : part)) };
 }

@@ -8,9 +8,9 @@ import type { Services } from '../../system/services.js';
 import { callOperation } from './call.js';
 import { ApiCallers } from './callers.js';
 import { callersAccess, sharedAccess, withoutQueryKeys } from './credentials.js';
-import type { ApiAccess } from './request/access.js';
-import { baseUrlOf, readApi } from './read-api.js';
 import type { ApiDescription, Operation } from './operation.js';
+import { baseUrlOf, readApi } from './read-api.js';
+import type { ApiAccess } from './request/access.js';
 import { selectedOperations, selectionNotes } from './selection.js';
 import { operationTool, type RunOperation } from './tool.js';
 

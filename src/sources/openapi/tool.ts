@@ -29,7 +29,9 @@ export function operationTool(operation: Operation, run: RunOperation, withheld:
 /** The values are left for the API to judge, since it knows better than its spec what it takes. */
 function checkedArguments(args: JsonObject, { name, inputSchema }: Operation): JsonObject {
   const required = Array.isArray(inputSchema.required) ? inputSchema.required.map(String) : [];
-  const given = Object.entries(args).filter(([key, value]) => value !== null || (key === 'body' && required.includes(key)));
+  const given = Object.entries(args).filter(
+    ([key, value]) => value !== null || (key === 'body' && required.includes(key)),
+  );
   const parsed = withJsonTextParsed(Object.fromEntries(given), inputSchema);
   const missing = required.filter((key) => !Object.hasOwn(parsed, key));
   const issues = [...unknownArguments(parsed, inputSchema), ...missing.map((key) => ({ path: [key], message: '' }))];

@@ -8,6 +8,7 @@ import type { ToolOutput } from '../../../core/result.js';
 import type { Source } from '../../../core/source.js';
 import type { Tool } from '../../../core/tool.js';
 import type { CallerVariables } from '../../../credentials/caller-variables.js';
+import { credentialsFor } from '../../../credentials/entry-credentials.js';
 import type { Services } from '../../../system/services.js';
 import type { Definition } from '../lists/inventory.js';
 import { relayedTool } from '../relayed-tool.js';
@@ -16,7 +17,6 @@ import { Seats } from '../supervision/seats.js';
 import { serverUnavailable } from '../supervision/supervisor.js';
 import type { Upstream } from '../upstream.js';
 import { CallerServer, type CommonParts } from './caller-server.js';
-import { credentialsFor } from '../../../credentials/entry-credentials.js';
 import { SharedLists } from './shared-lists.js';
 
 /** Beyond `maxInstances`, the lists of this many callers are remembered while they have no connection. */
