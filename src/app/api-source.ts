@@ -8,7 +8,7 @@ import type { ApiDescription } from '../sources/openapi/operation.js';
 import { baseUrlOf, readApi } from '../sources/openapi/read-api.js';
 import { apiSource } from '../sources/openapi/source.js';
 import { closeServices, type Diagnostics, openServices, type Services } from '../system/services.js';
-import { versionOf } from './reloader.js';
+import { versionOf } from './file-version.js';
 
 export async function makeApiSource(api: ApiSettings, services: Services, variables: CallerVariables): Promise<Source> {
   if (!api.pin) return apiSource(api, services, variables);

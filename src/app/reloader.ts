@@ -1,9 +1,10 @@
-import { realpathSync, statSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Settings } from '../config/settings.js';
 import { messageOf } from '../core/errors.js';
 import type { App } from './app.js';
+import { versionOf } from './file-version.js';
 
 // Polled, since a watch is lost when an editor or a deployment replaces the file or a link to it.
 const POLL_MS = 250;
@@ -97,15 +98,6 @@ function keysThatWait(now: Settings, before: Settings, atStart: Settings): strin
   // The console's routes are made at the start, and only then is a made-up token printed.
   const cannotBeOpened = page && (!firstPage || (firstPage.token && !page.token));
   return cannotBeOpened && !isDeepStrictEqual(page, before.http.console) ? [...keys, 'http.console'] : keys;
-}
-
-export function versionOf(file: string): string {
-  try {
-    const { ino, size, ctimeMs } = statSync(file);
-    return `${ino}:${size}:${ctimeMs}`;
-  } catch {
-    return 'unreadable';
-  }
 }
 
 function realPathOf(path: string): string {
