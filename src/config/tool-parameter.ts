@@ -179,6 +179,7 @@ function refusedValue(parameter: Parameter): FieldProblem | undefined {
   } catch (error) {
     return { field: 'pattern', message: `${messageOf(error)}.` };
   }
+  if (!parameter.enum && parameter.default === undefined) return undefined;
   const refusal = (field: keyof Parameter, schema: z.ZodType, value: unknown): FieldProblem | undefined => {
     const issue = schema.safeParse(value).error?.issues[0];
     return issue && { field, message: `${stringifyExact(value)} is not a value of this parameter: ${issue.message}` };

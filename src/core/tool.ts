@@ -55,7 +55,7 @@ export interface Override {
 export interface Tool extends ToolTraits {
   readonly inputSchema: JsonObject;
   /** Set if it takes arguments that `inputSchema` does not list. Rules and overrides go by this one. */
-  readonly fullSchema?: JsonObject;
+  readonly fullSchema?: () => JsonObject;
   /** Where it is listed, by default everywhere. It can be called through any interface. */
   readonly listed?: 'mcp' | 'rest' | 'nowhere';
   /** The tool of the same source that this is another name for, and whose rules bind it. */

@@ -1,5 +1,4 @@
 // Chooses the options that a tool lists. The rest stay in the file as `unlisted`.
-import { FIND_OPTIONS } from '../config/parameter-order.js';
 import type { LearnedParameter, LearnedTool } from './to-tool.js';
 
 /** Room for the prefix that a config may put before a name. */
@@ -17,7 +16,9 @@ const EVERYDAY = new Set(
   tail title until url user volume workdir workspace`.split(/\s+/),
 );
 /** Global options that say where a command acts. */
-const SCOPES = new Set(['namespace', 'context', 'repo', 'project', 'profile_name', 'region', 'workspace']);
+const SCOPES = new Set(['namespace', 'context', 'repo', 'project', 'region', 'workspace']);
+
+const isScope = ({ name, beforeWord }: LearnedParameter): boolean => SCOPES.has(name) && beforeWord === undefined;
 
 export type CostOf = (tool: LearnedTool) => number;
 
@@ -25,7 +26,7 @@ export type CostOf = (tool: LearnedTool) => number;
 export function withinBudget(tools: readonly LearnedTool[], maxTokens: number, costOf: CostOf): LearnedTool[] {
   const shared = sharedOptions(tools);
   const isGlobal = (option: LearnedParameter): boolean =>
-    !SCOPES.has(option.name) && (option.origin === 'global' || shared.has(keyOf(option)));
+    !isScope(option) && (option.origin === 'global' || shared.has(keyOf(option)));
   const fits = (tool: LearnedTool): boolean => costOf(tool) + PREFIX_TOKENS <= maxTokens;
   return tools.map((tool) => fitted(tool, isGlobal, fits));
 }
@@ -35,9 +36,7 @@ function fitted(
   isGlobal: (option: LearnedParameter) => boolean,
   fits: (tool: LearnedTool) => boolean,
 ): LearnedTool {
-  const parameters = learned.parameters.map((one) =>
-    one.name === FIND_OPTIONS ? { ...one, name: `${one.name}_` } : one,
-  );
+  const { parameters } = learned;
   const optional = parameters.filter(({ required }) => !required);
   const global = optional.filter((one) => one.flag && isGlobal(one));
   // Telling a model of unlisted options costs as much as one or two of them.

@@ -13,18 +13,19 @@ const STARTS_A_PROGRAM = new RegExp(
     `\\b(run|execute|exec|invoke|spawn|launch|pipe|open|start)s?\\b.{0,50}\\b(?<!the |this |git )${PROGRAM}s?\\b(?![- ]line)`,
     `\\b${PROGRAM}s? to (be )?(run|execute|invoke|use)`,
     '\\bexternal .{0,20}(command|program|helper|tool|filter|diff|driver)',
-    '\\bfilter through\\b',
+    '\\bfilter through\\b|\\$(PAGER|EDITOR)',
     '\\b(in|with) (the|a|your) (web |text )?(browser|editor|pager)',
   ].join('|'),
   'i',
 );
 const STARTS_ONE_BY_NAME =
-  /^(ext-diff|textconv|paginate|web|edit|editor|open-files-in-pager|show-signature|enable-(helm|exec|alpha-plugins))$/;
+  /^(ext-diff|textconv|web|edit|editor|open-files-in-pager|show-signature|enable-(helm|exec|alpha-plugins))$/;
+const RUNS_NOTHING_MORE = /\bserver\b|in the background|will not/i;
 /** Settings can name a pager, an alias or a credential helper. */
-const LOADS_SETTINGS = /^((kube|user|global)?config(-env|-file)?|rcfile|kuberc)$/;
+const LOADS_SETTINGS = /^((kube|user|global)?config(-env|-file)?|rcfile|git-dir|kuberc)$/;
 
 const NAMES_AN_OUTPUT =
-  /(^|-)(out|output|dest|destination|log|cache|dump|trace|report)-?(file|dir|directory|path)$|^profile-output$|^save(-to)?$/;
+  /(^|-)(out|output|dest|destination|logs?|cache|dump|trace|report)-?(file|dir|directory|path)$|^(profile-output|cache)$|^save(-to)?$/;
 const IS_A_FILE = /file|path|dir|folder/i;
 const WRITES_A_FILE =
   /\b(write|writes|written|save|saves|saved|dump|store|log|output|append|export|redirect|download)\b.{0,50}\b(to|into|in)\b.{0,30}(file|director|folder|path|disk)|\b(file|directory|folder|path)\b.{0,20}\b(to|for) (write|save|store|writing|saving|storing)|\boutput (file|directory|folder)|^(write|save|create|overwrite)\b|\bto capture\b/i;
@@ -37,7 +38,7 @@ export function riskOf({ name: flag, placeholders }: Flag, description: string):
   const [value] = placeholders.filter((word) => !/^(true|false):$/.test(word));
   if (/^(no|ignore|skip|disable|without)-/.test(name) || /^(do not|don't|disallow|disable|the opposite)/i.test(text))
     return undefined;
-  if (STARTS_ONE_BY_NAME.test(name) || (STARTS_A_PROGRAM.test(text) && !/\bserver\b/i.test(text))) return 'runs';
+  if (STARTS_ONE_BY_NAME.test(name) || (STARTS_A_PROGRAM.test(text) && !RUNS_NOTHING_MORE.test(text))) return 'runs';
   if (value !== undefined) {
     const loadsSettings = LOADS_SETTINGS.test(name) || (name === 'c' && /name.?=|config/i.test(value + text));
     if (NAMES_A_PROGRAM.test(name) || IS_A_PROGRAM.test(value) || loadsSettings) return 'runs';

@@ -14,7 +14,7 @@ export type OverridesBySource = ReadonlyMap<Source, Overrides>;
 export function overriddenTool(tool: Tool, override: Override): Tool {
   const { name = tool.name, description = tool.description, effect = tool.effect, arguments: fixed, fields } = override;
   const listedSchema = fixed && flatSchemaOf(tool);
-  const wholeSchema = listedSchema && (tool.fullSchema ?? listedSchema);
+  const wholeSchema = listedSchema && (tool.fullSchema?.() ?? listedSchema);
   const inputSchema = listedSchema ? withoutArguments(listedSchema, Object.keys(fixed)) : tool.inputSchema;
   const withFixed = wholeSchema && fixingArguments(fixed, wholeSchema);
   const filter = fields && new FieldFilter(fields);

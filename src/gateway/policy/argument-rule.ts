@@ -89,7 +89,7 @@ export class ArgumentRule {
 
 /** A rule sees fixed and unlisted arguments too, which the listed schema lacks. */
 export function judgedSchemaOf({ tool, definition }: CatalogEntry): JsonObject {
-  return tool.override?.wholeSchema ?? tool.fullSchema ?? definition.inputSchema;
+  return tool.override?.wholeSchema ?? tool.fullSchema?.() ?? definition.inputSchema;
 }
 
 export function argumentNamesOf(entry: CatalogEntry): string[] {

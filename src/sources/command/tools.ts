@@ -46,36 +46,37 @@ export function typedTool(declared: CommandTool, program: Program & Runners): To
   const paths = pathArguments(parameters, effect, Object.keys(folder.paths)[0]);
   const commandLine = `${basename(program.command)} ${subcommand}`.trim();
   const description = declared.description ?? `Run \`${commandLine}\`.`;
-  const tool = defineTool({
-    name,
-    description: jobs ? `${description} Starts a job, and returns at once.` : description,
-    effect,
-    // Nothing tells us that a program stays on this machine.
-    openWorld: true,
-    timeoutMs: timeoutMs ?? program.timeoutMs ?? DEFAULT_TIMEOUT_MS,
-    paths: { ...folder.paths, ...paths },
-    repeatedArguments: parameters.filter(({ oneOrMany, type }) => oneOrMany && type !== 'array').map((one) => one.name),
-    input: inputOf(parameters, folder),
-    async run(values, context) {
-      const confined = await withConfinedPaths(values as Values, paths, context);
-      const invocation = { ...invocationOf(declared, confined), cwd: folder.chosenIn(context) };
-      if (jobs) return jobs.startJob({ ...job, timeoutMs, successCodes }, program, invocation, context);
-      const run = () => runCommand(program, invocation, context, successCodes);
-      return program.limiter.run(program, context, run);
-    },
-  });
-  const listed = withUnlistedOptions(withPassingChecked(tool, parameters), parameters, override?.arguments);
+  const define = (some: readonly Parameter[]): Tool =>
+    defineTool({
+      name,
+      description: jobs ? `${description} Starts a job, and returns at once.` : description,
+      effect,
+      // Nothing tells us that a program stays on this machine.
+      openWorld: true,
+      timeoutMs: timeoutMs ?? program.timeoutMs ?? DEFAULT_TIMEOUT_MS,
+      paths: { ...folder.paths, ...paths },
+      repeatedArguments: parameters
+        .filter(({ oneOrMany, type }) => oneOrMany && type !== 'array')
+        .map((one) => one.name),
+      input: inputOf(some, folder),
+      async run(values, context) {
+        const confined = await withConfinedPaths(values as Values, paths, context);
+        const invocation = { ...invocationOf(declared, confined), cwd: folder.chosenIn(context) };
+        if (jobs) return jobs.startJob({ ...job, timeoutMs, successCodes }, program, invocation, context);
+        const run = () => runCommand(program, invocation, context, successCodes);
+        return program.limiter.run(program, context, run);
+      },
+    });
+  const listed = withUnlistedOptions((some) => withPassingChecked(define(some), some), parameters, override?.arguments);
   return withRisksRefused(listed, barred);
 }
 
 /** What a tool costs a model where there are roots, as `check` counts it. */
 export function tokensOfDeclared({ name, description = '', parameters }: CommandTool): number {
   const folder = folderArgument({ cwdArgument: true, hasRoots: true }, 'destructive', false);
-  const input = inputOf(
-    parameters.filter(({ unlisted }) => !unlisted),
-    folder,
-  );
-  return tokensOfTools([withUnlistedOptions(defineTool({ name, description, input, run: () => '' }), parameters)]);
+  const define = (some: readonly Parameter[]): Tool =>
+    defineTool({ name, description, input: inputOf(some, folder), run: () => '' });
+  return tokensOfTools([withUnlistedOptions(define, parameters)]);
 }
 
 function inputOf(parameters: readonly Parameter[], folder: FolderArgument): InputSchema<JsonObject> {

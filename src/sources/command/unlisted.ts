@@ -12,32 +12,39 @@ const MOST_NEAR = 5;
 const MOST_WRONG_NAMES = 10;
 const QUERY_CHARS = 200;
 
+type ToolMaker = (parameters: readonly Parameter[]) => Tool;
+
 /** Lists only the tool's common arguments, and takes them all. `fixed` are those that a call may not give. */
-export function withUnlistedOptions(tool: Tool, parameters: readonly Parameter[], fixed: JsonObject = {}): Tool {
+export function withUnlistedOptions(make: ToolMaker, parameters: readonly Parameter[], fixed: JsonObject = {}): Tool {
+  const tool = make(parameters.filter(({ unlisted }) => !unlisted));
   if (!parameters.some(({ unlisted }) => unlisted)) return tool;
-  const properties = tool.inputSchema.properties as Record<string, JsonObject>;
+  // A file may hold 20,000 options, and most of its tools are never called.
+  let made: Tool | undefined;
+  function whole(): Tool {
+    made ??= make(parameters);
+    return made;
+  }
+  const properties = (): Record<string, JsonObject> => propertiesOf(whole());
   const open = parameters.filter(({ name }) => !Object.hasOwn(fixed, name));
   const unlisted = open.filter((parameter) => parameter.unlisted);
-  const hidden = new Set(parameters.filter((parameter) => parameter.unlisted).map(({ name }) => name));
   const finder = {
     type: 'string',
     description: `${unlisted.length} more options are accepted by name. Give words to look them up, or "*" for all names. Nothing runs.`,
   };
-  const listed = Object.fromEntries(Object.entries(properties).filter(([name]) => !hidden.has(name)));
   const inputSchema = {
     ...tool.inputSchema,
-    properties: { ...listed, [FIND_OPTIONS]: finder },
+    properties: { ...propertiesOf(tool), [FIND_OPTIONS]: finder },
     additionalProperties: true,
   };
 
   function lineOf(name: string): string {
-    const { description } = properties[name] ?? {};
-    return `${name}: ${typeOf(properties[name])}${description ? ` - ${description}` : ''}`;
+    const { description } = properties()[name] ?? {};
+    return `${name}: ${typeOf(properties()[name])}${description ? ` - ${description}` : ''}`;
   }
 
   function whyUnknown(name: string): string {
     const spelt = open.filter(({ flag, aliases = [] }) => [flag, ...aliases].some((one) => isSpelling(name, one)));
-    const known = Object.keys(properties).filter((one) => !Object.hasOwn(fixed, one));
+    const known = Object.keys(properties()).filter((one) => !Object.hasOwn(fixed, one));
     const near = new Set([...spelt.map((one) => one.name), ...nearestNames(name, known, MOST_NEAR)]);
     if (near.size === 0) return `there is no such argument. Look for it with ${FIND_OPTIONS}.`;
     return ['there is no such argument. The nearest are:', ...[...near].map(lineOf)].join('\n    ');
@@ -56,21 +63,21 @@ export function withUnlistedOptions(tool: Tool, parameters: readonly Parameter[]
   return {
     ...tool,
     inputSchema,
-    fullSchema: { ...tool.inputSchema, properties: { ...properties, [FIND_OPTIONS]: finder } },
+    fullSchema: () => ({ ...whole().inputSchema, properties: { ...properties(), [FIND_OPTIONS]: finder } }),
     async validate({ [FIND_OPTIONS]: query, ...args }) {
       // Some models fill every listed string with "".
       if (typeof query === 'string' && query !== '') return { [FIND_OPTIONS]: query };
       const issues = Object.keys(args)
-        .filter((name) => !Object.hasOwn(properties, name) && args[name] !== null)
+        .filter((name) => !Object.hasOwn(properties(), name) && args[name] !== null)
         .slice(0, MOST_WRONG_NAMES)
         .map((name) => ({ path: [name], message: whyUnknown(name) }));
       if ((query ?? '') !== '') issues.push({ path: [FIND_OPTIONS], message: 'expected string' });
       if (issues.length > 0) throw invalidArguments(tool.name, inputSchema, { ...args, [FIND_OPTIONS]: query }, issues);
       try {
-        return await tool.validate(args);
+        return await whole().validate(args);
       } catch (error) {
         if (!(error instanceof ToolError)) throw error;
-        const message = error.message.replace(signatureOf(tool.inputSchema), () => signatureOf(inputSchema));
+        const message = error.message.replace(signatureOf(whole().inputSchema), () => signatureOf(inputSchema));
         throw new ToolError(message, error.kind);
       }
     },
@@ -80,6 +87,8 @@ export function withUnlistedOptions(tool: Tool, parameters: readonly Parameter[]
     },
   };
 }
+
+const propertiesOf = ({ inputSchema }: Tool) => inputSchema.properties as Record<string, JsonObject>;
 
 const isSpelling = (typed: string, flag: string | null | undefined): boolean =>
   typed === flag || typed === flag?.replace(/^-+/, '');
