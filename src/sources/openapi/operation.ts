@@ -34,6 +34,8 @@ export interface Operation {
   /** The `Accept` header, from the media types of its successful replies. */
   readonly accept?: string | undefined;
   readonly inputSchema: JsonObject;
+  /** Its servers, if they are not those of the document. */
+  readonly ownServers?: readonly string[] | undefined;
 }
 
 /** How a value is written in a URL, a header or a form. */

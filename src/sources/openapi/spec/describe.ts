@@ -6,7 +6,7 @@ import { SpecError, UnusableError } from './errors.js';
 import { LIMITS, withCommas } from './limits.js';
 import { toolNames } from './names.js';
 import { Shapes } from './schema/shapes.js';
-import { checkServer, serverUrlOf } from './servers.js';
+import { ownServersOf, serverUrlOf } from './servers.js';
 import type { Listed, Spec } from './spec.js';
 import { objectOf, shortened } from './values.js';
 
@@ -38,8 +38,7 @@ export function describe(spec: Spec, location: URL): ApiDescription {
   const operations: Operation[] = [];
   for (const [one, name] of toolNames(listed)) {
     attempt(`${one.method} ${one.path}`, () => {
-      checkServer(spec, one, serverUrl);
-      operations.push(describeOperation(shapes, one, name));
+      operations.push({ ...describeOperation(shapes, one, name), ownServers: ownServersOf(spec, one, serverUrl) });
     });
   }
   const info = spec.followOrEmpty(spec.root.info);

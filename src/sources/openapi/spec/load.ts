@@ -9,6 +9,7 @@ import type { SendHttp } from '../../../system/http-client.js';
 import type { StateKind } from '../../../system/state/file-store.js';
 import type { SharedState } from '../../../system/state/interfaces.js';
 import type { ApiDescription } from '../operation.js';
+import { servedAt } from './base-url.js';
 import { SpecError } from './errors.js';
 import { LIMITS } from './limits.js';
 import { LocalOrigin } from './local-origin.js';
@@ -21,6 +22,8 @@ export { SpecError };
 export interface LoadOptions {
   /** An absolute path, or an http or https URL. */
   readonly spec: string;
+  /** The configured one. It decides on operations that have a server of their own. */
+  readonly baseUrl?: string | undefined;
   /** Gets each request by itself, also after a redirect, so it can add credentials by origin. */
   readonly send: SendHttp;
   readonly state: Pick<SharedState, 'localStore'>;
@@ -54,7 +57,12 @@ const PATIENCE_MS = 1000;
 
 /** Reads a spec, or the stored result if its files are unchanged or its host fails. Throws a SpecError if there is neither. */
 export async function loadDescription(options: LoadOptions): Promise<ApiDescription> {
-  const { spec, state, log, signal, onRefreshed } = options;
+  const { baseUrl, onRefreshed } = options;
+  return servedAt(baseUrl, await loadWhole(options, (refreshed) => onRefreshed?.(servedAt(baseUrl, refreshed))));
+}
+
+async function loadWhole(options: LoadOptions, onLate: (refreshed: ApiDescription) => void): Promise<ApiDescription> {
+  const { spec, state, log, signal } = options;
   const timeLimit = deadlineSignal(LIMITS.downloadMs);
   const origin = originOf(options, AbortSignal.any([signal, timeLimit]));
   const store = state.localStore(STORED_SPECS);
@@ -78,7 +86,7 @@ export async function loadDescription(options: LoadOptions): Promise<ApiDescript
   const inTime = await within(PATIENCE_MS, refreshing);
   if (inTime) return inTime;
   refreshing
-    .then((description) => description !== stored.description && !signal.aborted && onRefreshed?.(description))
+    .then((description) => description !== stored.description && !signal.aborted && onLate(description))
     .catch((error: unknown) => log.warn(`A refreshed spec could not be used: ${messageOf(error)}`));
   return stored.description;
 }

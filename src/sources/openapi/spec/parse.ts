@@ -1,6 +1,6 @@
 import { messageOf } from '../../../core/errors.js';
 import { ExactNumber, parseExact } from '../../../core/exact-json.js';
-import { BadFileError } from './errors.js';
+import { BadFileError, SpecError } from './errors.js';
 import { LIMITS } from './limits.js';
 
 /** Reads JSON or YAML, whatever the file's name or media type says. */
@@ -38,6 +38,8 @@ async function parseYaml(text: string, label: string): Promise<unknown> {
   } catch (error) {
     // The library's own message quotes the file, which may be one with secrets that was named by mistake.
     const reason = error instanceof YAMLException ? error.reason : messageOf(error);
+    if (reason.includes('maxDepth'))
+      throw new SpecError(`${label} is over the limit of ${LIMITS.nesting} levels of nesting. Use a smaller spec.`);
     const mark = error instanceof YAMLException ? error.mark : undefined;
     const place = mark ? ` at line ${mark.line + 1}, column ${mark.column + 1}` : '';
     throw new BadFileError(`${label} cannot be read as JSON or YAML${place}: ${reason}.`);

@@ -1,6 +1,6 @@
-import { UnusableError } from './errors.js';
+import { withoutLastSlash } from './base-url.js';
 import type { Listed, Spec } from './spec.js';
-import { listOf, objectOf, shortened, textOf, textsOf } from './values.js';
+import { listOf, objectOf, textOf, textsOf } from './values.js';
 
 /** The spec's first server. One that names none is served from where it lies. */
 export function serverUrlOf(spec: Spec, listed: readonly Listed[], location: URL): string | undefined {
@@ -19,15 +19,12 @@ export function serverUrlOf(spec: Spec, listed: readonly Listed[], location: URL
   return `${isPlain && !schemes.includes('https') ? 'http' : 'https'}://${host}${basePath}`;
 }
 
-/** Every call goes to the base URL, where an operation of another server would fail or do something else. */
-export function checkServer(spec: Spec, listed: Listed, serverUrl: string | undefined): void {
+/** Undefined for an operation that the spec's own servers have. */
+export function ownServersOf(spec: Spec, listed: Listed, serverUrl: string | undefined): string[] | undefined {
   const own = ownUrlsOf(spec, listed);
-  if (own.length === 0) return;
+  if (own.length === 0) return undefined;
   const shared = new Set([serverUrl ?? '/', ...urlsOf(spec, spec.root.servers)].map(withoutLastSlash));
-  if (!own.some((url) => shared.has(withoutLastSlash(url))))
-    throw new UnusableError(
-      `It has a server of its own, ${shortened(own[0], 200)}, and calls go only to the base URL.`,
-    );
+  return own.some((url) => shared.has(withoutLastSlash(url))) ? undefined : own;
 }
 
 function ownUrlsOf(spec: Spec, { operation, item }: Listed): string[] {
@@ -53,5 +50,3 @@ function urlsOf(spec: Spec, servers: unknown): string[] {
     );
   });
 }
-
-const withoutLastSlash = (url: string): string => url.replace(/\/$/, '');

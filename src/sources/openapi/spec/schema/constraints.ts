@@ -13,10 +13,17 @@ const FORMATS = ['date-time', 'date', 'time', 'duration', 'email', 'hostname', '
 const LONGEST_PATTERN = 200;
 const LONGEST_DEFAULT = 200;
 
-export function typesOf(shape: Shape): string[] {
-  const { types, isNullable, isBinary } = shape;
-  const known = types.length === 0 && isBinary ? ['string'] : types;
+export function typesOf(shape: Shape, isAlternative: boolean): string[] {
+  const { types, isNullable } = shape;
+  const known = types.length > 0 || isAlternative ? types : impliedTypes(shape);
   return known.length > 0 && isNullable && !known.includes('null') ? [...known, 'null'] : [...known];
+}
+
+/** Specs often leave the type out, and then models send an object or a list as a string. */
+function impliedTypes({ isBinary, properties, items, alternatives, choices }: Shape): string[] {
+  if (alternatives.length > 0 || choices) return [];
+  if (isBinary) return ['string'];
+  return [...(properties.size > 0 ? ['object'] : []), ...(items === undefined ? [] : ['array'])];
 }
 
 export function constraintsOf(shape: Shape): JsonObject {

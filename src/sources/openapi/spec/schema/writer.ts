@@ -58,7 +58,7 @@ export class SchemaWriter {
   #write(shape: Shape, place: Place): JsonObject {
     const { detail } = this;
     const { structure, choices = [] } = shape;
-    const types = typesOf(shape);
+    const types = typesOf(shape, place.whole !== undefined);
     const notes = this.#notesOn(shape, place);
     const schema: JsonObject = types.length === 0 ? {} : { type: types.length === 1 ? types[0] : types };
     const values = choices.length <= detail.choices ? enumOf(shape) : undefined;
@@ -69,7 +69,7 @@ export class SchemaWriter {
 
     const firstPlace = this.#written.get(structure);
     if (firstPlace !== undefined) notes.push(`It has the same form as ${firstPlace}.`);
-    const description = notes.filter(Boolean).join(' ');
+    const description = asSentences(notes.filter(Boolean));
     if (description) schema.description = description;
     this.#spend(schema);
     if (structure === '' && shape.required.size === 0) return schema;
@@ -83,8 +83,8 @@ export class SchemaWriter {
     return schema;
   }
 
-  #notesOn({ keywords, isBase64 }: Shape, { depth }: Place): string[] {
-    const most = depth <= 1 ? this.detail.prose : this.detail.innerProse;
+  #notesOn({ keywords, isBase64 }: Shape, { nesting }: Place): string[] {
+    const most = nesting <= 1 ? this.detail.prose : this.detail.innerProse;
     return [
       keywords.deprecated === true && most > 0 ? 'Deprecated.' : '',
       shortened(keywords.description, most) || shortened(keywords.title, most),
@@ -95,8 +95,12 @@ export class SchemaWriter {
   #object(shape: Shape, { path, depth, nesting, whole }: Place): JsonObject {
     const { properties, additionalProperties } = shape;
     this.shapes.spec.countVisits(properties.size + shape.required.size);
+    const isReadOnlyIn = (holder: Shape | undefined, name: string): boolean =>
+      this.shapes.of(holder?.properties.get(name)).isReadOnly;
+    const branches = shape.alternatives.slice(0, this.detail.choices).map((branch) => this.shapes.of(branch));
+    this.shapes.spec.countVisits(branches.length * shape.required.size);
     const isWritable = (name: string): boolean =>
-      [shape, whole].every((holder) => !this.shapes.of(holder?.properties.get(name)).isReadOnly);
+      ![shape, whole, ...(properties.has(name) ? [] : branches)].some((holder) => isReadOnlyIn(holder, name));
     // Some clients refuse a required name that is not among the properties.
     const all = [...new Set([...properties.keys(), ...shape.required])].filter(isWritable);
     const isCut = all.length > this.detail.properties;
@@ -160,3 +164,6 @@ function samplesOf(choices: readonly unknown[]): string {
     .map((value) => (typeof value === 'object' ? '…' : shortened(`${value}`, 40)));
   return `One of ${choices.length} values, such as ${samples.join(', ')}.`;
 }
+
+const asSentences = (notes: readonly string[]): string =>
+  notes.map((note, index) => (index < notes.length - 1 && !/[.!?…]$/.test(note) ? `${note}.` : note)).join(' ');
