@@ -1,4 +1,4 @@
-import Ajv2020 from 'ajv/dist/2020.js';
+import Ajv from 'ajv';
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import { stringifyExact } from '../../src/core/exact-json.js';
@@ -130,7 +130,7 @@ test('whatever a schema allows, the tool allows too', async ({ box }) => {
       patternProperties: fc.constant({ '^c': {} }),
       oneOf: list,
     };
-    const arrayKeywords = { type: fc.constant('array'), items: inner, prefixItems: list };
+    const arrayKeywords = { type: fc.constant('array'), items: fc.oneof(inner, list) };
     return {
       schema: inner,
       leaf: fc.constantFrom({}, text, { type: ['integer', 'null'] }, { type: 'number', minimum: 1 }, { const: 'x' }),
@@ -148,7 +148,7 @@ test('whatever a schema allows, the tool allows too', async ({ box }) => {
     };
   });
   const values = fc.sample(value, { numRuns: 300, seed: 1 });
-  const ajv = new Ajv2020({ strict: false, validateSchema: false, code: { optimize: false } });
+  const ajv = new Ajv({ strict: false, validateSchema: false, code: { optimize: false } });
   const allowsNoLess = async (S0) => {
     const original = ajv.compile({ ...ref('S0'), components: { schemas: { S0 } } });
     const made = compile(await bodySchema(box, ref('S0'), { S0 }));
