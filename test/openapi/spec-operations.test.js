@@ -133,7 +133,7 @@ test.for([
     openapi({}, { servers: [{ url: 'https://{zone}.example/v1', variables: { zone: { default: 'eu' } } }] }),
     'https://eu.example/v1',
   ],
-  [openapi({}), undefined],
+  [openapi({ '/a': { get: { servers: [{ url: 'https://other.example' }] } } }), undefined],
 ])('the server of %j', async ([document, serverUrl], { box }) => {
   expect((await described(box, document)).serverUrl).toBe(serverUrl);
 });

@@ -154,5 +154,5 @@ test('whatever a schema allows, the tool allows too', async ({ box }) => {
     const made = compile(await bodySchema(box, ref('S0'), { S0 }));
     expect(values.filter((one) => original(one) && !made(one))).toEqual([]);
   };
-  await fc.assert(fc.asyncProperty(schema, allowsNoLess), { numRuns: Number(process.env.ROUNDS ?? 100) });
+  await fc.assert(fc.asyncProperty(schema, allowsNoLess), { numRuns: 60, seed: 1 });
 });

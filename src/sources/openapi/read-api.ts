@@ -10,8 +10,9 @@ export function readApi(
   services: Services,
   options: Pick<LoadOptions, 'signal' | 'onRefreshed'>,
 ): Promise<ApiDescription> {
+  const { spec, baseUrl } = api;
   const { state, log } = services;
-  return loadDescription({ spec: api.spec, send: sendForSpec(api, services), state, log, ...options });
+  return loadDescription({ spec, baseUrl, send: sendForSpec(api, services), state, log, ...options });
 }
 
 /** Undefined if the entry has none, and the spec does not give a whole one. */

@@ -16,6 +16,7 @@ import { operationTool, type RunOperation } from './tool.js';
 
 const FIRST_RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 60_000;
+const REFRESH_MS = 3_600_000;
 
 /** Withholds the operations of a pinned API that a person has not accepted. */
 export interface PinWatch {
@@ -81,6 +82,7 @@ export async function apiSource(
     try {
       await serve(await read());
       status = { state: 'ready', protocol: 'OpenAPI', startMs: Math.round(performance.now() - began) };
+      retry = setTimeout(load, REFRESH_MS).unref();
     } catch (error) {
       if (closed.signal.aborted) return;
       const problem = services.redactor.redact(messageOf(error));

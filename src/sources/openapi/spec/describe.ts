@@ -6,7 +6,7 @@ import { SpecError, UnusableError } from './errors.js';
 import { LIMITS, withCommas } from './limits.js';
 import { toolNames } from './names.js';
 import { Shapes } from './schema/shapes.js';
-import { ownServersOf, serverUrlOf } from './servers.js';
+import { ownServersIn, serverUrlOf } from './servers.js';
 import type { Listed, Spec } from './spec.js';
 import { objectOf, shortened } from './values.js';
 
@@ -33,19 +33,19 @@ export function describe(spec: Spec, location: URL): ApiDescription {
       );
   }
 
-  const serverUrl = serverUrlOf(spec, listed, location);
+  const ownServersOf = ownServersIn(spec, listed);
   const shapes = new Shapes(spec);
   const operations: Operation[] = [];
   for (const [one, name] of toolNames(listed)) {
     attempt(`${one.method} ${one.path}`, () => {
-      operations.push({ ...describeOperation(shapes, one, name), ownServers: ownServersOf(spec, one, serverUrl) });
+      operations.push({ ...describeOperation(shapes, one, name), ownServers: ownServersOf(one) });
     });
   }
   const info = spec.followOrEmpty(spec.root.info);
   return {
     title: shortened(info.title, 100),
     summary: shortened(info.summary, 300) || shortened(info.description, 300),
-    serverUrl,
+    serverUrl: serverUrlOf(spec, listed, location),
     credentials: credentialsOf(spec, listed),
     operations,
     leftOut,

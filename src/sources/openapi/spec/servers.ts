@@ -7,8 +7,8 @@ export function serverUrlOf(spec: Spec, listed: readonly Listed[], location: URL
   const isRemote = location.protocol !== 'file:';
   if (!spec.isSwagger) {
     const [first] = urlsOf(spec, spec.root.servers);
-    const ofOperations = listed.map((one) => ownUrlsOf(spec, one)[0]);
-    return first ?? (ofOperations.includes(undefined) ? undefined : ofOperations[0]) ?? (isRemote ? '/' : undefined);
+    // A local operation may lie in a file that a tool can write, so it never decides where credentials go.
+    return first ?? (isRemote ? (standInOf(spec, listed) ?? '/') : undefined);
   }
   const basePath = (textOf(spec.root.basePath) ?? '').replace(/^\/*/, '/');
   const host = textOf(spec.root.host)?.replace(/\/$/, '');
@@ -19,12 +19,20 @@ export function serverUrlOf(spec: Spec, listed: readonly Listed[], location: URL
   return `${isPlain && !schemes.includes('https') ? 'http' : 'https'}://${host}${basePath}`;
 }
 
-/** Undefined for an operation that the spec's own servers have. */
-export function ownServersOf(spec: Spec, listed: Listed, serverUrl: string | undefined): string[] | undefined {
-  const own = ownUrlsOf(spec, listed);
-  if (own.length === 0) return undefined;
-  const shared = new Set([serverUrl ?? '/', ...urlsOf(spec, spec.root.servers)].map(withoutLastSlash));
-  return own.some((url) => shared.has(withoutLastSlash(url))) ? undefined : own;
+/** Returns a function that gives an operation's servers, or undefined if it is on one of the spec's. */
+export function ownServersIn(spec: Spec, listed: readonly Listed[]): (one: Listed) => string[] | undefined {
+  const declared = urlsOf(spec, spec.root.servers);
+  const shared = new Set((declared.length > 0 ? declared : [standInOf(spec, listed) ?? '/']).map(withoutLastSlash));
+  return (one) => {
+    const own = ownUrlsOf(spec, one);
+    return own.length === 0 || own.some((url) => shared.has(withoutLastSlash(url))) ? undefined : own;
+  };
+}
+
+/** The first operation's server, if every operation names one. */
+function standInOf(spec: Spec, listed: readonly Listed[]): string | undefined {
+  const servers = listed.map((one) => ownUrlsOf(spec, one)[0]);
+  return servers.includes(undefined) ? undefined : servers[0];
 }
 
 function ownUrlsOf(spec: Spec, { operation, item }: Listed): string[] {
