@@ -2,6 +2,7 @@
 
 import { cpus } from 'node:os';
 import { Scratch } from '../test/support/box.js';
+import { apiList } from './apis-list.mjs';
 import { callers } from './callers.mjs';
 import { code } from './code.mjs';
 import { context } from './context.mjs';
@@ -13,7 +14,21 @@ import { relay, remote, scale } from './relay.mjs';
 import { search } from './search.mjs';
 import { startup } from './start.mjs';
 
-const SECTIONS = { files, git, learn, search, context, code, startup, move, relay, remote, scale, callers };
+const SECTIONS = {
+  files,
+  git,
+  learn,
+  search,
+  context,
+  code,
+  startup,
+  move,
+  relay,
+  remote,
+  scale,
+  callers,
+  apis: apiList,
+};
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);
 if (Number.parseInt(process.versions.node, 10) < 24 || names.some((name) => !SECTIONS[name])) {
