@@ -14,7 +14,7 @@ export function idleOverrides(gateway: Gateway, caller: Caller): string[] {
     const entries = catalog.entriesOf(source);
     const { state = 'ready', needsLogin } = configured.byCaller?.status(caller.name) ?? source.status?.() ?? {};
     // What a server has is not known until it has listed it.
-    if (needsLogin || (entries.length === 0 && state !== 'ready')) return [];
+    if (state !== 'ready' && (needsLogin || entries.length === 0)) return [];
     return Object.keys(overrides).flatMap((ownName) =>
       whyIdle(ownName, entries).map((why) => `The override ${JSON.stringify(ownName)} of "${source.name}" ${why}`),
     );

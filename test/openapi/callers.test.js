@@ -89,19 +89,20 @@ test("a login goes to the entry's endpoints, never to those of the spec", async 
   const args = box.config({ apis: { up: { ...forge.entry, oauth } } });
   const client = await overStdio(box, args);
   expect(await client.fails('up_userGet')).toContain('toolpier login up');
+  expect((await box.run(['check', ...args])).stdout).toContain('Nobody has logged in');
   await logIn(box, args);
   expect(await client.ok('up_userGet')).toContain('operator');
   expect(forge.seen.filter(({ method }) => method !== 'GET')).toEqual([]);
   expect(elsewhere.seen).toEqual([]);
 });
 
-test('client credentials need only a token endpoint', async ({ box }) => {
+test('client credentials need only a token endpoint, and no refusal first', async ({ box }) => {
   const forge = await forgeApi(box);
   const tokenUrl = await box.mockServer((_, response) =>
     sendJson(response, { access_token: 'minted', token_type: 'Bearer' }),
   );
   forge.answer = ({ headers }, response) =>
-    sendJson(response, {}, headers.authorization === 'Bearer minted' ? 200 : 401);
+    sendJson(response, {}, headers.authorization === 'Bearer minted' ? 200 : 404);
   const oauth = { grant: 'client_credentials', clientId: 'ours', clientSecret: 'the-s3cret', tokenUrl };
   const called = await box.run([
     'call',

@@ -29,7 +29,7 @@ export function authorizedSend(account: Account): SendHttp {
       return account.services.http.send({ ...request, headers });
     };
     const first = grant;
-    if (((await first)?.renewAt ?? Infinity) <= Date.now()) await renew(first);
+    if (isDue(await first, account)) await renew(first);
     const held = grant;
     let used = await held;
     let response = await send(used);
@@ -46,6 +46,11 @@ export function authorizedSend(account: Account): SendHttp {
     }
     throw await loginRequired(account, used, refusal);
   };
+}
+
+/** An API may answer a request with no token as it would a stranger's, and never say that it wants one. */
+function isDue(grant: Grant | undefined, { remote }: Account): boolean {
+  return grant ? (grant.renewAt ?? Infinity) <= Date.now() : remote.type === 'api';
 }
 
 interface Refusal {

@@ -9,6 +9,9 @@ import type { SendHttp } from '../../system/http-client.js';
 import type { Services } from '../../system/services.js';
 import type { ApiAccess } from './request/access.js';
 
+/** How often an API that asks for no login looks whether somebody has logged in all the same. */
+const LOGIN_POLL_MS = 1000;
+
 export function sharedAccess(api: ApiSettings, address: string, services: Services): ApiAccess {
   const { http, redactor } = services;
   // The operator's login serves no caller of an API that takes each caller's own.
@@ -31,11 +34,18 @@ export function callersAccess(shared: ApiAccess, { values = {}, send = shared.se
   return { ...shared, baseUrl: withQuery(shared.baseUrl, query), headers: { ...shared.headers, ...headers }, send };
 }
 
+/** Whether the entry asks for the operator's login in a browser, and there is none. */
+export async function lacksLogin(api: ApiSettings, services: Services): Promise<boolean> {
+  if (!api.wantsLogin || api.perCaller || api.oauth?.grant !== 'authorization_code') return false;
+  return !(await accountFor(api, services)?.read())?.grant;
+}
+
 /** A spec may need the API's credentials, and gets them if it is on the API's origin. */
 export function sendForSpec(api: ApiSettings, services: Services): SendHttp {
   if (api.baseUrl === undefined) return services.http.send;
   // A spec that is open to all must load before anybody has logged in, so no login is insisted on.
-  const { baseUrl, headers, send } = sharedAccess({ ...api, wantsLogin: false }, api.baseUrl, services);
+  const wantsLogin = api.oauth?.grant === 'client_credentials';
+  const { baseUrl, headers, send } = sharedAccess({ ...api, wantsLogin }, api.baseUrl, services);
   const own = Object.fromEntries(new Headers(headers));
   return (request) =>
     request.url.origin === baseUrl.origin
@@ -73,22 +83,22 @@ function withQuery(address: string | URL, query: readonly Pair[]): URL {
 
 /** Most APIs that answer 401 want a key and have no login, and the model should see what they say. */
 function onceLoggedIn(account: Account): SendHttp {
-  const sendWithToken = (): Promise<SendHttp | undefined> =>
-    account.read().then(
-      ({ grant }) => grant && authorizedSend(account),
-      () => undefined,
-    );
-  let withToken = sendWithToken();
+  let withToken: SendHttp | undefined;
+  let lookedAt = -Infinity;
+  async function lookForLogin(): Promise<void> {
+    const stored = await account.read().catch(() => undefined);
+    if (stored?.grant) withToken ??= authorizedSend(account);
+    lookedAt = performance.now();
+  }
   return async (request) => {
-    const known = await withToken;
-    if (known) return known(request);
-    const response = await account.services.http.send(request);
-    if (response.status !== 401) return response;
-    withToken = sendWithToken();
-    const found = await withToken;
-    if (!found) return response;
+    if (!withToken && performance.now() - lookedAt > LOGIN_POLL_MS) await lookForLogin();
+    const send = withToken ?? account.services.http.send;
+    const response = await send(request);
+    if (response.status !== 401 || send === withToken) return response;
+    await lookForLogin();
+    if (!withToken) return response;
     // A request that was refused did not run, so it can be sent again.
     response.discard();
-    return found(request);
+    return withToken(request);
   };
 }

@@ -19,7 +19,7 @@ export function readApi(
 export function baseUrlOf({ baseUrl, spec }: ApiSettings, { serverUrl = '/' }: ApiDescription): string | undefined {
   if (baseUrl !== undefined) return baseUrl;
   const specUrl = isHttpUrl(spec) ? spec : undefined;
-  if (!URL.canParse(serverUrl, specUrl)) return undefined;
+  if (serverUrl.includes('{') || !URL.canParse(serverUrl, specUrl)) return undefined;
   const { origin, pathname } = new URL(serverUrl, specUrl);
   return isHttpUrl(origin) ? origin + pathname.replace(/\/$/, '') : undefined;
 }

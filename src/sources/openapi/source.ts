@@ -1,13 +1,15 @@
 import { type ApiSettings, isForEachCaller } from '../../config/settings.js';
+import { isHttpUrl } from '../../config/values.js';
 import { messageOf } from '../../core/errors.js';
 import type { Source, SourceHost, SourceStatus } from '../../core/source.js';
 import type { Tool } from '../../core/tool.js';
 import type { CallerVariables } from '../../credentials/caller-variables.js';
 import { credentialsFor } from '../../credentials/entry-credentials.js';
+import { serverCommand } from '../../system/command-line.js';
 import type { Services } from '../../system/services.js';
 import { callOperation } from './call.js';
 import { ApiCallers } from './callers.js';
-import { callersAccess, sharedAccess, withoutQueryKeys } from './credentials.js';
+import { callersAccess, lacksLogin, sharedAccess, withoutQueryKeys } from './credentials.js';
 import type { ApiDescription, Operation } from './operation.js';
 import { baseUrlOf, readApi } from './read-api.js';
 import type { ApiAccess } from './request/access.js';
@@ -47,6 +49,7 @@ export async function apiSource(
   let served: Served | undefined;
   let tools: readonly Tool[] = [];
   let status: SourceStatus = { state: 'starting' };
+  let needsLogin = false;
   let loading = Promise.resolve();
   let retry: NodeJS.Timeout | undefined;
 
@@ -88,7 +91,8 @@ export async function apiSource(
       const problem = services.redactor.redact(messageOf(error));
       if (problem !== status.problem) services.log.warn(`The spec of "${name}" cannot be used: ${problem}`);
       status = { state: served ? 'ready' : 'down', problem };
-      retry = setTimeout(load, retryMs, Math.min(2 * retryMs, LONGEST_RETRY_MS)).unref();
+      // A file is read again when it changes.
+      if (isHttpUrl(api.spec)) retry = setTimeout(load, retryMs, Math.min(2 * retryMs, LONGEST_RETRY_MS)).unref();
     }
   }
 
@@ -106,8 +110,17 @@ export async function apiSource(
     // A pin does not cover the summary, so a changed spec could speak to the model through it.
     summary: () => (api.pin ? undefined : served?.summary || undefined),
     tools: () => (callers ? [] : tools),
-    status: () => status,
-    notes: () => served?.notes ?? [],
+    status: () => (needsLogin ? { ...status, needsLogin } : status),
+    notes: () => [
+      ...(needsLogin ? [`Nobody has logged in. To do so, run: ${serverCommand('login', api)}`] : []),
+      ...(callers && served ? [`Each caller who has a credential gets ${tools.length} of its operations.`] : []),
+      ...(served?.notes ?? []),
+    ],
+    async diagnose() {
+      // Some operations may need no login, so its lack is no fault.
+      needsLogin = await lacksLogin(api, services).catch(() => false);
+      return undefined;
+    },
     restart: () => void load(),
     async start(given) {
       host = given;
