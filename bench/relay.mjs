@@ -20,7 +20,7 @@ export function cpuMicroseconds({ pid }) {
   return (Number(user) + Number(system)) * 10_000;
 }
 
-async function serve(box, argsFor, isModern) {
+export async function serve(box, argsFor, isModern) {
   const port = await freePort();
   const child = box.node(argsFor(String(port)));
   child.stdout.resume();
@@ -59,7 +59,7 @@ export async function costsOf(servers) {
   return rounds.map(median);
 }
 
-function stop(servers) {
+export function stop(servers) {
   for (const { client } of servers) client.vanish();
   return Promise.all(servers.map(({ child }) => child.kill() && child.exited));
 }

@@ -2,6 +2,7 @@
 
 import { cpus } from 'node:os';
 import { Scratch } from '../test/support/box.js';
+import { apiCalls } from './apis-call.mjs';
 import { apiList } from './apis-list.mjs';
 import { callers } from './callers.mjs';
 import { code } from './code.mjs';
@@ -15,6 +16,7 @@ import { search } from './search.mjs';
 import { startup } from './start.mjs';
 
 const SECTIONS = {
+  'api-calls': apiCalls,
   files,
   git,
   learn,

@@ -7,7 +7,7 @@ import type { CatalogEntry } from '../catalog.js';
 import { type ArgumentRule, argumentNamesOf, judgedSchemaOf } from './argument-rule.js';
 import { isOwnPath, realPathsOf } from './own-paths.js';
 import type { Decision, Profile } from './profile.js';
-import { type CheckedCall, eachOf, pathReadings, type Readings, valueReadings } from './readings.js';
+import { type CheckedCall, eachOf, innerPathReadings, pathReadings, type Readings, valueReadings } from './readings.js';
 
 const schemasByTool = new WeakMap<CatalogEntry, Map<string, ArgumentSchema>>();
 let testInTime: ReturnType<typeof boundedTester> | undefined;
@@ -73,6 +73,11 @@ function readingsOf(
     if (folder === undefined) throw new Error('The rule came while the call waited. Call again.');
     return pathReadings(given, realPathsOf(given, folder, entry), folder, roots);
   }
+  const inner = Object.entries(entry.tool.paths ?? {}).flatMap(([declared, { at }]) => {
+    const real = realPaths?.get(declared);
+    return real && at?.[0] === name ? [{ keys: at.slice(1), real }] : [];
+  });
+  if (inner.length > 0) return innerPathReadings(given, inner, roots);
   const real = realPaths?.get(name);
   const isRepeated = given !== undefined && entry.tool.repeatedArguments?.includes(name);
   const values = [given].flat();

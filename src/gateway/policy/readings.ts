@@ -1,7 +1,7 @@
 // What an argument means to the tool that gets it, so that another spelling of a value does not slip past a rule.
 
 import { posix, relative, sep } from 'node:path';
-import type { JsonObject } from '../../core/json.js';
+import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { isSameJson } from '../../core/numbers.js';
 import type { Comparison } from '../../system/json-schema.js';
 import { absolutePath } from '../../system/paths/folders.js';
@@ -48,6 +48,58 @@ export function pathReadings(
 export function eachOf(all: readonly Readings[]): Readings | undefined {
   const [first] = all;
   return first && { ...first, meant: all.flatMap((one) => one.meant), possible: all.flatMap((one) => one.possible) };
+}
+
+/** The paths at one place inside an argument, in the order in which they stand there. */
+export interface InnerPaths {
+  keys: readonly string[];
+  real: readonly string[];
+}
+
+/** For an argument with paths inside it, such as a form with files. They are read as `pathReadings` reads one. */
+export function innerPathReadings(given: unknown, places: readonly InnerPaths[], roots: readonly string[]): Readings {
+  const paths = new Set<string>();
+  function readWith(choose: (typed: string, real: string) => string): unknown {
+    let value = given;
+    for (const { keys, real } of places) {
+      let index = 0;
+      value = replacedAt(keys, value, (typed) => {
+        const path = choose(typed, real[index++] ?? typed);
+        paths.add(path);
+        return path;
+      });
+    }
+    return value;
+  }
+  const meant = readWith((_, real) => real);
+  const named = readWith((typed, real) => {
+    const path = absolutePath(typed, roots[0] ?? '/');
+    return roots.some((root) => isWithin(path, root)) ? path : real;
+  });
+
+  const ofPaths = asPaths(roots);
+  const comparisonOf = (value: unknown): Comparison =>
+    typeof value === 'string' && paths.has(value) ? ofPaths : EXACT;
+  const isSame = (value: unknown, expected: unknown): boolean => {
+    const areLists = Array.isArray(value) && Array.isArray(expected);
+    if (!areLists && !(isJsonObject(value) && isJsonObject(expected)))
+      return comparisonOf(value).isSame(value, expected);
+    const [fields, others] = [Object.entries(value), new Map(Object.entries(expected))];
+    return fields.length === others.size && fields.every(([key, field]) => isSame(field, others.get(key)));
+  };
+  const spellingsOf = (text: string) => comparisonOf(text).spellingsOf(text);
+  return { meant: [meant], possible: [named], comparison: { isSame, spellingsOf } };
+}
+
+function replacedAt(keys: readonly string[], value: unknown, replace: (path: string) => string): unknown {
+  const [key, ...rest] = keys;
+  const inItem = (item: unknown): unknown => {
+    if (key === undefined) return typeof item === 'string' ? replace(item) : item;
+    return isJsonObject(item) && Object.hasOwn(item, key)
+      ? { ...item, [key]: replacedAt(rest, item[key], replace) }
+      : item;
+  };
+  return Array.isArray(value) ? value.map(inItem) : inItem(value);
 }
 
 function asPaths(roots: readonly string[]): Comparison {

@@ -36,8 +36,8 @@ export function bodyOf({ body }: Operation, { body: value }: JsonObject, context
     case 'multipart':
       return multipartBody(formIn(value), body, context);
     case 'binary': {
-      const [file, another] = uploadsIn('body', value, context);
-      if (!file || another) throw new ToolError('body is one file. Give it as {"path": "..."}.', 'invalid');
+      const [file] = Array.isArray(value) ? [] : uploadsIn('body', value, context);
+      if (!file) throw new ToolError('body is one file. Give it as {"path": "..."}.', 'invalid');
       return { mediaType: fileType(mediaType, file), pieces: [file] };
     }
   }

@@ -82,7 +82,9 @@ export const fieldsOf = (value: JsonObject): [string, unknown][] =>
 
 /** The keys of an exploded object become names of their own, and so could get round a rule or a fixed argument. */
 export function refuseTakenNames(argument: string, pairs: readonly Pair[], taken: readonly string[]): void {
-  const [name] = pairs.find(([key]) => taken.includes(key)) ?? [];
+  // Some servers ignore the case of a name.
+  const folded = new Set(taken.map((name) => name.toLowerCase()));
+  const [name] = pairs.find(([key]) => folded.has(key.toLowerCase())) ?? [];
   if (name === undefined) return;
   throw new ToolError(`${argument} cannot set ${name}, which is given under its own name. Move it there.`, 'invalid');
 }
