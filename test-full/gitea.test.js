@@ -66,7 +66,11 @@ beforeAll(async () => {
   box.afterwards(() => server.kill('SIGKILL') && exited);
   await vi.waitFor(async () => expect((await fetch(`${url}/api/healthz`)).ok).toBe(true), 60_000);
 
-  const forge = { spec: `${url}/swagger.v1.json`, headers: { Authorization: `token \${FORGE_TOKEN}` } };
+  const forge = {
+    spec: `${url}/swagger.v1.json`,
+    baseUrl: `${url}/api/v1`,
+    headers: { Authorization: `token \${FORGE_TOKEN}` },
+  };
   const config = box.config({ apis: { forge }, roots: [box.dir], profiles: { default: { code: true } } });
   client = await overStdio(box, config, { env: { FORGE_TOKEN: token } });
   await client.ok('forge_createCurrentUserRepo', { body: { name: 'pier', private: true, auto_init: true } });

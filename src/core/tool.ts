@@ -64,6 +64,8 @@ export interface Tool extends ToolTraits {
   readonly relayed?: JsonObject;
   /** The schemas of that definition are listed with no repair. */
   readonly keepsSchemas?: boolean;
+  /** `validate` passes values of any type, so a rule checks those that it judges, as it does for an upstream. */
+  readonly leavesValuesUnchecked?: boolean;
   /** Why it is neither listed nor run for now, and the fix. */
   readonly withheld?: string | undefined;
   /** Set by the gateway, once it has applied it. `wholeSchema` still has the fixed arguments. */

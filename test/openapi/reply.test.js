@@ -29,10 +29,11 @@ beforeAll(async () => {
   [api, elsewhere] = [await recordingApi(box), await recordingApi(box)];
   const spec = box.write('../api.json', document);
   const headers = { 'X-Key': `\${TOKEN}`, Cookie: 'a=b' };
+  const query = { key: `\${KEY}` };
   const apis = {
-    x: { spec, baseUrl: `${api.url}?key=\${KEY}`, headers, overrides: { trimmed: { fields: ['id'] } } },
+    x: { spec, baseUrl: api.url, query, headers, overrides: { trimmed: { fields: ['id'] } } },
     hasty: { spec, baseUrl: api.url, timeoutMs: 700 },
-    down: { spec, baseUrl: `http://127.0.0.1:${await freePort()}?key=\${KEY}` },
+    down: { spec, baseUrl: `http://127.0.0.1:${await freePort()}`, query },
   };
   client = await overStdio(box, box.config({ apis, profiles: { default: { code: true } } }), {
     env: { TOKEN: SECRET, KEY: QUERY_SECRET },

@@ -13,7 +13,14 @@ const sending = (route, type, schema, encoding) => [
 ];
 const fields = (properties) => ({ type: 'object', properties });
 const listOf = (type) => ({ type: 'array', items: { type } });
-const PARTS = fields({ one: FILE, many: { type: 'array', items: FILE }, title: { type: 'string' }, tags: listOf('string'), meta: { type: 'object' }, ids: listOf('integer') });
+const PARTS = fields({
+  one: FILE,
+  many: { type: 'array', items: FILE },
+  title: { type: 'string' },
+  tags: listOf('string'),
+  meta: { type: 'object' },
+  ids: listOf('integer'),
+});
 const document = documentOf({
   json: sending('PATCH /json', 'application/merge-patch+json', {}),
   form: sending('POST /form', 'application/x-www-form-urlencoded', fields({ a: {}, list: {}, deep: {}, meta: {} }), {
@@ -141,6 +148,7 @@ describe('an upload', () => {
   test('is judged by a rule under its real path', async () => {
     for (const path of ['notes.txt', 'public/../notes.txt', 'public/link'])
       expect(await client.fails('x_ruled', { body: { one: { path } } })).toContain('deny rule');
+    expect(await client.fails('x_ruled', { body: { one: [{ path: 'notes.txt' }] } })).toContain('must be object');
     expect(api.seen).toEqual([]);
     await client.ok('x_ruled', { body: { one: { path: box.path('public/a "é".png') } } });
   });

@@ -42,6 +42,11 @@ const document = documentOf({
   content: taking('GET /content', parameter('q', 'query', asJson), parameter('X-Filter', 'header', asJson)),
   whole: taking('GET /whole', parameter('all', 'querystring', asForm)),
   marked: taking('GET /marked?acl#second', parameter('q', 'query')),
+  ruled: taking(
+    'GET /ruled',
+    parameter('force', 'query', { schema: { type: 'boolean', default: true } }),
+    parameter('q', 'query', { schema: { type: 'string' } }),
+  ),
   mixed: taking(
     'GET /mixed',
     ...['filter', 'state', 'key', 'constructor'].map((name) => parameter(name, 'query')),
@@ -58,8 +63,14 @@ beforeAll(async () => {
   api = await recordingApi(box);
   const spec = box.write('../api.json', document);
   const headers = { 'x-Key': 'configured', Cookie: 'session=configured' };
-  const apis = { x: { spec, baseUrl: `${api.url}/v1/` }, keyed: { spec, baseUrl: `${api.url}?key=k%2F1`, headers } };
-  client = await overStdio(box, box.config({ apis }));
+  const apis = {
+    x: { spec, baseUrl: `${api.url}/v1/` },
+    keyed: { spec, baseUrl: api.url, query: { key: 'k/1' }, headers },
+  };
+  client = await overStdio(
+    box,
+    box.config({ apis, profiles: { default: { deny: [{ tool: 'x_ruled', when: { force: true } }] } } }),
+  );
 });
 beforeEach(() => api.reset());
 afterAll(() => box.clear());
@@ -141,6 +152,7 @@ describe('a query', () => {
 
   test('does not let the key of an object stand for another parameter', async () => {
     expect(await refusal('x_mixed', { filter: { state: 'all' } })).toContain('filter cannot set state');
+    expect(await refusal('x_ruled', { force: false, q: { other: 1 } })).toContain('q cannot be an object');
   });
 
   test.each([
@@ -176,8 +188,14 @@ describe('a header or a cookie', () => {
 });
 
 test('what the config sets wins over a parameter', async () => {
-  const args = { key: 'mine', state: 'open', 'X-KEY': 'mine', session: 'mine', theme: 'a; b' };
+  const args = { filter: { key: 'mine', state2: 'open' }, theme: 'a; b' };
   const { url, headers } = await sent('keyed_mixed', args);
   expect(url).toBe('/mixed?key=k%2F1&state=open');
   expect(headers).toMatchObject({ 'x-key': 'configured', cookie: 'session=configured; theme=a%3B%20b' });
+});
+
+test('a rule binds every spelling that would be sent as the same text, and the default', async () => {
+  for (const force of [true, 'true', [true], undefined])
+    expect(await refusal('x_ruled', { force })).toContain('deny rule');
+  expect((await sent('x_ruled', { force: false })).url).toBe('/v1/ruled?force=false');
 });

@@ -68,16 +68,18 @@ function readingsOf(
     refuseOtherCase(name, entry, args);
     return relayedReadings(name, given, entry);
   }
+  const inner = Object.entries(entry.tool.paths ?? {}).flatMap(([declared, { at }]) => {
+    const real = realPaths?.get(declared);
+    return real && at?.[0] === name ? [{ keys: at.slice(1), real }] : [];
+  });
+  const checked = entry.tool.leavesValuesUnchecked ? relayedReadings(name, given, entry) : undefined;
+  if (inner.length > 0) return innerPathReadings(checked?.meant[0] ?? given, inner, roots);
+  if (checked) return checked;
   if (given !== undefined && isOwnPath(name, entry)) {
     const folder = realPaths?.get('repo_path')?.[0] ?? roots[0];
     if (folder === undefined) throw new Error('The rule came while the call waited. Call again.');
     return pathReadings(given, realPathsOf(given, folder, entry), folder, roots);
   }
-  const inner = Object.entries(entry.tool.paths ?? {}).flatMap(([declared, { at }]) => {
-    const real = realPaths?.get(declared);
-    return real && at?.[0] === name ? [{ keys: at.slice(1), real }] : [];
-  });
-  if (inner.length > 0) return innerPathReadings(given, inner, roots);
   const real = realPaths?.get(name);
   const isRepeated = given !== undefined && entry.tool.repeatedArguments?.includes(name);
   const values = [given].flat();

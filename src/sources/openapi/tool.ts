@@ -19,6 +19,7 @@ export function operationTool(operation: Operation, run: RunOperation, withheld:
     inputSchema,
     effect: onlyReads(method) ? 'read' : 'destructive',
     openWorld: true,
+    leavesValuesUnchecked: true,
     withheld,
     ...(paths && { paths }),
     validate: (args) => checkedArguments(args, operation),

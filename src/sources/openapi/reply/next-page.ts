@@ -1,6 +1,6 @@
 import { numberFrom, stringifyExact } from '../../../core/exact-json.js';
-import { isJsonObject } from '../../../core/json.js';
 import type { Operation, Parameter } from '../operation.js';
+import { hasType, schemaOfArgument } from '../request/argument-schema.js';
 import type { Reply } from '../request/redirects.js';
 
 const LINK = /<([^<>]*)>((?:"[^"]*"|[^"<])*)/g;
@@ -34,10 +34,11 @@ function nextLinkIn(header: string, base: URL): URL | undefined {
 }
 
 /** In the type that the tool's schema asks for. */
-function argumentFrom(query: URLSearchParams, { name, argument, explode }: Parameter, { inputSchema }: Operation) {
-  const schema = isJsonObject(inputSchema.properties) ? inputSchema.properties[argument] : undefined;
+function argumentFrom(query: URLSearchParams, parameter: Parameter, operation: Operation): unknown {
+  const { name, explode } = parameter;
+  const schema = schemaOfArgument(operation, parameter);
   const texts = query.getAll(name);
-  if (!isJsonObject(schema) || !hasType(schema, 'array')) return typed(texts[0] ?? '', schema);
+  if (!hasType(schema, 'array')) return typed(texts[0] ?? '', schema);
   return texts.flatMap((text) => (explode ? [text] : text.split(','))).map((text) => typed(text, schema.items));
 }
 
@@ -45,6 +46,3 @@ function typed(text: string, schema: unknown): unknown {
   if (hasType(schema, 'integer', 'number') && /^-?(0|[1-9]\d*)(\.\d+)?$/.test(text)) return numberFrom(text);
   return hasType(schema, 'boolean') && /^(true|false)$/.test(text) ? text === 'true' : text;
 }
-
-const hasType = (schema: unknown, ...types: string[]): boolean =>
-  isJsonObject(schema) && [schema.type].flat().some((type) => types.includes(String(type)));

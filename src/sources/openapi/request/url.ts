@@ -1,6 +1,8 @@
+import { typeOf } from '../../../core/arguments.js';
 import { ToolError } from '../../../core/errors.js';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import type { Operation, Parameter } from '../operation.js';
+import { hasType, schemaOfArgument } from './argument-schema.js';
 import { encodedForm, queryEncoderOf } from './form.js';
 import {
   argumentOf,
@@ -60,14 +62,18 @@ function pathValue(name: string, { parameters, path }: Operation, args: JsonObje
   return styledText(name, value, parameter, parameter.allowReserved ? keepingReserved : percentEncoded);
 }
 
-function queryOf(parameter: Parameter, { parameters }: Operation, args: JsonObject): string[] {
+function queryOf(parameter: Parameter, operation: Operation, args: JsonObject): string[] {
   const value = argumentOf(args, parameter.argument);
   if (!isGiven(value)) return [];
   if (parameter.in === 'querystring') return wholeQueryOf(value, parameter);
   if (parameter.in !== 'query') return [];
   const pairs = styledPairs(parameter.name, value, parameter, queryEncoderOf(parameter), percentEncoded);
   if (isJsonObject(value)) {
-    const others = parameters.filter((other) => other.in === 'query' && other !== parameter);
+    const schema = schemaOfArgument(operation, parameter);
+    // Its keys would become parameters that the document does not have.
+    if (schema.type !== undefined && !hasType(schema, 'object'))
+      throw new ToolError(`${parameter.argument} cannot be an object. Give it as ${typeOf(schema)}.`, 'invalid');
+    const others = operation.parameters.filter((other) => other.in === 'query' && other !== parameter);
     const taken = others.map(({ name }) => percentEncoded(name));
     refuseTakenNames(parameter.argument, pairs, taken);
   }

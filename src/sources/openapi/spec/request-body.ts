@@ -70,7 +70,7 @@ function choiceOf(shapes: Shapes, mediaType: string, media: JsonObject): Choice 
   const isAnyType = essence === '*/*' || essence === 'application/*';
   if (!shape.isBinary && (isJson(essence) || isAnyType)) return choice('json', schema, 'application/json');
   if (!shape.isBinary && isText(essence)) return choice('text', textSchemaOf(shape, schema, essence), 'text/plain');
-  return choice('binary', FILE_SCHEMA, 'application/octet-stream');
+  return choice('binary', FILE_SCHEMA, mediaType);
 }
 
 function textSchemaOf({ types, properties }: Shape, schema: unknown, essence: string): unknown {
