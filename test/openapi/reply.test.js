@@ -197,6 +197,11 @@ describe('a redirect', () => {
     expect(requests()).toEqual(['POST /item [1]', 'GET /done']);
   });
 
+  test('of a change to a server that is down says that the change may have run', async () => {
+    redirectOnce(303, `http://127.0.0.1:${await freePort()}`);
+    expect(await client.fails('x_add')).toMatch(/redirects to .*ECONNREFUSED.*may have run/);
+  });
+
   test('of a change with 301 is not followed', async () => {
     redirectOnce(301, '/moved');
     expect(await client.fails('x_drop')).toContain(`redirects to ${api.url}/moved`);

@@ -188,9 +188,9 @@ describe('a header or a cookie', () => {
 });
 
 test('what the config sets wins over a parameter', async () => {
-  const args = { filter: { key: 'mine', state2: 'open' }, theme: 'a; b' };
+  const args = { filter: { key: 'mine', other: 1 }, theme: 'a; b' };
   const { url, headers } = await sent('keyed_mixed', args);
-  expect(url).toBe('/mixed?key=k%2F1&state=open');
+  expect(url).toBe('/mixed?key=k%2F1&other=1');
   expect(headers).toMatchObject({ 'x-key': 'configured', cookie: 'session=configured; theme=a%3B%20b' });
 });
 

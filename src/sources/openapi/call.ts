@@ -9,7 +9,7 @@ import { resultOf } from './reply/result.js';
 import type { ApiAccess } from './request/access.js';
 import { bodyOf } from './request/body.js';
 import { headersOf } from './request/headers.js';
-import { onlyReads, sendFollowingRedirects } from './request/redirects.js';
+import { sendFollowingRedirects, warningFor } from './request/redirects.js';
 import { withContent } from './request/uploads.js';
 import { urlOf } from './request/url.js';
 
@@ -30,7 +30,7 @@ export async function callOperation(
   const url = urlOf(operation, args, api.baseUrl);
   const body = bodyOf(operation, args, context);
   const headers = headersOf(operation, args, api.headers, body?.mediaType);
-  const warning = onlyReads(method) ? '' : ' The request may have run, so check before you repeat it.';
+  const warning = warningFor(method);
 
   context.signal.throwIfAborted();
   const stop = new AbortController();

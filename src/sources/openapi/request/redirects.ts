@@ -1,5 +1,5 @@
 import { ToolError } from '../../../core/errors.js';
-import type { HttpRequest, HttpResponse } from '../../../system/http-client.js';
+import { type HttpRequest, type HttpResponse, UnreachableError } from '../../../system/http-client.js';
 import type { ApiAccess } from './access.js';
 import { pairsIn, withBaseQuery } from './url.js';
 
@@ -14,22 +14,28 @@ export interface Reply {
 
 export const onlyReads = (method: string): boolean => method === 'GET' || method === 'HEAD';
 
+/** Ends an error about a request whose outcome is unknown. */
+export const warningFor = (method: string): string =>
+  onlyReads(method) ? '' : ' The request may have run, so check before you repeat it.';
+
 /** Once a redirect has left the API's origin, no header of the call is sent, even if another leads back. */
 export async function sendFollowingRedirects(first: HttpRequest, api: ApiAccess): Promise<Reply> {
   let request = first;
   let hasLeft = false;
   for (let followed = 0; ; followed++) {
-    const response = await (hasLeft ? api.sendAnonymously : api.send)(request);
+    const response = await (hasLeft ? api.sendAnonymously : api.send)(request).catch((error: unknown) => {
+      if (followed === 0 || !(error instanceof UnreachableError)) throw error;
+      const problem = `The API redirects to ${request.url.origin}, which did not answer (${error.reason}).`;
+      throw new ToolError([problem, error.fix].filter(Boolean).join(' ') + warningFor(first.method), 'unavailable');
+    });
     const { status } = response;
     const location = REDIRECTS.includes(status) ? response.header('location') : undefined;
     if (location === undefined) return { response, request };
     response.discard();
 
-    const mayHaveRun = !onlyReads(first.method) && (request.method !== first.method || status < 307);
-    const refusal = (problem: string) =>
-      new ToolError(
-        `HTTP ${status}: the API redirects ${problem}${mayHaveRun ? ' The request may have run, so check before you repeat it.' : ''}`,
-      );
+    const wasTurnedAway = status >= 307 && request.method === first.method;
+    const warning = wasTurnedAway ? '' : warningFor(first.method);
+    const refusal = (problem: string) => new ToolError(`HTTP ${status}: the API redirects ${problem}${warning}`);
     if (followed === MAX_REDIRECTS) throw refusal(`more than ${MAX_REDIRECTS} times. Check its "baseUrl".`);
     const url = targetOf(location, request.url, refusal);
     hasLeft ||= url.origin !== api.baseUrl.origin;
