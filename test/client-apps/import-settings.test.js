@@ -181,7 +181,7 @@ test('an entry that the user has edited since is not imported again', async ({ b
 test('--no-git-and-files makes a config without roots', async ({ box }) => {
   inHome(box, CURSOR, { mcpServers: { db: db() } });
   await said(box, ['import', '--no-lazy', '--no-git-and-files']);
-  expect(Object.keys(configOf(box))).toEqual(['mcpServers']);
+  expect(Object.keys(configOf(box))).toEqual(['mcpServers', 'profiles']);
 });
 
 test('import names the secrets that it writes out, and not their values', async ({ box }) => {
