@@ -12,6 +12,10 @@ import type { Diagnostics } from '../system/services.js';
 import { type TypedEntry, type TypedOptions, valuesOf, withAbsoluteFiles } from './typed-server.js';
 import { credentialSteps, loginSettingsFor } from './wanted-credentials.js';
 
+const MANY_OPERATIONS = 50;
+const HOW_TO_SAVE =
+  'To spend fewer tokens, put globs of the operations that you need in its "includeTools", or set "discovery": "auto" in a profile.';
+
 export interface TypedApiOptions extends TypedOptions {
   openapi?: string;
   baseUrl?: string;
@@ -41,11 +45,12 @@ export async function typedApi(
     throw new UsageError("Nothing was added: the spec does not give the API's whole address. Add --base-url URL.");
   if (givenUrl === undefined) notes.push(`Requests go to ${foundUrl}, as the spec says. --base-url chooses another.`);
 
-  if (headers || query) return { entry: { spec, baseUrl, ...credentials }, notes };
+  const advice = description.operations.length > MANY_OPERATIONS ? [HOW_TO_SAVE] : [];
+  if (headers || query) return { entry: { spec, baseUrl, ...credentials }, notes, nextSteps: advice };
   const wanted = description.credentials.map((credential) => withWholeUrls(credential, foundUrl));
   const oauth = wanted[0] && loginSettingsFor(wanted[0]);
   if (oauth) notes.push(`A login goes to ${Object.values(oauth).join(' and ')}, as the spec says.`);
-  const nextSteps = credentialSteps(name, wanted, oauth && command('login'));
+  const nextSteps = [...advice, ...credentialSteps(name, wanted, oauth && command('login'))];
   return { entry: { spec, baseUrl, ...(oauth && { oauth }) }, notes, nextSteps };
 }
 

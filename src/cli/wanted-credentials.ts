@@ -1,6 +1,7 @@
 // What `add` tells a person to do about the credentials that a spec asks for.
 
 import type { WantedCredential } from '../sources/openapi/operation.js';
+import { shortened } from '../sources/openapi/spec/values.js';
 
 const CHOICES_SHOWN = 7;
 const DESCRIPTION_CHARS = 160;
@@ -9,12 +10,13 @@ const DESCRIPTION_CHARS = 160;
 export function credentialSteps(name: string, wanted: readonly WantedCredential[], loginCommand?: string): string[] {
   if (wanted.length === 0) return ['The spec asks for no credential.'];
   const secret = `\${keychain:${name}}`;
-  const choices = wanted.map((credential) => {
-    const remark = credential.description?.replace(/\s+/g, ' ').trim().slice(0, DESCRIPTION_CHARS);
+  const choices = new Map<string, string>();
+  for (const credential of wanted.toSorted((one, other) => rankOf(one) - rankOf(other))) {
+    const remark = shortened(credential.description, DESCRIPTION_CHARS);
     const [what, step] = choiceFor(credential, secret, loginCommand);
-    return `  ${what}${remark ? ` ("${remark}")` : ''}:\n    ${step}`;
-  });
-  const shown = [...new Set(choices)].slice(0, CHOICES_SHOWN);
+    if (!choices.has(step)) choices.set(step, `  ${what}${remark ? ` ("${remark}")` : ''}:\n    ${step}`);
+  }
+  const shown = [...choices.values()].slice(0, CHOICES_SHOWN);
   const storing = `Store the secret with: toolpier secret set ${name}\nWithout a keychain, write \${file:PATH} or a \${VARIABLE} in its place.`;
   return [
     `The spec asks for ${shown.length > 1 ? 'one of these credentials' : 'a credential'}. A line of JSON goes in the entry "${name}".`,
@@ -22,6 +24,9 @@ export function credentialSteps(name: string, wanted: readonly WantedCredential[
     ...(shown.some((choice) => choice.includes(secret)) ? [storing] : []),
   ];
 }
+
+/** A key in the query ends up in the logs of proxies, so it is the last to be suggested. */
+const rankOf = (wanted: WantedCredential): number => (wanted.kind === 'apiKey' && wanted.in === 'query' ? 1 : 0);
 
 function choiceFor(wanted: WantedCredential, secret: string, loginCommand?: string): [what: string, step: string] {
   const header = (name: string, value: string): string => keyOfEntry('headers', { [name]: value });
