@@ -12,7 +12,7 @@ export function credentialSteps(name: string, wanted: readonly WantedCredential[
   const secret = `\${keychain:${name}}`;
   const choices = new Map<string, string>();
   for (const credential of wanted.toSorted((one, other) => rankOf(one) - rankOf(other))) {
-    const remark = shortened(credential.description, DESCRIPTION_CHARS);
+    const remark = shortened(credential.description, DESCRIPTION_CHARS).replaceAll('\n', ' ');
     const [what, step] = choiceFor(credential, secret, loginCommand);
     if (!choices.has(step)) choices.set(step, `  ${what}${remark ? ` ("${remark}")` : ''}:\n    ${step}`);
   }
