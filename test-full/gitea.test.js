@@ -79,6 +79,12 @@ afterAll(() => box.clear());
 
 const call = async (operation, args) => JSON.parse(await client.ok(`forge_${operation}`, { ...repository, ...args }));
 
+test('has a tool for every operation of its spec', async () => {
+  const { paths } = await (await fetch(`${url}/swagger.v1.json`)).json();
+  const tools = (await client.names()).filter((name) => name.startsWith('forge_'));
+  expect(tools).toHaveLength(Object.values(paths).flatMap(Object.keys).length);
+});
+
 test('has created a repository', async () => {
   expect(await call('repoGet')).toMatchObject({ full_name: 'tester/pier', private: true });
 });

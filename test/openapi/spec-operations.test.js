@@ -35,6 +35,17 @@ test('parameters come from the path, the operation and $refs', async ({ box }) =
   expect(inputSchema.properties.limit.description).toBe('How many.');
 });
 
+test('flags written as text, stray spaces and control characters do no harm', async ({ box }) => {
+  const parameters = [parameter('a', 'query', { required: 'true', explode: 'false' })];
+  const get = { operationId: ' list ', summary: 'One\u001b\u0000two', parameters };
+  expect(await only(box, openapi({ '/a': { get } }))).toMatchObject({
+    name: 'list',
+    description: 'One two',
+    parameters: [{ explode: false }],
+    inputSchema: { required: ['a'] },
+  });
+});
+
 test('an argument is renamed only where its name is taken or refused', async ({ box }) => {
   const query = ['id', 'body', 'page[size]', 'page_size', '$top', '__proto__', '名前', 'a.b'];
   const parameters = [...query.map((name) => parameter(name, 'query')), parameter('id', 'header')];

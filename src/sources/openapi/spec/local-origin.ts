@@ -30,7 +30,8 @@ export class LocalOrigin implements Origin {
       if (!stats.isFile()) throw new BadFileError(`${label} is not a file.`);
       if (stats.size > LIMITS.bytes) throw tooLarge(label);
       const isSettled = Date.now() - stats.ctimeMs > COARSEST_TIME_MS;
-      const stamp = isSettled ? [path, stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join() : undefined;
+      // After a comma, a time would look like a long number and slow the reading of the stored JSON.
+      const stamp = isSettled ? [path, stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join(' ') : undefined;
       if (known !== undefined && stamp === known) return undefined;
       return { bytes: await readFile(path), url: pathToFileURL(path), stamp };
     } catch (error) {

@@ -11,7 +11,7 @@ const ACCEPTED_ARGUMENT = /^(?!__proto__$)[\w.-]{1,64}$/;
 /** A unique name for each operation. Rules bind names, so none depends on the order in which the spec lists them. */
 export function toolNames(listed: readonly Listed[]): Map<Listed, string> {
   const claims = listed.map((one) => {
-    const id = textOf(one.operation?.operationId) ?? '';
+    const id = textOf(one.operation?.operationId)?.trim() ?? '';
     const hasId = /[a-z\d]/i.test(id);
     const route = `${one.method} ${one.path}`;
     const name = hasId ? portableCharacters(id) : wordsOf(`${one.method.toLowerCase()} ${one.path}`);
@@ -43,12 +43,13 @@ export function argumentNames(parameters: readonly Named[], hasBody: boolean): M
   };
   const pathFirst = [...parameters].sort((a, b) => Number(b.in === 'path') - Number(a.in === 'path'));
   for (const parameter of pathFirst) claim(parameter, parameter.name);
+  let count = 1;
   for (const parameter of pathFirst) {
     const plain = wordsOf(parameter.name).slice(0, LONGEST_ARGUMENT);
     const located = wordsOf(`${parameter.in} ${plain}`).slice(0, LONGEST_ARGUMENT - 4);
     if (!ACCEPTED_ARGUMENT.test(parameter.name)) claim(parameter, plain);
     claim(parameter, located);
-    for (let count = 2; !names.has(parameter); count++) claim(parameter, `${located}_${count}`);
+    while (!names.has(parameter)) claim(parameter, `${located}_${++count}`);
   }
   return names;
 }

@@ -5,7 +5,7 @@ import { LIMITS } from './limits.js';
 import type { Input } from './schema/input-schema.js';
 import type { Spec } from './spec.js';
 import { swaggerSchemaOf, swaggerSerializationOf } from './swagger.js';
-import { listOf, objectOf, shortened, textOf } from './values.js';
+import { flagOf, listOf, objectOf, shortened, textOf } from './values.js';
 
 export const HTTP_TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 const LONGEST_NAME = 500;
@@ -78,7 +78,7 @@ function parameterOf(spec: Spec, declared: JsonObject): FoundParameter {
     input: {
       schema: spec.follow(content).schema ?? declared.schema ?? swaggerSchemaOf(declared),
       description: textOf(declared.description),
-      isRequired: place === 'path' || declared.required === true,
+      isRequired: place === 'path' || flagOf(declared.required) === true,
       isDeprecated: declared.deprecated === true,
     },
   };
@@ -89,7 +89,7 @@ export function serializationOf(declared: JsonObject, place: Parameter['in']): S
   const explodesByDefault = ['form', 'cookie', 'deepObject'].includes(style);
   return {
     style,
-    explode: typeof declared.explode === 'boolean' ? declared.explode : explodesByDefault,
+    explode: flagOf(declared.explode) ?? explodesByDefault,
     ...(declared.allowReserved === true && { allowReserved: true }),
   };
 }

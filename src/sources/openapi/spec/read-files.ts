@@ -40,7 +40,7 @@ class Survey {
   readonly targets = new Map<string, unknown>();
   readonly referenced = new Set<string>();
   /** An alias leads to one object twice. */
-  readonly #rewritten = new WeakSet<JsonObject>();
+  readonly #noted = new WeakSet<JsonObject>();
   #values = 0;
   #characters = 0;
 
@@ -80,14 +80,16 @@ class Survey {
 
   #noteReferences(holder: JsonObject, file: string, url: URL): void {
     const { $ref, $id, $anchor } = holder;
+    const isInPlace = typeof $ref !== 'string' || (file === '' && $ref.startsWith('#'));
+    if ((isInPlace && $id === undefined && $anchor === undefined) || this.#noted.has(holder)) return;
+    this.#noted.add(holder);
     if (typeof $anchor === 'string') this.targets.set(`${file}#${$anchor}`, holder);
     const id = typeof $id === 'string' ? this.#relative($id, url) : '';
     if (!this.targets.has(id)) this.targets.set(id, holder);
-    if (typeof $ref !== 'string' || (file === '' && $ref.startsWith('#')) || this.#rewritten.has(holder)) return;
+    if (isInPlace) return;
     const [address = ''] = $ref.split('#', 1);
     const target = address === '' ? file : this.#relative(address, url);
     this.referenced.add(target);
-    this.#rewritten.add(holder);
     holder.$ref = target + $ref.slice(address.length);
   }
 

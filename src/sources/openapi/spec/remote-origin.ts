@@ -67,7 +67,7 @@ function refusal(status: number, label: string): SpecError {
   const message = `${label} was answered with HTTP ${status}.`;
   if (status === 404 || status === 410) return new BadFileError(`${message} Check the address.`);
   if (status !== 401 && status !== 403) return new SpecError(`${message} Check the address, or try again later.`);
-  return new SpecError(
+  return new BadFileError(
     `${message} Credentials are sent only to the origin of "baseUrl". Set both, or save the spec as a file.`,
   );
 }

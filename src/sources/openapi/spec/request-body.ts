@@ -5,7 +5,7 @@ import { FILE_SCHEMA, formOf } from './form-fields.js';
 import { essenceOf, FORM, isJson, isMediaType, isText, MULTIPART } from './media-types.js';
 import type { Input } from './schema/input-schema.js';
 import type { Shape, Shapes } from './schema/shapes.js';
-import { objectOf, shortened, textOf } from './values.js';
+import { flagOf, objectOf, shortened, textOf } from './values.js';
 
 interface Choice {
   readonly requestBody: RequestBody;
@@ -33,7 +33,7 @@ export function bodyOf(shapes: Shapes, declared: unknown): { requestBody: Reques
   });
   const [best] = choices.sort((a, b) => rankOf(a.requestBody) - rankOf(b.requestBody));
   if (!best) throw problem;
-  const input = { schema: best.schema, description: textOf(description), isRequired: required === true };
+  const input = { schema: best.schema, description: textOf(description), isRequired: flagOf(required) === true };
   return { requestBody: best.requestBody, input };
 }
 

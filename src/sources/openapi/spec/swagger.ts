@@ -3,7 +3,7 @@ import type { JsonObject } from '../../../core/json.js';
 import type { Serialization } from '../operation.js';
 import { essenceOf, FORM, MULTIPART } from './media-types.js';
 import type { Spec } from './spec.js';
-import { objectOf, textsOf } from './values.js';
+import { flagOf, objectOf, textsOf } from './values.js';
 
 const DELIMITED = new Map<unknown, Serialization['style']>([
   ['ssv', 'spaceDelimited'],
@@ -46,7 +46,7 @@ export function swaggerRequestBody(
   const offered = consumes.map(essenceOf);
   const hasFile = fields.some(({ type, items }) => type === 'file' || objectOf(items).type === 'file');
   const isMultipart = hasFile || (offered.includes(MULTIPART) && !offered.includes(FORM));
-  const required = fields.filter((field) => field.required === true).map(({ name }) => name);
+  const required = fields.filter((field) => flagOf(field.required)).map(({ name }) => name);
   const properties = Object.fromEntries(fields.map((field) => [field.name, field.schema ?? swaggerSchemaOf(field)]));
   const lists = fields.filter(({ type, items }) => type === 'array' && objectOf(items).type !== 'file');
   const encoding = Object.fromEntries(lists.map((field) => [field.name, swaggerSerializationOf(field)]));

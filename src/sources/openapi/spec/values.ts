@@ -1,10 +1,19 @@
 // Real specs are not valid, so a value of the wrong type counts as absent.
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 
+const FLAGS = new Map<unknown, boolean>([
+  [true, true],
+  ['true', true],
+  [false, false],
+  ['false', false],
+]);
+
 export const objectOf = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
 export const listOf = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : []);
 export const textOf = (value: unknown): string | undefined =>
   typeof value === 'string' && value !== '' ? value : undefined;
+/** Generators also write a flag as text. */
+export const flagOf = (value: unknown): boolean | undefined => FLAGS.get(value);
 /** Takes one text as a list of one. */
 export const textsOf = (value: unknown): string[] => [value].flat().filter((item) => typeof item === 'string');
 
@@ -14,7 +23,7 @@ export function shortened(value: unknown, most: number): string {
   const text = value
     .slice(0, 4 * most)
     .replace(/\[([^[\]]+)\]\([^()\s]+\)/g, '$1')
-    .replace(/\s+/g, (space) => (space.includes('\n') ? '\n' : ' '))
+    .replace(/[\s\p{Cc}]+/gu, (space) => (space.includes('\n') ? '\n' : ' '))
     .trim();
   if (text.length <= most) return text;
   const start = text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, '');
