@@ -44,7 +44,9 @@ export class HelpFinder {
       return { ...best, help: withManual({ ...best.help, forms, summary: manual.help.summary }, manual.help) };
     }
     const more = [
-      ...(first.help.rows.length === 0 ? await this.#topicsOnOptions(words, `${first.text}\n${best.text}`) : []),
+      ...(first.help.rows.length === 0
+        ? await this.#topicsOnOptions(words, pages.map(({ text }) => text).join('\n'))
+        : []),
       ...(path.length === 0 ? await this.#installedManuals(words, best) : []),
     ];
     return { ...best, help: more.reduce(withManual, best.help), lacksManual: NO_MANUAL.test(first.text) };

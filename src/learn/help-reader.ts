@@ -2,7 +2,7 @@
 
 import { realpath } from 'node:fs/promises';
 import { devNull } from 'node:os';
-import { delimiter, dirname, join } from 'node:path';
+import { basename, delimiter, dirname, join } from 'node:path';
 import { STRICT_SANDBOX } from '../config/settings.js';
 import { terminalVariables } from '../config/terminal-variables.js';
 import { Deadline } from '../core/deadline.js';
@@ -38,7 +38,10 @@ export class HelpReader {
   /** Uses the sandbox if it works here, and returns whether it does. */
   async trySandbox(): Promise<boolean> {
     const { folder } = this;
-    const toolchain = toolchainFolders(this.#variables);
+    // A program in a folder of its own name, such as go/bin/go, needs the rest of that folder.
+    const prefix = await this.#prefix();
+    const ownFolder = basename(prefix) === basename(this.program) && { PROGRAM_HOME: prefix };
+    const toolchain = toolchainFolders({ ...this.#variables, ...ownFolder });
     const confinement = {
       searchPath: process.env.PATH ?? '',
       cwd: folder,
@@ -64,9 +67,13 @@ export class HelpReader {
   async manualOf(name: string): Promise<string> {
     const man = findProgram('man');
     if (!man) return '';
-    const prefix = dirname(dirname(await realpath(this.program)));
+    const prefix = await this.#prefix();
     const folders = [join(prefix, 'share', 'man'), join(prefix, 'man')].join(delimiter);
     return this.#run([...this.#lineFor(man), '-M', folders, '--', name]);
+  }
+
+  async #prefix(): Promise<string> {
+    return dirname(dirname(await realpath(this.program)));
   }
 
   async #run([command = '', ...args]: string[]): Promise<string> {

@@ -71,6 +71,7 @@ export function toolOf(words: readonly string[], help: Help, listedAs?: string):
       ...(required && { required }),
       ...(choices && { enum: choices }),
       ...(passedAfter && { passedAfter }),
+      ...(passedAfter && /(args?|arguments|flags|options)$/.test(plain) && { risk: 'runs' }),
     };
   });
   const others = [...own.filter(({ origin }) => origin), ...inheritedOptions(help, own)].map(named);

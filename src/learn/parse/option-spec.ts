@@ -31,7 +31,11 @@ const SEPARATOR = /^([,|/]|or)$/;
  * Where the help writes its placeholders in `angles`, a word in capitals is not one either.
  */
 export function parseSpec(text: string, closed: boolean, angles: boolean): Spec | undefined {
-  const words = wordsOf(text.replace(/(?<=[\w\]>])[,|/](?=-{1,2}[A-Za-z][\w-]*($|[ ,|/=[]))(?![^<[{]*[>\]}])/g, ', '));
+  // go quotes a placeholder of several words, as in `-ldflags 'arg list'`.
+  const unquoted = text.replace(/^(-[a-z]+) '([^']+)'$/, '$1 <$2>');
+  const words = wordsOf(
+    unquoted.replace(/(?<=[\w\]>])[,|/](?=-{1,2}[A-Za-z][\w-]*($|[ ,|/=[]))(?![^<[{]*[>\]}])/g, ', '),
+  );
   const flags: Flag[] = [];
   let at = 0;
   for (let flag = flagIn(words[at]); flag; flag = flagIn(words[at])) {
@@ -79,7 +83,7 @@ function placeholdersAmong(words: string[], closed: boolean, angles: boolean): n
     (words.length > 1 && /^[A-Z][a-z]/.test(words[0] ?? '')) ||
     /[a-z][.;]$/.test(words.at(-1) ?? '');
   if (closed && !isSentence) return words.length;
-  if (words.length === 1 && /^[a-z][\w:=/[\]"<>|,-]*$/.test(words[0] ?? '')) return 1;
+  if (words.length === 1 && /^[a-z\d][\w:=/[\]"<>|,-]*(\.\w+)?$/.test(words[0] ?? '')) return 1;
   const isPlaceholder = (word: string, at: number): boolean =>
     (BRACKETED.test(word) && !/^\([^|]*\)\W?$/.test(word)) ||
     word === '...' ||

@@ -1,5 +1,6 @@
 // This file parses usage lines, such as `prog sub [-v] <file>...`.
 
+import { basename } from 'node:path';
 import { type Line, wordsOf } from './lines.js';
 import type { OptionRow } from './option-rows.js';
 import { FLAG, type Flag, flagIn } from './option-spec.js';
@@ -51,7 +52,14 @@ export function usageForms(lines: readonly Line[], words: readonly string[]): st
     if (block) block.isEmpty = false;
   }
   const path = words.slice(1).filter((word) => /^[a-z][\w-]*$/i.test(word));
-  return forms.flatMap((form) => afterPath(wordsOf(form).slice(1), path, words) ?? []);
+  // npx shows the usage of `npm exec`.
+  const [, second = ''] = wordsOf(forms[0] ?? '');
+  const isShortcut =
+    words.length === 1 &&
+    basename(program ?? '') !== basename(words[0] ?? '') &&
+    /^[a-z]+$/.test(second) &&
+    forms.every((form) => form.startsWith(`${program} ${second} `));
+  return forms.flatMap((form) => afterPath(wordsOf(form).slice(isShortcut ? 2 : 1), path, words) ?? []);
 }
 
 /** Returns undefined for the form of another subcommand. */
@@ -133,7 +141,7 @@ function positionalsAmong(words: readonly string[], required: boolean, depth: nu
     if (isWhole && (depth >= 8 || /^[\w/& ]+ (flags|options)$/i.test(inner))) continue;
     const next = isWhole
       ? positionalsIn(inner, required && word.startsWith('('), depth + 1)
-      : positionalOf(word, required);
+      : positionalOf(word, required, afterDashes);
     for (const one of next) {
       const previous = found.at(-1);
       // `FILE [FILE ...]` and `pkg1 [pkg2 ...]` are each one positional that repeats.
@@ -146,14 +154,16 @@ function positionalsAmong(words: readonly string[], required: boolean, depth: nu
   return found;
 }
 
-function positionalOf(word: string, required: boolean): Positional[] {
+function positionalOf(word: string, required: boolean, afterDashes: boolean): Positional[] {
   const choices = /^\{[\w.-]+([,|][\w.-]+)+\}$/.test(word) ? word.slice(1, -1).split(/[,|]/) : undefined;
   if (/^[a-z-]+(\|[a-z-]+){2,}$/.test(word)) return [{ name: 'action', required, repeats: false, choices: undefined }];
   // clap writes `<NAME|--flag>` when an option can replace the positional.
   const [, either] = /^<(\w+)\|-/.exec(word) ?? [];
   if (either) return [{ name: either, required: false, repeats: true, choices: undefined }];
-  const [, name] = /<([^<>]+)>/.exec(word) ?? /^[[{]?([A-Za-z][\w/:-]*)/.exec(word) ?? [];
-  if (!name || word.startsWith('-') || GENERIC.test(name)) return [];
+  // The name of `[<scope>/]<pkg>` is in the part that cannot be left out.
+  const nameIn = (text: string) => (/<([^<>]+)>/.exec(text) ?? /^[[{]?([A-Za-z][\w/:-]*)/.exec(text))?.[1];
+  const name = nameIn(word.replace(/\[[^[\]]*\]/g, '')) ?? nameIn(word);
+  if (!name || word.startsWith('-') || (GENERIC.test(name) && !afterDashes)) return [];
   return [
     { name: choices ? 'choice' : name, required, repeats: /\.\.\.>?$|\(s\)$/.test(word) || PLURAL.test(name), choices },
   ];
