@@ -17,7 +17,8 @@ export async function* learn(box) {
   const { parseHelp } = await import(await runnable('src/learn/parse/help.ts'));
   const { toolOf } = await import(await runnable('src/learn/to-tool.ts'));
   const reading = (chars) => () => {
-    for (const piece of PIECES) toolOf(['p'], parseHelp(`Usage: p\n${piece.repeat(chars / piece.length)}`, ['p']));
+    for (const start of ['Usage: p\n', 'P(1)  Manual\n'])
+      for (const piece of PIECES) toolOf(['p'], parseHelp(start + piece.repeat(chars / piece.length), ['p']));
   };
   yield atMost('Parsing 2 MB of awkward help, against 200 KB', 15, await medians(3, [reading(2e6), reading(2e5)], 1));
 }

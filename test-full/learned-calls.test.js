@@ -1,5 +1,5 @@
 // Everyday calls of real programs, through the tools that `learn` writes. It needs man with git's manual pages, curl,
-// tar and find, and gh and kubectl in the folder TESTED_PROGRAMS or on PATH. Every server is a mock on this machine.
+// tar and find, and gh and kubectl on PATH or in the folder TESTED_PROGRAMS. Every server is a mock on this machine.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { delimiter } from 'node:path';
@@ -15,7 +15,7 @@ const REJECTED = /unknown (shorthand )?(flag|option|predicate|cli config)|unreco
  * the `requests` of that call. Last comes a control: the first call again, with an option that the program does not take.
  */
 async function expectCalls(box, { program, only, env = {}, requests = [], wrong = '--no-such-option' }, calls) {
-  box.env.PATH = [process.env.TESTED_PROGRAMS, process.env.PATH].filter(Boolean).join(delimiter);
+  box.env.PATH = [process.env.PATH, process.env.TESTED_PROGRAMS].filter(Boolean).join(delimiter);
   const learned = await box.run(['learn', program, ...(only ? ['--only', only] : [])]);
   expect(learned.status, learned.stderr).toBe(0);
   const file = JSON.parse(learned.stdout);
@@ -46,8 +46,7 @@ async function expectCalls(box, { program, only, env = {}, requests = [], wrong 
 }
 
 /** A handler that notes each request, and answers with the JSON that `replyTo` gives. */
-const noting = (requests, replyTo) => async (request, response) => {
-  const body = await text(request);
+const noting = (requests, replyTo) => (request, response, body) => {
   requests.push(`${request.method} ${decodeURIComponent(request.url)} ${body} ${request.rawHeaders.join(' ')}`);
   const reply = replyTo(request.url.replace(/\?.*/, ''), body);
   response.writeHead(reply ? 200 : 404, { 'content-type': 'application/json' }).end(JSON.stringify(reply ?? {}));
@@ -101,9 +100,9 @@ test('npm', async ({ box }) => {
     ['npm_install', { save_dev: true, legacy_peer_deps: true, package_spec: ['./dep'] }, 'added 1 package'],
     ['npm_pkg_get', { key: ['devDependencies'] }, 'file:dep'],
     ['npm_exec', { offline: true, pkg: 'dep', args: ['--version'] }, '["--version"]'],
-    ['npm_ls', { depth: '0', json: true }, '"dep": {'],
+    ['npm_ls', { depth: 0, json: true }, '"dep": {'],
     ['npm_ci', { omit: ['dev', 'peer'], ignore_scripts: true }, 'up to date'],
-    ['npm_view', { package_spec: 'far', field: ['version'] }, /^2\.0\.0\n[^]*GET \/far/],
+    ['npm_view', { package_spec: 'far', field: ['version'] }, /^2\.0\.0\n.*GET \/far/s],
     ['npm_version', { no_git_tag_version: true, newversion: 'minor' }, 'v1.1.0'],
     ['npm_pack', { dry_run: true }, 'a-1.1.0.tgz'],
     ['npm_uninstall', { pkg: ['dep'] }],
@@ -117,12 +116,15 @@ test('gh', async ({ box }) => {
   const pullRequest = { id: 'P', number: 7, title: 'Seven', state: 'OPEN' };
   const repository = { hasIssuesEnabled: true, name: 'b', pullRequest, pullRequests: none, issues: none };
   const replyTo = (path, body) => {
+    if (body.includes('__type')) return { data: {} };
     if (body.includes('addComment')) return { data: { addComment: { commentEdge: { node: { url: 'posted' } } } } };
     return path === '/graphql' ? { data: { repository, search: none } } : { login: 'me', items: [], workflows: [] };
   };
   // With this setting gh sends every request to the socket, whatever host it is for.
   const socket = box.path('../gh.sock');
-  const server = createServer(noting(requests, replyTo)).listen(socket);
+  const handle = noting(requests, replyTo);
+  const server = createServer(async (request, response) => handle(request, response, await text(request)));
+  server.listen(socket);
   await once(server, 'listening');
   box.afterwards(() => server.close());
   box.write('../home/.config/gh/config.yml', `version: "1"\nhttp_unix_socket: ${socket}\ntelemetry: disabled\n`);
@@ -174,12 +176,12 @@ test('kubectl', async ({ box }) => {
   await expectCalls(box, { program: 'kubectl', only, requests }, [
     ['kubectl_get', { namespace: 'web', type: 'pods' }, 'GET /api/v1/namespaces/web/pods'],
     ['kubectl_get', { all_namespaces: true, selector: 'a=b', type: 'pods' }, 'GET /api/v1/pods?labelSelector=a=b'],
-    ['kubectl_get', { context: 'other', output: 'yaml', type: 'pod', name: 'one' }, /kind: Pod[^]*\/other\/pods\/one/],
+    ['kubectl_get', { context: 'other', output: 'yaml', type: 'pod', name: 'one' }, /kind: Pod.*\/other\/pods\/one/s],
     ['kubectl_describe', { show_events_false: true, type: 'pod', name_prefix: 'one' }, /Name: +one/],
     ['kubectl_logs', { tail: 20, container: 'app', pod: 'one' }, 'log?container=app&tailLines=20'],
     // The mock cannot open a terminal, but sees what was to be run.
     ['kubectl_exec', { pod: 'one', command: 'ls', args: ['-l'] }, 'command=ls&command=-l', { fails: true }],
-    ['kubectl_delete', { wait_false: true, type: 'pod', name: 'one', args: ['two'] }, /DELETE \S+one[^]*DELETE \S+two/],
+    ['kubectl_delete', { wait_false: true, type: 'pod', name: 'one', args: ['two'] }, /DELETE \S+one.*DELETE \S+two/s],
     ['kubectl_label', { overwrite: true, type: 'pod', name: 'one', key_1: ['a=b'] }, '{"labels":{"a":"b"}}'],
     ['kubectl_run', { ...local, image: 'x', env: ['A=1', 'B=2'], name: 'two', args: ['-v'] }, /"-v".*"A".*"B"/],
     ['kubectl_apply', { dry_run: 'client', validate: 'false', filename: 'pod.json' }, 'pod/one configured'],
@@ -201,7 +203,7 @@ test('curl', async ({ box }) => {
     curl({ get: true, data_urlencode: 'q=a&b' }, 'GET /?q=a&b'),
     curl({ head: true }, 'HTTP/1.1 200'),
     curl({ user: 'a:b' }, 'Basic YTpi'),
-    curl({ form: ['a=1', 'file=@up.txt'] }, /name="a"[^]*uploaded/),
+    curl({ form: ['a=1', 'file=@up.txt'] }, /name="a".*uploaded/s),
     curl({ output: 'got.json', write_out: '%{http_code}', max_time: 20, retry: 2 }, /^200/),
     curl({ cookie: 'a=1', user_agent: 'learned', compressed: true }, /learned.*Cookie a=1/),
     curl({ fail: true, url_argument: `${url_argument}/gone` }, 'exit code 22', { fails: true }),
