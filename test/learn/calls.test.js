@@ -107,3 +107,8 @@ test.for([
     `${name}${type === 'array' ? '[]' : ''}${passedAfter ? `>${passedAfter}` : ''}`;
   expect(positionals.map(inBrief).join(' ')).toBe(expected);
 });
+
+test('an alias takes the usage of the subcommand that it stands for', () => {
+  const { forms } = parseHelp('Usage:\np run-script <name> [-- <args>]\n\naliases: run, r', ['p', 'run']);
+  expect(forms).toEqual(['<name> [-- <args>]']);
+});

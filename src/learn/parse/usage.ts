@@ -52,6 +52,9 @@ export function usageForms(lines: readonly Line[], words: readonly string[]): st
     if (block) block.isEmpty = false;
   }
   const path = words.slice(1).filter((word) => /^[a-z][\w-]*$/i.test(word));
+  // The help of an alias, such as `npm run` for `npm run-script`, shows the usage under the other name.
+  const aliases = lines.flatMap(({ text }) => /^alias(?:es)?: (.*)/.exec(text)?.[1]?.split(', ') ?? []);
+  if (aliases.includes(path.at(-1) ?? '')) path.push(wordsOf(forms[0] ?? '')[path.length] ?? '');
   // npx shows the usage of `npm exec`.
   const [, second = ''] = wordsOf(forms[0] ?? '');
   const isShortcut =
