@@ -8,7 +8,8 @@ const RELATION = /;\s*rel\s*=\s*(?:"([^"]*)"|([^\s;,]+))/i;
 
 /** Tells of the next page that a `Link` names. A model cannot open a link, so it is given the arguments. */
 export function nextPageNote({ response, request }: Reply, operation: Operation, baseUrl: URL): string | undefined {
-  const next = nextLinkIn(response.header('link') ?? '', request.url);
+  const links = response.header('link');
+  const next = links && nextLinkIn(links, request.url);
   if (!next) return undefined;
   const total = response.header('x-total-count') ?? '';
   const news = `There is a next page${/^\d+$/.test(total) ? `, of ${total} items in all` : ''}.`;

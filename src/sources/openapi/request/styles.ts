@@ -53,6 +53,7 @@ export function styledText(name: string, value: unknown, how: Serialization, enc
     const pairs = styledPairs(name, value, how, encode);
     return pairs.map(([key, text]) => (text === '' ? `;${key}` : `;${key}=${text}`)).join('');
   }
+  if (style === 'simple' && typeof value === 'string') return encode(value);
   const items =
     explode && isJsonObject(value)
       ? fieldsOf(value).map(([key, field]) => `${encode(key)}=${encode(textOfValue(field))}`)
