@@ -12,7 +12,7 @@ const { toolsFileSchema } = await import(await runnable('src/config/tools-file.t
 const { typeOf } = await import(await runnable('src/core/arguments.ts'));
 
 const generated = {
-  'docs/tools.md': await toolReference(),
+  'docs/sources/tools.md': await toolReference(),
   'schemas/config.schema.json': jsonSchemaOf(configSchema),
   'schemas/tools.schema.json': jsonSchemaOf(toolsFileSchema),
 };

@@ -10,7 +10,7 @@ export interface ShownTool {
 /** About one token each: a word or a part of a long one, three digits, a run of punctuation, or another character. */
 const PIECE = /[ _]?(?:[A-Z]?[a-z]{1,12}|[A-Z]{1,4})|\d{1,3}| ?[!-/:-@[-`{-~]{1,4}|\s+|[\u0080-\u07ff]{1,3}|./gsu;
 
-/** An estimate, since each model has a tokenizer of its own. docs/context.md has its error against a real one. */
+/** An estimate, since each model has a tokenizer of its own. docs/rules/context.md has its error against a real one. */
 export function tokensOfText(text: string): number {
   let tokens = 0;
   while (PIECE.test(text)) tokens++;

@@ -12,7 +12,7 @@ const configFor = (box, { url }, oauth) => box.config({ mcpServers: { up: { url,
 const asProgram = (box, server, oauth) =>
   box.run(['call', 'up_run', ...configFor(box, server, { grant: 'client_credentials', ...oauth })]);
 
-// The recipes of docs/oauth.md.
+// The recipes of docs/sources/oauth.md.
 const RECIPES = {
   entra: (issuer) => ({ issuer, resource: false, parameters: { prompt: 'select_account' } }),
   auth0: () => ({ parameters: { audience: 'https://notes.example' } }),

@@ -1,4 +1,4 @@
-// docs/code.md states each of these.
+// docs/rules/code.md states each of these.
 const MIB = 2 ** 20;
 
 export const COMPUTING_SECONDS = 10;

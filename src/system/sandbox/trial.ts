@@ -16,7 +16,7 @@ export const SANDBOX_FIX = [
   'If bwrap was refused a permission or a namespace, the user must allow it user namespaces.',
   'On Ubuntu 23.10 and later, AppArmor forbids them: give bwrap a profile with "userns," in /etc/apparmor.d/bwrap.',
   'Elsewhere, check the sysctl user.max_user_namespaces, or the seccomp profile of the container.',
-  `toolpier's docs/sandbox.md has the steps. "sandbox.wrapper" uses another sandbox.`,
+  `toolpier's docs/sources/sandbox.md has the steps. "sandbox.wrapper" uses another sandbox.`,
 ].join(' ');
 
 /** Runs a harmless program in a sandbox with these grants. Returns what went wrong, and the fix. */

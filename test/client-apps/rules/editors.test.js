@@ -7,7 +7,7 @@ import { CLIENT_FILES, carried, server } from './support.js';
 const inZed = (box, agent, more) => carried(box, 'zed', { home: { [CLIENT_FILES.zed]: { agent } }, ...more });
 
 test('every git and file tool is known to the rules', () => {
-  const reference = readFileSync(new URL('../../../docs/tools.md', import.meta.url), 'utf8');
+  const reference = readFileSync(new URL('../../../docs/sources/tools.md', import.meta.url), 'utf8');
   const tools = [...reference.matchAll(/^#+ (git_\w+|\w*(?:file|director)\w*)$/gm)].map(([, name]) => name);
   expect(BUILT_INS.toSorted()).toEqual(tools.toSorted());
 });

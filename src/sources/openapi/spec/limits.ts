@@ -1,4 +1,4 @@
-/** What one spec may take, with all the files that it refers to. docs/apis.md states each. */
+/** What one spec may take, with all the files that it refers to. docs/sources/apis.md states each. */
 export const LIMITS = {
   bytes: 64 << 20,
   files: 2000,
