@@ -1,31 +1,55 @@
 import { useEffect, useState } from 'preact/hooks';
 import { parseExact, stringifyExact } from '../src/core/exact-json.js';
+import { token } from './token.js';
 
 const POLL_MS = 1000;
-const token = new URLSearchParams(location.search).get('token') ?? '';
+const READ_SECONDS = 30;
+const NO_ANSWER = 'toolpier does not answer. Check that it is still running.';
 
-/** Reads, or with a body acts. Throws an error that a person can read. */
-export async function ask<Reply>(path: string, body?: unknown, signal?: AbortSignal): Promise<Reply> {
+/** The token does not open this console. */
+export class TokenRefused extends Error {}
+
+/** Reads, or with a body acts, and leaves the reply's body to the caller. Throws an error that a person can read. */
+export async function request(path: string, body?: unknown, signal?: AbortSignal): Promise<Response> {
   const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
-  const request =
-    body === undefined ? { headers, signal } : { headers, signal, method: 'POST', body: stringifyExact(body) };
-  const response = await fetch(`console/${path}`, request).catch(() => {
-    throw new Error(signal?.aborted ? 'Cancelled.' : 'toolpier does not answer. Is it still running?');
-  });
-  if (response.status === 401) throw new Error('toolpier has restarted. Open the new address that it printed.');
-  if (!response.ok) throw new Error(await response.text());
-  return parseExact(await response.text()) as Reply;
+  const sent = body === undefined ? {} : { method: 'POST', body: stringifyExact(body) };
+  const response = await fetch(`console/${path}`, { headers, signal, ...sent }).catch(() => brokenOff(signal));
+  if (response.status === 401)
+    throw new TokenRefused('toolpier does not accept this token. Open the address that it printed.');
+  if (response.ok) return response;
+  const reason = await response.text().catch(() => '');
+  const isPlain = reason && !response.headers.get('content-type')?.includes('html');
+  throw new Error(
+    isPlain ? reason : `The request failed with status ${response.status}. Check that toolpier is running.`,
+  );
+}
+
+/** As `request`, for a reply in JSON. A read that has no signal of its own gives up after 30 seconds. */
+export async function ask<Reply>(path: string, body?: unknown, signal?: AbortSignal): Promise<Reply> {
+  const until = signal ?? (body === undefined ? AbortSignal.timeout(READ_SECONDS * 1000) : undefined);
+  const response = await request(path, body, until);
+  return parseExact(await response.text().catch(() => brokenOff(until))) as Reply;
+}
+
+function brokenOff(signal?: AbortSignal): never {
+  if (!signal?.aborted) throw new Error(NO_ANSWER);
+  const isLate = signal.reason instanceof DOMException && signal.reason.name === 'TimeoutError';
+  throw new Error(isLate ? 'toolpier took too long to answer. Check that it is still running.' : 'Cancelled.');
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
-/** The latest that `load` gave. It runs again when `key` changes and, if `live`, every second. */
-export function useLoaded<Value>(
-  load: () => Promise<Value>,
-  key: string,
-  live = false,
-): { value?: Value; problem?: string } {
-  const [loaded, setLoaded] = useState<{ value?: Value; problem?: string }>({});
+export interface Loading<Value> {
+  /** The last that came. It stays while the next is loading, and after a failure. */
+  readonly value?: Value;
+  readonly problem?: string;
+  /** Nothing has come yet for the present key. */
+  readonly isLoading: boolean;
+}
+
+/** The latest that `load` gave. It runs again when `key` changes, and every second if `live` or after a failure. */
+export function useLoaded<Value>(load: () => Promise<Value>, key: string, live = false): Loading<Value> {
+  const [loaded, setLoaded] = useState<{ value?: Value; problem?: string; key?: string }>({});
   useEffect(() => {
     let timer: number | undefined;
     let isCurrent = true;
@@ -35,8 +59,8 @@ export function useLoaded<Value>(
         (error: unknown) => ({ problem: messageOf(error) }),
       );
       if (!isCurrent) return;
-      setLoaded((before) => ({ ...before, ...next }));
-      if (live) timer = setTimeout(run, POLL_MS);
+      setLoaded((before) => ({ ...before, ...next, key }));
+      if (live || next.problem) timer = setTimeout(run, POLL_MS);
     };
     void run();
     return () => {
@@ -44,5 +68,6 @@ export function useLoaded<Value>(
       clearTimeout(timer);
     };
   }, [key]);
-  return loaded;
+  const isLoading = loaded.key !== key;
+  return { value: loaded.value, problem: isLoading ? undefined : loaded.problem, isLoading };
 }

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { messageOf } from './api.js';
+import { type Loading, messageOf } from './api.js';
 
 type Children = { children: ComponentChildren };
 
@@ -22,6 +22,18 @@ export function Problem({ children }: Children): JSX.Element {
       {children}
     </p>
   );
+}
+
+/** Shows what `useLoaded` gave, so that a wait or a failure never looks like an empty list. */
+export function Loaded<Value>({
+  from: { value, problem },
+  children,
+}: {
+  from: Loading<Value>;
+  children(value: Value): ComponentChildren;
+}): JSX.Element {
+  if (problem) return <Problem>{problem} The page keeps trying.</Problem>;
+  return value === undefined ? <p class="facts">Loading…</p> : <>{children(value)}</>;
 }
 
 export function Badge({ tone, children }: { tone: string } & Children): JSX.Element {

@@ -13,7 +13,11 @@ beforeAll(async () => {
 afterAll(() => browser.close());
 
 export async function open(box, config, colorScheme = 'light') {
-  const served = await serveHttp(box, box.config(config));
+  return visit(box, await serveHttp(box, box.config(config)), colorScheme);
+}
+
+/** Opens the console of a toolpier that the test started itself, as `serveHttp` gives it. */
+export async function visit(box, served, colorScheme = 'light') {
   const context = await browser.newContext({ viewport: { width: 1200, height: 760 }, colorScheme });
   const page = await context.newPage();
   const errors = [];
@@ -34,6 +38,11 @@ export async function open(box, config, colorScheme = 'light') {
     view: (name) => page.getByRole('link', { name }).click(),
     press: (name, within = page) => within.getByRole('button', { name, exact: true }).click(),
     sees: (text, within = page) => within.getByText(text).first().waitFor(),
+    /** By how many pixels the page is wider than a phone's screen. It stays at that width. */
+    async overflowOnPhone() {
+      await page.setViewportSize({ width: 375, height: 760 });
+      return page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth);
+    },
     shoot: (name) => process.env.SCREENSHOTS && page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}.png` }),
   });
 }
