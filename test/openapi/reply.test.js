@@ -56,17 +56,10 @@ describe('a reply', () => {
     ['text/plain; charset="ISO-8859-1"', latin1('é'), 'é'],
     ['text/csv; charset=shift_jis', Buffer.from('93fa967b', 'hex'), '日本'],
     ['text/plain', Buffer.from('\ufeffé', 'utf16le'), 'é'],
-    ['application/xml', latin1('<?xml encoding="latin1"?>é'), '<?xml encoding="latin1"?>é'],
+    ['text/plain; charset=utf-8', latin1('café'), 'caf\ufffd'],
   ])('of type %s is its text (%#)', async (type, body, text) => {
     replyWith(200, { 'content-type': type }, body);
     expect(await textsOf('x_get')).toEqual([text]);
-  });
-
-  test('says when its text may be wrong', async () => {
-    replyWith(200, { 'content-type': 'text/plain' }, latin1('é'));
-    expect(await textsOf('x_get')).toEqual(['é', expect.stringContaining('read as windows-1252')]);
-    replyWith(200, { 'content-type': 'text/plain; charset=utf-8' }, latin1('é'));
-    expect(await textsOf('x_get')).toEqual(['\ufffd', expect.stringContaining('not valid utf-8')]);
   });
 
   test.each([

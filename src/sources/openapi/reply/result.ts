@@ -6,7 +6,7 @@ import { BodyTooLargeError, type HttpResponse, UnreachableError } from '../../..
 import type { Operation } from '../operation.js';
 import type { ApiAccess } from '../request/access.js';
 import { onlyReads, type Reply } from '../request/redirects.js';
-import { decodeText, essenceOf } from './decode.js';
+import { essenceOf, textIn } from './decode.js';
 import { mediaBlockOf } from './media.js';
 import { nextPageNote } from './next-page.js';
 
@@ -30,11 +30,11 @@ export async function resultOf(reply: Reply, asked: Asked): Promise<TextOutput |
     throw unread(error, response, operation);
   });
   const contentType = response.header('content-type') ?? '';
-  const decoded = bytes.length === 0 ? emptyReply(reply, asked) : await decodeText(bytes, contentType);
+  const text = bytes.length === 0 ? emptyReply(reply, asked) : textIn(bytes, contentType);
   // A script gets the text of all blocks as one, so a note would spoil what it parses.
-  const notes = wantsData ? [] : [decoded?.note, ...notesOn(reply, asked, bytes.length > 0)].filter(Boolean);
-  const note = notes.length > 0 ? api.redact(notes.map((text) => `[${text}]`).join('\n')) : undefined;
-  if (decoded) return { parts: [decoded.text], ...(note && { note }) };
+  const notes = wantsData ? [] : notesOn(reply, asked, bytes.length > 0).filter(Boolean);
+  const note = notes.length > 0 ? api.redact(notes.map((line) => `[${line}]`).join('\n')) : undefined;
+  if (text !== undefined) return { parts: [text], ...(note && { note }) };
 
   const block = mediaBlockOf(bytes, contentType, operation.name);
   const content: ContentBlock[] = [block];
@@ -60,8 +60,7 @@ async function failureOf(reply: Reply, { operation, api }: Asked): Promise<TextO
   const { response, request } = reply;
   const contentType = response.header('content-type') ?? '';
   const body = await bytesOf(response).then(
-    async (bytes) =>
-      (await decodeText(bytes, contentType))?.text ?? `[The body is ${sizeAndType(bytes, contentType)}.]`,
+    (bytes) => textIn(bytes, contentType) ?? `[The body is ${sizeAndType(bytes, contentType)}.]`,
     (error: unknown) => `[The body could not be read. ${problemOf(error)}]`,
   );
   const waitMs = retryAfterMs(response);
@@ -72,12 +71,12 @@ async function failureOf(reply: Reply, { operation, api }: Asked): Promise<TextO
   return { parts: [api.redact(lines.filter(Boolean).join('\n'))], isError: true };
 }
 
-function emptyReply({ response, request }: Reply, { api }: Asked): { text: string; note?: undefined } {
+function emptyReply({ response, request }: Reply, { api }: Asked): string {
   const lines = (request.method === 'HEAD' ? HEADERS_OF_HEAD : HEADERS_OF_EMPTY_REPLY).flatMap((name) => {
     const value = response.header(name.toLowerCase());
     return value ? [`${name}: ${value}`] : [];
   });
-  return { text: api.redact([statusOf(response), ...lines].join('\n')) };
+  return api.redact([statusOf(response), ...lines].join('\n'));
 }
 
 function notesOn(reply: Reply, { operation, api }: Asked, hasBody: boolean): (string | false | undefined)[] {
