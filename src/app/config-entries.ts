@@ -20,9 +20,11 @@ export interface EntryChoice {
   /** An absolute path. Without this or `isGlobal`, the name must be in one place only. */
   project?: string | undefined;
   isGlobal?: boolean | undefined;
+  /** A real path. A switch, which is easily undone, takes a name in several places to mean the project around it. */
+  workingFolder?: string | undefined;
 }
 
-export interface NewServer extends Omit<EntryChoice, 'isGlobal'> {
+export interface NewServer extends Pick<EntryChoice, 'name' | 'project'> {
   /** As it is to be written under `mcpServers` or, if it has a `spec`, under `apis`. */
   entry: JsonObject;
 }
@@ -75,7 +77,7 @@ export function setEnabled(file: string, choice: EntryChoice, isEnabled: boolean
   return change(file, name, (config) => {
     const switchedOff = project !== undefined && !isEnabled && withOuterEntryOff(config, name, project);
     if (switchedOff) return switchedOff;
-    const place = placeOf(config, name, chosenPlaces(config, choice));
+    const place = placeInWorkingProject(config, choice) ?? placeOf(config, name, chosenPlaces(config, choice));
     const edited = entriesAt(config, place, name).reduce(isEnabled ? turnedOn : turnedOff, config);
     if (isEnabled) refuseIfListedOff(edited, place, name);
     return { place, edited, notes: isEnabled ? whereStillOff(edited, name, place) : [] };
@@ -109,6 +111,17 @@ function problemWith({ path, value }: ConfigFile): string | undefined {
 function chosenPlaces(config: ConfigFile, { project, isGlobal }: EntryChoice): Place[] {
   if (project !== undefined) return [projectPlace(config, project)];
   return isGlobal ? [TOP] : placesIn(config);
+}
+
+/** The innermost project around `workingFolder` that defines the entry, unless a place was chosen. */
+function placeInWorkingProject(config: ConfigFile, choice: EntryChoice): Place | undefined {
+  const { name, project, isGlobal, workingFolder } = choice;
+  if (project !== undefined || isGlobal || workingFolder === undefined) return undefined;
+  return placesIn(config)
+    .filter((place) => place.project !== undefined && isWithin(workingFolder, place.project))
+    .filter((place) => entriesAt(config, place, name).some((keys) => !isOffSwitch(config, keys)))
+    .sort((one, other) => (one.project?.length ?? 0) - (other.project?.length ?? 0))
+    .at(-1);
 }
 
 /** The places whose entries apply in this project too. */

@@ -178,7 +178,7 @@ async function undo(client: ClientApp, path: string, config: string, flags: Conn
   const plan = await planUndo(client, path, config);
   if (plan.paths.length === 0) return say(`${client.title} is not connected: ${path} is unchanged.`);
   const moves = [
-    ...listed('Put back', plan.restored),
+    ...listed('Put back', [...new Set(plan.restored.map(labelOf))]),
     ...listed(
       'Also restored',
       plan.paths.filter((other) => other !== path),

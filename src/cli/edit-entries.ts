@@ -63,7 +63,8 @@ export async function remove(name: string, options: EntryOptions): Promise<void>
 
 export async function setEnabled(name: string, isEnabled: boolean, options: EntryOptions): Promise<void> {
   const file = fileOf(options);
-  const change = await (await adminAt(file)).setEntryEnabled(file, choiceOf(name, options), isEnabled);
+  const choice = { ...choiceOf(name, options), workingFolder: process.cwd() };
+  const change = await (await adminAt(file)).setEntryEnabled(file, choice, isEnabled);
   const state = isEnabled ? 'enabled' : 'disabled';
   say(`${described(change)} is ${change.isChanged ? 'now' : 'already'} ${state} in ${file}.`, ...change.notes);
 }

@@ -2,6 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { isOff } from '../config/schema.js';
 import { WORKSPACE_FOLDER } from '../config/settings.js';
 import { messageOf } from '../core/errors.js';
@@ -159,12 +160,19 @@ export function ownEntryIn(client: ClientApp, path: string): JsonObject | undefi
 export const needsWorkspace = ({ entry }: ConfiguredServer): boolean =>
   JSON.stringify(entry).includes(WORKSPACE_FOLDER);
 
+export type ServerName = Pick<FoundServer, 'name' | 'project'>;
+
 export interface UndoPlan {
   /** The files that change. */
   paths: string[];
   /** The servers that are put back. */
-  restored: string[];
+  restored: ServerName[];
   carryOut(): Promise<void>;
+}
+
+function serverAt(reader: ClientReader, file: ConfigFile, keys: readonly string[]): ServerName[] {
+  const section = reader.sectionsOf(file).find((other) => isDeepStrictEqual(other.keys, keys.slice(0, -1)));
+  return keys.slice(-1).map((name) => ({ name, project: section?.project }));
 }
 
 export async function planUndo(client: ClientApp, main: string, configPath: string): Promise<UndoPlan> {
@@ -186,8 +194,8 @@ export async function planUndo(client: ClientApp, main: string, configPath: stri
   return {
     paths: changing.map(({ file }) => file.path),
     restored: steps
-      .flatMap(({ touched }) => touched.flatMap((keys) => keys.slice(-1)))
-      .filter((name) => name !== 'toolpier'),
+      .flatMap(({ file, touched }) => touched.flatMap((keys) => serverAt(reader, file, keys)))
+      .filter(({ name }) => name !== 'toolpier'),
     async carryOut() {
       for (const { file, existed } of changing) await (existed ? file.save() : rm(file.path, { force: true }));
       for (const path of recorded.toReversed()) await backups.forget(path);

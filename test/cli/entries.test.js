@@ -144,6 +144,19 @@ describe('remove, enable and disable', () => {
     expect(saved(box)).toEqual({ mcpServers: {}, projects: { [box.dir]: holder } });
   });
 
+  test('inside a project, disable and enable mean its own entry of that name', async ({ box }) => {
+    const holder = { mcpServers: { db: server } };
+    const config = { ...holder, projects: { [box.dir]: holder, [box.path('other')]: holder } };
+    box.write(FILE, config);
+    expect((await run(box, ['disable', 'db'])).stdout).toContain(`"db" (project ${box.dir}) is now disabled`);
+    const off = { mcpServers: { db: { ...server, enabled: false } } };
+    expect(saved(box)).toEqual({ ...config, projects: { ...config.projects, [box.dir]: off } });
+    await run(box, ['enable', 'db']);
+    expect(saved(box)).toEqual(config);
+    const outside = await box.run(['--config', box.path(FILE), 'disable', 'db'], { cwd: box.home });
+    expect(outside.stderr).toContain('There is more than one "db"');
+  });
+
   test('a global server is turned off and on for one project', async ({ box }) => {
     box.write(FILE, { mcpServers: { up: showingVariables } });
     await run(box, ['disable', 'up', '--project', '.']);

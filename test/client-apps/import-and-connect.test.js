@@ -251,3 +251,14 @@ test('no tool writes a legacy backup', async ({ box }) => {
   ]);
   expect(stdout + stderr).toContain('is protected');
 });
+
+test('--undo tells apart the servers of one name in two projects', async ({ box }) => {
+  const folders = ['acme', 'globex'].map((name) => box.path(name));
+  for (const name of ['acme', 'globex']) box.write(`${name}/README.md`, '');
+  const projects = folders.map((folder) => [folder, { mcpServers: { db: { command: 'db-server', args: [folder] } } }]);
+  box.write('../home/.claude.json', { projects: Object.fromEntries(projects) });
+  await run(box, 'import');
+  await run(box, 'connect', 'claude-code', '--replace');
+  const said = await run(box, 'connect', 'claude-code', '--undo');
+  expect(said).toContain(`Put back: db (in ${folders[0]}), db (in ${folders[1]})`);
+});

@@ -2,7 +2,7 @@
 
 import type { ClientApp } from '../../client-apps/client-apps.js';
 import type { ClientRules } from '../../client-apps/client-rules.js';
-import type { FoundServer } from '../../client-apps/found.js';
+import type { ServerName } from '../../client-apps/connect.js';
 import { withoutControlCharacters } from '../../system/log.js';
 import { painted } from '../colour.js';
 
@@ -16,7 +16,7 @@ export const caution = (text: string): string => painted('yellow', plain(text));
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
-export const labelOf = ({ name, project }: FoundServer): string => (project ? `${name} (in ${project})` : name);
+export const labelOf = ({ name, project }: ServerName): string => (project ? `${name} (in ${project})` : name);
 
 export const listed = (what: string, names: readonly string[], after = ''): string[] =>
   names.length > 0 ? [plain(`${what}: ${names.join(', ')}${after}`)] : [];
