@@ -51,6 +51,10 @@ export class Admin {
     return new Approvals(this.instance.services.state).pending();
   }
 
+  detailsOf(approval: Approval): Promise<{ details: string; isCut: boolean }> {
+    return new Approvals(this.instance.services.state).detailsOf(approval);
+  }
+
   /** Returns false if no call waits under this id. */
   async settleApproval(id: string, isGranted: boolean): Promise<boolean> {
     const { settings, services } = this.instance;
@@ -63,6 +67,10 @@ export class Admin {
 
   pendingToolChanges(server: ServerOrApi): Promise<PendingChange[]> {
     return new Pins(server, this.instance.services).pending();
+  }
+
+  isToolAccepted(server: ServerOrApi, digest: string): Promise<boolean> {
+    return new Pins(server, this.instance.services).isAccepted(digest);
   }
 
   /** Settles just the versions that a person was shown, and returns how many of them were still pending. */

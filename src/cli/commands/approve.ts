@@ -30,9 +30,8 @@ export function addApprove(program: Command): void {
     );
     const approval = pending.find((candidate) => candidate.id === id);
     if (!approval) throw gone;
-    print(
-      `${approval.caller} wants to call ${approval.tool}${inProject(approval.project)} with:\n${approval.details}\n`,
-    );
+    const { details } = await admin.detailsOf(approval);
+    print(`${approval.caller} wants to call ${approval.tool}${inProject(approval.project)} with:\n${details}\n`);
     if (!options.deny) await confirm('Allow this call, once?', options.yes);
     if (!(await admin.settleApproval(id, !options.deny))) throw gone;
     log.info(options.deny ? 'Refused.' : 'Approved. The same call now goes through, once.');

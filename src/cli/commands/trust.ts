@@ -46,7 +46,7 @@ async function trustServer(name: string, options: TrustOptions): Promise<void> {
       `"${name}" is not pinned, so none of its tools is withheld. To pin it, add "pin": true to its entry.`,
     );
   // What a running toolpier has seen comes first: a new process of the server may list something else.
-  if ((await admin.pendingToolChanges(server)).length === 0) await lookAt(server, settings);
+  if ((await admin.pendingToolChanges(server)).every(({ isRefused }) => isRefused)) await lookAt(server, settings);
   const changes = await admin.pendingToolChanges(server);
   if (changes.length === 0) return log.info(`The tools of "${name}" are as they were accepted.`);
   for (const { tool, difference } of changes)

@@ -7,6 +7,7 @@ import type { Call } from '../call.js';
 import type { GatewayConfig } from '../config.js';
 import type { Target } from '../resolver.js';
 import { Approvals, SHOWN_CHARS } from './approvals.js';
+import { pathsLine } from './call-details.js';
 import { question } from './question.js';
 
 const FORM = {
@@ -41,7 +42,7 @@ export async function approve(target: Target, rule: string, call: Call, config: 
   if (problem) throw refusal(problem);
 
   const paths = [...(call.confinedPaths?.values() ?? [])].flat();
-  const where = paths.length > 0 ? `\nOn: ${visibleJson(paths).replace(/\n */g, '')}` : '';
+  const where = pathsLine(paths);
   const details = services.redactor.redactByName(visibleJson(args) + where);
   if (client && showsForms(client) && details.length <= SHOWN_CHARS) {
     const message = question(name, args, where, (text) => services.redactor.redactByName(text));

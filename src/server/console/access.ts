@@ -21,7 +21,9 @@ const METHODS: Record<keyof ConsoleApi, 'GET' | 'POST'> = {
   activity: 'GET',
 
   approval: 'POST',
+  'approval-details': 'GET',
   pin: 'POST',
+  'pin-verdict': 'GET',
 
   connect: 'GET',
 };

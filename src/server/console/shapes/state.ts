@@ -1,7 +1,7 @@
-import type { ApprovalView, PinView } from './approvals.js';
+import type { WaitingView } from './approvals.js';
 import type { SourceView } from './sources.js';
 
-export interface StateView {
+export interface StateView extends WaitingView {
   version: string;
   /** Changes when the tools do. */
   catalog: number;
@@ -9,6 +9,4 @@ export interface StateView {
   listedTokens: number;
   faults: string[];
   notes: string[];
-  approvals: ApprovalView[];
-  pins: PinView[];
 }

@@ -19,6 +19,8 @@ interface Pin {
   definition?: Definition | undefined;
   /** One that was seen since, and waits for a person. */
   pending?: Definition | undefined;
+  /** One that a person has refused. It is kept while the server lists it, and can still be accepted. */
+  refused?: Definition | undefined;
 }
 
 export interface PendingChange {
@@ -26,6 +28,7 @@ export interface PendingChange {
   digest: string;
   /** Lines that start with `+`, `-` or a space. */
   difference: string;
+  isRefused: boolean;
 }
 
 export type WatchedEntry = ServerOrApi & Pick<ServerSettings, 'caller'>;
@@ -63,36 +66,48 @@ export class Pins {
           accepted: [digestOf(definition)],
           definition,
         }));
-      const pins = new Map(
-        stored.map((pin) => [
-          pin.name,
-          pin.pending && withdrawn.has(digestOf(pin.pending)) ? { ...pin, pending: undefined } : pin,
-        ]),
-      );
+      const pins = new Map<string, Pin>();
+      for (const pin of stored) {
+        const pending = pin.pending && withdrawn.has(digestOf(pin.pending)) ? undefined : pin.pending;
+        pins.set(pin.name, { ...pin, pending, refused: undefined });
+      }
+      const refusals = new Set(stored.flatMap(({ refused }) => (refused ? digestOf(refused) : [])));
       for (const definition of definitions) {
         const pin = pins.get(definition.name) ?? { name: definition.name, accepted: [] };
         const digest = digestOf(definition);
         if (pin.accepted.includes(digest)) continue;
         // Earlier versions pinned a definition with its numbers rounded. Such a pin passes once to the exact one.
         const roundedAt = pin.accepted.indexOf(digestOf(JSON.parse(stringifyExact(definition))));
-        const change =
-          roundedAt < 0 ? { pending: definition } : { definition, accepted: pin.accepted.with(roundedAt, digest) };
+        const withheld = refusals.has(digest) ? { refused: definition } : { pending: definition };
+        const change = roundedAt < 0 ? withheld : { definition, accepted: pin.accepted.with(roundedAt, digest) };
         pins.set(pin.name, { ...pin, ...change });
       }
-      return [...pins.values()].filter(({ definition, pending }) => definition || pending);
+      return [...pins.values()].filter(({ definition, pending, refused }) => definition || pending || refused);
     });
     if (this.#isForEachCaller && reviewed?.some(({ pending }) => pending))
       await this.#changed.update(this.#serverKey, (keys = []) => [...new Set([...keys, this.#key])]);
     return acceptedIn(reviewed ?? []);
   }
 
+  async isAccepted(digest: string): Promise<boolean> {
+    const lists = await Promise.all((await this.#keys()).map((key) => this.#store.read(key)));
+    return lists.some((pins = []) => acceptedIn(pins).has(digest));
+  }
+
+  /** The changes that are withheld, also those that a person has refused. */
   async pending(): Promise<PendingChange[]> {
     const changes = new Map<string, PendingChange>();
     for (const key of await this.#keys()) {
-      for (const { name, definition, pending } of (await this.#store.read(key)) ?? []) {
-        const digest = pending && digestOf(pending);
+      for (const { name, definition, pending, refused } of (await this.#store.read(key)) ?? []) {
+        const changed = pending ?? refused;
+        const digest = changed && digestOf(changed);
         if (digest && !changes.has(digest))
-          changes.set(digest, { tool: name, digest, difference: differenceOf(definition, pending) });
+          changes.set(digest, {
+            tool: name,
+            digest,
+            difference: differenceOf(definition, changed),
+            isRefused: !pending,
+          });
       }
     }
     return [...changes.values()];
@@ -103,12 +118,14 @@ export class Pins {
     const settled = new Set<string>();
     for (const key of await this.#keys())
       await this.#store.update(key, (pins) =>
-        pins?.map(({ pending, ...pin }) => {
-          if (!pending || !digests.includes(digestOf(pending))) return { ...pin, pending };
-          settled.add(digestOf(pending));
+        pins?.map((pin) => {
+          const { name, definition, accepted, pending, refused } = pin;
+          const changed = isAccepted ? (pending ?? refused) : pending;
+          if (!changed || !digests.includes(digestOf(changed))) return pin;
+          settled.add(digestOf(changed));
           return isAccepted
-            ? { ...pin, definition: pending, accepted: [...pin.accepted, digestOf(pending)].slice(-VERSIONS_KEPT) }
-            : pin;
+            ? { name, definition: changed, accepted: [...accepted, digestOf(changed)].slice(-VERSIONS_KEPT) }
+            : { name, definition, accepted, refused: changed };
         }),
       );
     return settled.size;
