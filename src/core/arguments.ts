@@ -69,9 +69,15 @@ export function typeOf(schema: unknown): string {
   if (!isJsonObject(schema)) return 'any';
   if (Array.isArray(schema.enum)) return schema.enum.map((value) => stringifyExact(value)).join(' | ');
   if (Array.isArray(schema.anyOf)) return schema.anyOf.map(typeOf).join(' | ');
-  if (schema.type === 'array') return `${typeOf(schema.items)}[]`;
+  if (schema.type === 'array')
+    return isUnion(schema.items) ? `(${typeOf(schema.items)})[]` : `${typeOf(schema.items)}[]`;
   if (isJsonObject(schema.properties)) return signatureOf(schema);
   return [schema.type ?? 'any'].flat().join(' | ');
+}
+
+function isUnion(schema: unknown): boolean {
+  if (!isJsonObject(schema)) return false;
+  return [schema.enum, schema.anyOf, schema.type].some((choices) => Array.isArray(choices) && choices.length > 1);
 }
 
 function propertiesOf(schema: JsonObject): JsonObject {
