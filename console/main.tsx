@@ -5,7 +5,7 @@ import { useAddress } from './address.js';
 import { ask, useLoaded } from './api.js';
 import { Empty, Problem } from './parts.js';
 import { Activity } from './views/activity.js';
-import { Approvals } from './views/approvals.js';
+import { Approvals } from './views/approvals/index.js';
 import { Connect } from './views/connect.js';
 import { Sources } from './views/sources.js';
 import { Tools } from './views/tools.js';

@@ -134,7 +134,12 @@ describe('calls that wait', () => {
     box.write('app.js', 'const port = 80;');
     const [before, after] = ['const port = 80;', 'const port = 443;'];
     const own = await call('edit_file', { path: 'app.js', edits: [{ oldText: before, newText: after }] });
-    const other = await call('up_run', { body: 'long '.repeat(9000), old_string: before, new_string: after, repo: 'a/b' });
+    const other = await call('up_run', {
+      body: 'long '.repeat(9000),
+      old_string: before,
+      new_string: after,
+      repo: 'a/b',
+    });
     for (const { card } of [own, other]) {
       await card.locator('del').waitFor();
       expect(await card.locator('del, ins').allTextContents()).toEqual(['80', '443']);
@@ -143,11 +148,18 @@ describe('calls that wait', () => {
   });
 
   test('no character can disguise a value, and nothing overflows on a phone', async ({ page, call }) => {
-    const args = { file: 'a\u202Etxt.exe', 'k\u200B': '<b>x</b>\u00A0\u{E0041}', n: '1', path: '/אב/גד', w: 'w'.repeat(500) };
+    const args = {
+      file: 'a\u202Etxt.exe',
+      'k\u200B': '<b>x</b>\u00A0\u{E0041}',
+      n: '1',
+      path: '/אב/גד',
+      w: 'w'.repeat(500),
+    };
     const { card } = await call('up_run', args);
     await page.sees('4 invisible characters', card);
     const text = await card.innerText();
-    for (const shown of ['a‹U+202E›txt.exe', '"k‹U+200B›"', '<b>x</b>‹U+00A0›‹U+E0041›', '"1"']) expect(text).toContain(shown);
+    for (const shown of ['a‹U+202E›txt.exe', '"k‹U+200B›"', '<b>x</b>‹U+00A0›‹U+E0041›', '"1"'])
+      expect(text).toContain(shown);
     const [left, right] = await Promise.all((await card.locator('bdi').all()).map((word) => word.boundingBox()));
     expect(left.x).toBeLessThan(right.x);
     await page.setViewportSize({ width: 375, height: 700 });

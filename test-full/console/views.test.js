@@ -94,7 +94,7 @@ test('an approval is granted, and a changed tool accepted', async ({ box }) => {
   await page.sees('Nothing waits for you');
   await page.sees(approvalIn(await agent.fails('echo', { message: 'Ship it' })));
   await agent.ok('notes_grow');
-  await page.sees('"name": "grown"');
+  await page.sees('notes has added grown');
   await page.shoot('approvals');
   await page.press('Approve once');
   await page.press('Accept');

@@ -37,7 +37,8 @@ export function CallCard({ call, goneAt, now }: Props): JSX.Element {
   const { whole, problem } = useWholeDetails(call, isWaiting ? now : undefined);
   const { details } = whole ?? call;
   const body = useMemo(() => <CallBody details={details} />, [details]);
-  const cutObstacle = whole?.isCut && !acceptsCut ? 'A part of this call cannot be shown. Tick the box first.' : undefined;
+  const cutObstacle =
+    whole?.isCut && !acceptsCut ? 'A part of this call cannot be shown. Tick the box first.' : undefined;
 
   async function decide(accept: boolean): Promise<void> {
     await ask('approval', { id, accept });
@@ -64,7 +65,11 @@ export function CallCard({ call, goneAt, now }: Props): JSX.Element {
       {problem && isWaiting && <Problem>The rest of this call could not be loaded. {problem}</Problem>}
       {whole?.isCut && (
         <label class="note approval-cut">
-          <input type="checkbox" disabled={!isWaiting} onChange={(event) => setAcceptsCut(event.currentTarget.checked)} />{' '}
+          <input
+            type="checkbox"
+            disabled={!isWaiting}
+            onChange={(event) => setAcceptsCut(event.currentTarget.checked)}
+          />{' '}
           This call was too long to keep, so a part of it cannot be shown. Let me approve it without reading that part.
         </label>
       )}
@@ -103,7 +108,8 @@ function CallBody({ details }: { details: string }): JSX.Element {
         <div class="approval-paths">
           <span class="facts">Acts on</span>
           <div>
-<Folded text={paths.map((path) => (path.includes('\n') ? JSON.stringify(path) : path)).join('\n')} /></div>
+            <Folded text={paths.map((path) => (path.includes('\n') ? JSON.stringify(path) : path)).join('\n')} />
+          </div>
         </div>
       )}
       <InvisibleWarning value={args} />

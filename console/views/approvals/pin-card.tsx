@@ -19,7 +19,11 @@ const STANDINGS = {
     word: 'outdated',
     sentence: 'The tool has changed again, so this version can no longer be accepted. The new one has its own card.',
   },
-  withdrawn: { tone: 'plain', word: 'withdrawn', sentence: 'The server no longer lists this version. It was not accepted.' },
+  withdrawn: {
+    tone: 'plain',
+    word: 'withdrawn',
+    sentence: 'The server no longer lists this version. It was not accepted.',
+  },
   gone: { tone: 'plain', word: 'closed', sentence: 'This version no longer waits for a decision.' },
 } satisfies Record<string, Standing>;
 
@@ -36,7 +40,9 @@ export function PinCard({ pin, isGone, state }: { pin: PinView; isGone: boolean;
       () => {},
     );
   }, [isGone, isRefused]);
-  const hasSuccessor = [...state.pins, ...state.refusedPins].some((other) => other.server === server && other.tool === tool);
+  const hasSuccessor = [...state.pins, ...state.refusedPins].some(
+    (other) => other.server === server && other.tool === tool,
+  );
   const listed = isGone ? 'gone' : isRefused ? 'refused' : 'waiting';
   const name = verdict === 'withdrawn' && hasSuccessor ? 'replaced' : (verdict ?? listed);
   const isNew = difference.startsWith('+');
