@@ -3,6 +3,7 @@ import { expect } from 'vitest';
 import { forgeApi, operation, specWith } from '../../test/openapi/source-support.js';
 import { overHttp } from '../../test/support/clients.js';
 import { test } from '../../test/support/scratch.js';
+import { listing } from '../../test/support/servers.js';
 import { redisServer } from '../cluster.js';
 import { button, cardWith, changingServer, described, fromOutside, middleOf, request } from './approvals-support.js';
 import { open } from './support.js';
@@ -49,6 +50,18 @@ test('a changed word comes first, and the card follows a refusal and each furthe
   await page.press('Accept after all');
   await page.sees('Accepted.', cardWith(page, 'friends'));
   await expect.poll(agent.names).toContain('notes_send');
+});
+
+test('a version that only an earlier run saw says so, and shows its invisible characters', async ({ box }) => {
+  const saying = (description) => ({
+    mcpServers: { notes: { ...listing(described('send', description)), pin: true } },
+  });
+  for (const description of ['Sends', 'Sends\u200B']) await box.run(['tools', ...box.config(saying(description))]);
+  const page = await open(box, saying('Sends'));
+  await page.view('Approvals');
+  await page.sees('now serves an accepted version');
+  expect(await page.locator('ins').textContent()).toContain('‹U+200B›');
+  expect(await page.overflowOnPhone()).toBe(0);
 });
 
 test("an API's change is shown, and so is its acceptance in a terminal", async ({ box }) => {

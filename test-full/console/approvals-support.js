@@ -43,9 +43,9 @@ export async function emptied(page) {
 /** A server whose tools are `server.tools`. `relist(page)` makes the toolpier that calls it "notes" ask again. */
 export async function changingServer(box, tools) {
   const server = { tools, relist: (page) => fromOutside(page, 'restart', { server: 'notes' }) };
-  const origin = await box.mockServer(async (incoming, response) => {
+  const origin = await box.mockServer((incoming, response, body) => {
     if (incoming.method !== 'POST') return sendJson(response, {}, 405);
-    const { id, method } = JSON.parse(Buffer.concat(await incoming.toArray()));
+    const { id, method } = JSON.parse(body);
     const serverInfo = { name: 'notes', version: '1' };
     const result = {
       initialize: { protocolVersion: '2025-11-25', capabilities: { tools: {} }, serverInfo },

@@ -162,8 +162,7 @@ describe('calls that wait', () => {
       expect(text).toContain(shown);
     const [left, right] = await Promise.all((await card.locator('bdi').all()).map((word) => word.boundingBox()));
     expect(left.x).toBeLessThan(right.x);
-    await page.setViewportSize({ width: 375, height: 700 });
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
+    expect(await page.overflowOnPhone()).toBe(0);
     await page.setViewportSize({ width: 1200, height: 760 });
   });
 

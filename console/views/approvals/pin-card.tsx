@@ -32,7 +32,7 @@ export function PinCard({ pin, isGone, state }: { pin: PinView; isGone: boolean;
   // What was decided here shows at once, and holds until the state has caught up.
   const [verdict, setVerdict] = useState<'accepted' | 'refused' | 'withdrawn'>();
   useEffect(() => {
-    setVerdict((known) => (isGone && known === 'accepted' ? known : undefined));
+    setVerdict((known) => ((isGone || isRefused) && known === 'accepted' ? known : undefined));
     if (!isGone) return;
     ask<{ isAccepted: boolean }>(`pin-verdict?${new URLSearchParams({ server, digest })}`).then(
       ({ isAccepted }) => setVerdict(isAccepted ? 'accepted' : 'withdrawn'),

@@ -38,5 +38,5 @@ export function InvisibleWarning({ value }: { value: unknown }): JSX.Element | n
     return inner;
   });
   if (count === 0) return null;
-  return <p class="note">This holds {counted(count, 'invisible character')}. Each is shown by its code, in colour.</p>;
+  return <p class="note">Take care: this has {counted(count, 'invisible character')}, shown below by code.</p>;
 }
