@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import { parseExact, stringifyExact } from '../src/core/exact-json.js';
-import { token } from './token.js';
+import { authorization } from './token.js';
 
 const POLL_MS = 1000;
 const READ_SECONDS = 30;
@@ -11,7 +11,7 @@ export class TokenRefused extends Error {}
 
 /** Reads, or with a body acts, and leaves the reply's body to the caller. Throws an error that a person can read. */
 export async function request(path: string, body?: unknown, signal?: AbortSignal): Promise<Response> {
-  const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
+  const headers = { ...authorization(), 'content-type': 'application/json' };
   const sent = body === undefined ? {} : { method: 'POST', body: stringifyExact(body) };
   const response = await fetch(`console/${path}`, { headers, signal, ...sent }).catch(() => brokenOff(signal));
   if (response.status === 401)

@@ -1,13 +1,12 @@
 import { type JSX, render } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { StateView } from '../src/server/console/shapes/state.js';
 import { useAddress } from './address.js';
-import { ask, useLoaded } from './api.js';
-import { Empty, Problem } from './parts.js';
+import { Lost, TokenForm, UnappliedConfig, useConnection } from './connection.js';
+import { findToken } from './token.js';
 import { Activity } from './views/activity.js';
 import { Approvals } from './views/approvals/index.js';
 import { Connect } from './views/connect.js';
-import { Sources } from './views/sources.js';
+import { Sources } from './views/sources/index.js';
 import { Tools } from './views/tools.js';
 
 const VIEWS = { Sources, Tools, Activity, Approvals, Connect };
@@ -18,15 +17,16 @@ const viewNamed = (view: string): keyof typeof VIEWS =>
 
 function Console(): JSX.Element {
   const name = viewNamed(useAddress().view);
-  const { value: state, problem } = useLoaded(() => ask<StateView>('state'), '', true);
-  const counts: Record<string, number | undefined> = state
-    ? {
-        Sources: state.sources.filter(({ faults }) => faults.length > 0).length,
-        Approvals: state.approvals.length + state.pins.length,
-      }
-    : {};
+  const { state, at, problem, isRefused } = useConnection();
+  const counts: Record<string, number | undefined> =
+    state && !problem
+      ? {
+          Sources: state.sources.filter(({ faults }) => faults.length > 0).length,
+          Approvals: state.approvals.length + state.pins.length,
+        }
+      : {};
   useEffect(() => {
-    document.title = `${counts.Approvals ? `(${counts.Approvals}) ` : ''}${name} · toolpier`;
+    document.title = `${counts.Approvals ? `(${counts.Approvals}) ` : ''}${problem || isRefused ? 'Not connected' : name} · toolpier`;
   });
   const View = VIEWS[name];
   return (
@@ -46,9 +46,17 @@ function Console(): JSX.Element {
         <Theme />
       </header>
       <main>
-        <h1>{name}</h1>
-        {problem && state && <Problem>{problem} What you see may be out of date.</Problem>}
-        {state ? <View state={state} /> : problem && <Empty title="No connection">{problem}</Empty>}
+        {problem && <Lost problem={problem} at={at} />}
+        {isRefused && <TokenForm />}
+        {state && (
+          // After a restart, nothing that a view has loaded holds.
+          <div key={state.run} class={problem ? 'stale' : undefined}>
+            {state.unapplied && <UnappliedConfig {...state.unapplied} />}
+            <h1>{name}</h1>
+            <View state={state} />
+          </div>
+        )}
+        {!state && !problem && !isRefused && <p class="facts">Loading…</p>}
       </main>
     </>
   );
@@ -71,4 +79,4 @@ function Theme(): JSX.Element {
   );
 }
 
-render(<Console />, document.body);
+void findToken().then(() => render(<Console />, document.body));

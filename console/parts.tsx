@@ -1,6 +1,8 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { type Loading, messageOf } from './api.js';
+
+const SLOW_MS = 10_000;
 
 type Children = { children: ComponentChildren };
 
@@ -31,9 +33,9 @@ export function Loaded<Value>({
 }: {
   from: Loading<Value>;
   children(value: Value): ComponentChildren;
-}): JSX.Element {
+}): ComponentChildren {
   if (problem) return <Problem>{problem} The page keeps trying.</Problem>;
-  return value === undefined ? <p class="facts">Loading…</p> : <>{children(value)}</>;
+  return value === undefined ? <p class="facts">Loading…</p> : children(value);
 }
 
 export function Badge({ tone, children }: { tone: string } & Children): JSX.Element {
@@ -54,9 +56,15 @@ export function Text({ label, children }: { label: string } & Children): JSX.Ele
 export function Action({
   run,
   primary,
+  busy,
   children,
-}: { run(): Promise<unknown>; primary?: boolean } & Children): JSX.Element {
-  const [state, setState] = useState<{ isBusy?: boolean; problem?: string }>({});
+}: { run(): Promise<unknown>; primary?: boolean; busy?: string } & Children): JSX.Element {
+  const [state, setState] = useState<{ isBusy?: boolean; isSlow?: boolean; problem?: string }>({});
+  useEffect(() => {
+    if (!state.isBusy) return;
+    const timer = setTimeout(() => setState((now) => ({ ...now, isSlow: now.isBusy })), SLOW_MS);
+    return () => clearTimeout(timer);
+  }, [state.isBusy]);
   const click = (): void => {
     if (state.isBusy) return;
     setState({ isBusy: true });
@@ -68,8 +76,13 @@ export function Action({
   return (
     <>
       <button type="button" class={primary ? 'primary' : ''} aria-busy={state.isBusy} onClick={click}>
-        {children}
+        {(state.isBusy && busy) || children}
       </button>
+      {state.isSlow && (
+        <p class="note" role="status">
+          toolpier has not answered yet, and may still carry this out. If this lasts, look at its log.
+        </p>
+      )}
       {state.problem && <Problem>{state.problem}</Problem>}
     </>
   );

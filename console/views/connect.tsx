@@ -1,51 +1,87 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ClientView } from '../../src/server/console/shapes/connect.js';
+import type { StateView } from '../../src/server/console/shapes/state.js';
+import { setParameters, useAddress } from '../address.js';
 import { ask, useLoaded } from '../api.js';
-import { Action, Problem, Text } from '../parts.js';
+import { Action, Loaded, Text } from '../parts.js';
 
-export function Connect(): JSX.Element {
-  const { value: clients = [], problem } = useLoaded(() => ask<ClientView[]>('connect'), '');
-  const [id, setId] = useState<string>();
-  const client = clients.find((one) => one.id === id) ?? clients[0];
+export function Connect({ state }: { state: StateView }): JSX.Element {
+  const loading = useLoaded(() => ask<ClientView[]>('connect'), `${state.catalog} ${state.unapplied?.message}`);
+  const id = useAddress().parameters.get('client');
+  return (
+    <Loaded from={loading}>
+      {(clients) => {
+        const client = clients.find((one) => one.id === id) ?? clients[0];
+        return (
+          <>
+            <div class="line filters">
+              {clients.map((one) => (
+                <button
+                  type="button"
+                  key={one.id}
+                  aria-pressed={one === client}
+                  onClick={() => setParameters({ client: one.id })}
+                >
+                  {one.title}
+                </button>
+              ))}
+            </div>
+            {client && <Ways key={client.id} {...client} />}
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function Ways({ title, file, command, stdio, http, kept, warnings }: ClientView): JSX.Element {
   return (
     <>
-      {problem && <Problem>{problem}</Problem>}
-      <div class="line filters">
-        {clients.map((one) => (
-          <button type="button" key={one.id} aria-pressed={one === client} onClick={() => setId(one.id)}>
-            {one.title}
-          </button>
-        ))}
-      </div>
-      {client && (
-        <div key={client.id}>
-          <Snippet
-            title="In a terminal"
-            about={`${client.title} then starts a toolpier of its own, for the project that it has open.`}
-            text={client.command}
-          />
-          {client.http && (
-            <Snippet title="Or share this running toolpier" about={`Add this to ${client.file}`} text={client.http} />
-          )}
-          <Snippet title="What the command adds" about={`To ${client.file}`} text={client.stdio} />
-        </div>
+      {kept && (
+        <p class="facts kept">
+          This toolpier was started with <code>{kept}</code>, and so is the one that {title} starts.
+        </p>
       )}
+      {warnings.map((warning) => (
+        <p key={warning} class="note">
+          {warning}
+        </p>
+      ))}
+      {command && (
+        <Snippet
+          title="Run this in a terminal"
+          about={`${title} then starts a toolpier of its own. The command also carries over the client's rules, and says if it cannot.`}
+          text={command}
+        />
+      )}
+      <Snippet
+        title={command ? 'Or add the entry by hand' : 'Add this entry'}
+        about={`It goes into ${file}`}
+        text={stdio}
+      />
+      {http && <Snippet title="Or share this running toolpier" about={`It goes into ${file}`} text={http} />}
     </>
   );
 }
 
 function Snippet({ title, about, text }: { title: string; about: string; text: string }): JSX.Element {
-  const [isCopied, setCopied] = useState(false);
+  const [copied, setCopied] = useState<string>();
+  async function copy(): Promise<void> {
+    try {
+      await navigator.clipboard.writeText(text);
+    } catch {
+      throw new Error('The browser does not let this page copy. Select the text and copy it yourself.');
+    }
+    setCopied(text);
+  }
   return (
-    <section class="card">
+    <section class="card snippet">
       <div class="line">
         <h2>{title}</h2>
-        <span class="facts">{about}</span>
-        <Action run={async () => navigator.clipboard.writeText(text).then(() => setCopied(true))}>
-          {isCopied ? 'Copied' : 'Copy'}
-        </Action>
+        <Action run={copy}>{copied === text ? 'Copied' : 'Copy'}</Action>
       </div>
+      <div class="facts">{about}</div>
       <Text label={title}>{text}</Text>
     </section>
   );

@@ -124,6 +124,17 @@ export class Admin {
     await (await import('../credentials/oauth/login.js')).logOut(server, this.instance.services);
   }
 
+  /** The entries that somebody has logged in to for all callers. */
+  async sharedLogins(): Promise<ServerOrApi[]> {
+    const { settings, services } = this.instance;
+    const { accountFor } = await import('../credentials/oauth/account.js');
+    const shared = serversAndApis(settings).filter(
+      ({ perCaller, oauth }) => !perCaller && oauth?.grant === 'authorization_code',
+    );
+    const stored = await Promise.all(shared.map((server) => accountFor(server, services)?.read()));
+    return shared.filter((_, at) => stored[at]?.grant);
+  }
+
   /** Who is logged in to `perCaller` entries. */
   async logins(choice: LoginChoice = {}): Promise<CallerLogin[]> {
     return (await this.#storedLogins(choice)).map(withoutKey);
@@ -149,7 +160,8 @@ export class Admin {
     );
   }
 
-  restart({ name }: ServerOrApi): void {
-    this.instance.gateway?.sources.findLast((source) => source.name === name)?.restart?.();
+  /** Settles when the next attempt to start it has ended, well or not. */
+  async restart({ name }: ServerOrApi): Promise<void> {
+    await this.instance.gateway?.sources.findLast((source) => source.name === name)?.restart?.();
   }
 }

@@ -20,6 +20,18 @@ export interface AppOptions {
   tools?: readonly Tool[] | undefined;
   /** A client will say where it works, so no project applies until `open` is called. */
   awaitsWorkspace?: boolean | undefined;
+  /** The arguments with which another toolpier serves the same, apart from `--config`. */
+  launch?: readonly string[] | undefined;
+}
+
+/** Keeps an instance in step with the files of its config. */
+export interface ConfigWatch {
+  /** Why the config on disk is not the one that serves. */
+  readonly unapplied: { cause: 'error' | 'held'; message: string } | undefined;
+  /** Applies it, wherever it is. */
+  reload(): Promise<void>;
+  /** Treats a change as the watch would, without waiting for it to be noticed. */
+  catchUp(): Promise<void>;
 }
 
 const DEFAULT_OUTPUT_CHARS = 32_000;
@@ -38,6 +50,7 @@ export class App {
   /** Every folder that tools have been allowed to write in. */
   readonly writableFolders = new Set<string>();
   readonly site: Site = {};
+  configWatch: ConfigWatch | undefined;
   /** By their Redis URL and key. Those of an earlier config stay open for the calls that still use them. */
   readonly #opened = new Map<string, Services>();
   readonly #sources: SourceFactory;
@@ -52,7 +65,7 @@ export class App {
 
   private constructor(
     private readonly diagnostics: Diagnostics,
-    private readonly options: AppOptions,
+    readonly options: AppOptions,
   ) {
     this.#sources = new SourceFactory(options.tools ?? []);
     this.#followsClient = options.awaitsWorkspace ?? false;

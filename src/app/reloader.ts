@@ -3,14 +3,15 @@ import { dirname, join, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Settings } from '../config/settings.js';
 import { messageOf } from '../core/errors.js';
-import type { App } from './app.js';
+import type { App, ConfigWatch } from './app.js';
 import { versionOf } from './file-version.js';
 
 // Polled, since a watch is lost when an editor or a deployment replaces the file or a link to it.
 const POLL_MS = 250;
 
 /** Applies the config anew when asked to, or when one of its files changes. */
-export class Reloader {
+export class Reloader implements ConfigWatch {
+  unapplied: ConfigWatch['unapplied'];
   readonly #timer = setInterval(() => this.#poll(), POLL_MS).unref();
   /** The version of each file as it was last read. */
   #read = new Map<string, string>();
@@ -28,8 +29,14 @@ export class Reloader {
     this.#noteVersions();
   }
 
-  reload(): void {
+  reload(): Promise<void> {
     this.#turn = this.#turn.then(() => this.#reload());
+    return this.#turn;
+  }
+
+  catchUp(): Promise<void> {
+    this.#poll({ isWhole: true });
+    return this.#turn;
   }
 
   stop(): void {
@@ -51,26 +58,30 @@ export class Reloader {
       for (const key of keysThatWait(settings, before, this.#atStart))
         log.warn(`A change to "${key}" takes effect at the next start.`);
       this.#read = new Map(settings.ownFiles.map((file) => [file, this.#read.get(file) ?? versionOf(file)]));
+      this.unapplied = undefined;
       log.info('The config was reloaded.');
     } catch (error) {
+      this.unapplied = { cause: 'error', message: messageOf(error) };
       log.warn(`The config was not reloaded, and the old one still serves.\n${messageOf(error)}`);
     }
   }
 
-  #poll(): void {
+  #poll({ isWhole = false } = {}): void {
     const changed = [...this.#read].filter(([file, version]) => versionOf(file) !== version).map(([file]) => file);
     const state = changed.map(versionOf).join();
     // The same twice in a row, so that a file is not read half written.
-    const isSettled = state === this.#lastPolled;
+    const isSettled = isWhole || state === this.#lastPolled;
     this.#lastPolled = state;
     if (changed.length === 0 || !isSettled || state === this.#lastHandled) return;
     this.#lastHandled = state;
     const exposed = changed.find((file) => this.#isInWritableFolder(file));
-    if (exposed === undefined) this.reload();
-    else
-      this.app.services.log.warn(
-        `${exposed} changed inside a writable root, where a checkout could have done it. If you meant it: kill -HUP ${process.pid}`,
-      );
+    if (exposed === undefined) {
+      void this.reload();
+      return;
+    }
+    const message = `${exposed} changed inside a writable root, where a checkout could have done it.`;
+    this.unapplied = { cause: 'held', message };
+    this.app.services.log.warn(`${message} If you meant it: kill -HUP ${process.pid}`);
   }
 
   #noteVersions(): void {

@@ -21,6 +21,7 @@ import { ClientReader } from '../client-apps/found.js';
 import type { FreeTwin } from '../client-apps/free-twins.js';
 import { readImportRecord } from '../client-apps/import-record.js';
 import { flagsOf, flagValue, ownEntryFor } from '../client-apps/own-entry.js';
+import { startupCautions } from '../client-apps/startup-cautions.js';
 import { configPath } from '../config/load.js';
 import { isOff } from '../config/schema.js';
 import { WORKSPACE_FOLDER } from '../config/settings.js';
@@ -30,7 +31,7 @@ import { absolutePath, userConfigFile } from '../system/paths/folders.js';
 import { painted, paintedDifference } from './colour.js';
 import { confirm } from './confirm.js';
 import { caution, labelOf, listed, plain, rulesAccount, say } from './move/wording.js';
-import type { CommonOptions } from './options.js';
+import { type CommonOptions, narrowingFlags } from './options.js';
 
 export interface ConnectFlags extends CommonOptions {
   dryRun?: boolean;
@@ -50,7 +51,12 @@ export async function connectClient(name: string, flags: ConnectFlags): Promise<
   if (flags.undo) return undo(client, path, config, flags);
   if (flags.config && !existsSync(config))
     throw new UsageError(`There is no config at ${config}. Run toolpier import, or leave --config out.`);
-  const planNow = (): Promise<ConnectPlan> => planFor(client, path, config, flags.replace ? 'replace' : 'entry');
+  const { profile = 'default', root = [] } = flags;
+  if (root.includes('')) throw new UsageError('--root is empty. Give the path of a folder.');
+  if (profile !== 'default' && ConfigFile.read(config).at(['profiles', profile]) === undefined)
+    throw new UsageError(`There is no profile "${profile}" in ${config}. Add it under "profiles" first.`);
+  const planNow = (): Promise<ConnectPlan> =>
+    planFor(client, path, config, flags.replace ? 'replace' : 'entry', narrowingFlags(flags));
   let plan = await planNow();
   if (changedPaths(plan).length === 0)
     return say(`${client.title} is connected already: ${path} is unchanged.`, ...account(client, path, plan));
@@ -67,7 +73,7 @@ export async function connectClient(name: string, flags: ConnectFlags): Promise<
   const undoing = commandLine(['toolpier', 'connect', client.id, '--undo', ...(flags.file ? ['--file', path] : [])]);
   const backup = existsSync(backups.pathFor(path)) ? ` (the backup is ${backups.pathFor(path)})` : '';
   say(`Connected ${client.title} in ${path}. Restart it to see the tools.`, ...account(client, path, plan));
-  say(...startupCautions(client, plan), `To go back: ${undoing}${backup}`);
+  say(...startupCautions(client, plan.startup).map((text) => plain(text)), `To go back: ${undoing}${backup}`);
 }
 
 /** A client that starts toolpier already sees new servers at once, so it needs their rules and variables at once. */
@@ -98,11 +104,17 @@ async function connectedFileOf(client: ClientApp): Promise<string> {
   return userFileOf(client);
 }
 
-async function planFor(client: ClientApp, path: string, config: string, extent: ConnectRequest['extent']) {
+async function planFor(
+  client: ClientApp,
+  path: string,
+  config: string,
+  extent: ConnectRequest['extent'],
+  flags?: string[],
+) {
   const file = ConfigFile.read(config);
   // Without a config, toolpier serves the git and file tools in the open project.
   const current = existsSync(config) ? file : file.with(['roots'], [WORKSPACE_FOLDER]);
-  return planConnect({ client, path, config: current, record: await readImportRecord(config), extent });
+  return planConnect({ client, path, config: current, record: await readImportRecord(config), extent, flags });
 }
 
 const changedPaths = ({ changes }: ConnectPlan): string[] =>
@@ -158,20 +170,6 @@ function twinAccount({ title }: ClientApp, { server, twin }: FreeTwin, isWithhel
   const fact = `${title} restricts ${labelOf(server)}, and toolpier runs the same server as "${twin.name}" without that`;
   if (isWithheld) return plain(`${fact}, so ${title} does not get that one.`);
   return caution(`${fact}. To stop it: ${commandLine(['toolpier', 'disable', twin.name])}`);
-}
-
-function startupCautions({ id, title }: ClientApp, { startup }: ConnectPlan): string[] {
-  const { variables, args } = startup;
-  const cautions: string[] = [];
-  if ((id === 'claude-desktop' || id === 'zed') && variables.length > 0)
-    cautions.push(
-      `${title} may not hand on ${variables.join(', ')}, which the config uses. Add them to the entry's "env".`,
-    );
-  if (id === 'claude-desktop')
-    cautions.push(`${title} has no open project, so for git and files name some folders under "roots" in the config.`);
-  if (args[0]?.includes('/_npx/'))
-    cautions.push("This toolpier is in npx's cache, which may be cleared. Install it, and connect again.");
-  return cautions.map((text) => plain(text));
 }
 
 async function undo(client: ClientApp, path: string, config: string, flags: ConnectFlags): Promise<void> {

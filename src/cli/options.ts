@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { HttpSettings } from '../config/settings.js';
+import { type HttpSettings, WORKSPACE_FOLDER } from '../config/settings.js';
+import { absolutePath } from '../system/paths/folders.js';
 
 export type Address = Partial<Pick<HttpSettings, 'host' | 'port'>>;
 
@@ -16,6 +17,15 @@ export interface ServingOptions extends CommonOptions {
 }
 
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+/** The flags that narrow what is served, spelt so that they mean the same in any folder. */
+export function narrowingFlags({ readOnly, profile, root = [] }: CommonOptions): string[] {
+  return [
+    ...(readOnly ? ['--read-only'] : []),
+    ...(profile === undefined ? [] : ['--profile', profile]),
+    ...root.flatMap((path) => ['--root', path === WORKSPACE_FOLDER ? path : absolutePath(path, process.cwd())]),
+  ];
+}
 
 export function withConfigOption(command: Command): Command {
   return command.option('--config <FILE>', 'the config file').option('-v, --verbose', 'log more on stderr');

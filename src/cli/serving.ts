@@ -7,15 +7,17 @@ import type { Diagnostics } from '../system/services.js';
 import { announceHttp, announceStdio } from './announce.js';
 import { terminalClosed } from './hang-up.js';
 import { diagnostics, log } from './log.js';
-import type { ServingOptions } from './options.js';
+import { narrowingFlags, type ServingOptions } from './options.js';
 import { stopSignal } from './stop-signal.js';
 
 // The servers that `git`, `fs` and `wrap` stand in for cut nothing, so these cut only what no client could take.
 const STAND_IN_OUTPUT_CHARS = 1_000_000;
 
+/** `launch` is the command and its own arguments, with absolute paths, as a client would have to give them. */
 export async function serve(
   read: (diagnostics: Diagnostics) => Settings,
   options: ServingOptions,
+  launch: readonly string[],
   outputChars?: number,
 ): Promise<void> {
   const signalled = Promise.race([stopSignal(['SIGTERM', 'SIGINT']), terminalClosed()]);
@@ -25,11 +27,13 @@ export async function serve(
     profile,
     outputChars,
     awaitsWorkspace: !http,
+    launch: [...launch, ...narrowingFlags(options)],
   });
   // Ctrl-C or a closed terminal is a person who wants it to stop now.
   const drainMs = signalled.then((signal) => (signal === 'SIGTERM' ? app.settings.drainMs : 0));
   const reloader = new Reloader(app, () => read(diagnostics));
-  process.on('SIGHUP', () => reloader.reload());
+  app.configWatch = reloader;
+  process.on('SIGHUP', () => void reloader.reload());
   try {
     if (http) await overHttp(app, { ...app.settings.http, ...(http === true ? {} : http) }, drainMs);
     else await overStdio(app, drainMs);
@@ -42,16 +46,25 @@ export async function serve(
 /** Serves only what `choose` turns on. A config, if one is named, supplies the rules and adds no tools. */
 export function serveStandIn(
   options: ServingOptions,
+  launch: readonly string[],
   choose: (configured: Settings, diagnostics: Diagnostics) => Partial<Settings>,
 ): Promise<void> {
-  const noTools = { echo: false, search: undefined, commands: [], servers: [], apis: [], unusable: [] };
+  const noTools = {
+    echo: false,
+    search: undefined,
+    commands: [],
+    servers: [],
+    apis: [],
+    unusable: [],
+    entryNames: undefined,
+  };
   const read = (reporting: Diagnostics): Settings => {
     const configured = options.config === undefined ? emptySettings() : readSettings(options.config, reporting);
     const replaced = { roots: configured.roots, files: configured.files };
     const projects = configured.projects.map((project) => ({ ...project, entries: new Map() }));
     return { ...configured, ...noTools, projects, ...choose(configured, reporting), replaced };
   };
-  return serve(read, options, STAND_IN_OUTPUT_CHARS);
+  return serve(read, options, launch, STAND_IN_OUTPUT_CHARS);
 }
 
 /** `stopped` settles with how long calls in flight may take to finish. */

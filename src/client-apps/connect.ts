@@ -31,6 +31,7 @@ export interface ConnectRequest {
   record: readonly ImportedEntry[];
   /** `replace` also takes out what toolpier serves. `rules` leaves toolpier's entry as it is. */
   extent: 'rules' | 'entry' | 'replace';
+  flags?: Startup['flags'];
 }
 
 export interface ConnectPlan {
@@ -72,7 +73,7 @@ export function planConnect(request: ConnectRequest): ConnectPlan {
     else if (configured) moved.set(server, configured);
   }
   const hasConfig = existsSync(config.path) || rules.config.text !== config.text;
-  const startup = startupOf(hasConfig ? config.path : undefined, rules.config.value);
+  const startup = { ...startupOf(hasConfig ? config.path : undefined, rules.config.value), flags: request.flags };
   const changes = changesFor(reader, request, { startup, rules, moved });
   return { changes, startup, rules, moved, left, problems, twins, withheld: guarded.withheld };
 }

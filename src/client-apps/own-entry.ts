@@ -36,7 +36,7 @@ export function ownEntryFor(
   { profile, ownEntry }: Pick<ClientRules, 'profile' | 'ownEntry'>,
 ): JsonObject {
   const old = isJsonObject(earlier) ? earlier : {};
-  const withFlags = { ...startup, args: [...startup.args, ...flagsFor(old, profile, file)] };
+  const withFlags = { ...startup, args: [...startup.args, ...flagsFor(old, startup.flags ?? [], profile, file)] };
   const usual = client.local(withFlags);
   const fresh = dialectOf(client).ownEntry?.(usual, file, withFlags) ?? usual;
   const kept = Object.entries(old).filter(([key]) => !LAUNCH_KEYS.includes(key));
@@ -76,15 +76,21 @@ export function flagValue(flags: readonly string[], flag: string): string | unde
   return flags.includes(flag) ? flags[flags.indexOf(flag) + 1] : undefined;
 }
 
-function flagsFor(old: JsonObject, profile: string | undefined, file: ConfigFile): string[] {
+function flagsFor(old: JsonObject, asked: readonly string[], profile: string | undefined, file: ConfigFile): string[] {
   const all = flagsOf(old);
-  const kept = all.flatMap((flag, at) => {
+  const earlier = all.flatMap((flag, at) => {
+    if (asked.includes(flag)) return [];
     if (flag === '--profile' || flag === '--root') return all.slice(at, at + 2);
     return flag === '--read-only' || flag === '--verbose' ? [flag] : [];
   });
+  const kept = [...earlier, ...asked];
   const chosen = flagValue(kept, '--profile');
   if (profile === undefined || chosen === profile) return kept;
   if (chosen === undefined) return [...kept, '--profile', profile];
+  if (asked.includes('--profile'))
+    throw new UsageError(
+      `The client's own rules need the profile "${profile}". Connect without --profile, and copy the rules of "${chosen}" into "${profile}".`,
+    );
   throw new UsageError(
     `${file.path} starts toolpier with --profile ${chosen}, but the client's own rules need the profile "${profile}". Remove the flag there, connect again, and copy the rules of "${chosen}" into "${profile}".`,
   );

@@ -5,6 +5,8 @@ import { DESKTOP_NAMES } from '../system/launcher/environment.js';
 export interface Startup {
   command: string;
   args: string[];
+  /** Flags that were asked for. Each takes the place of the same flag in an earlier entry. */
+  flags?: readonly string[] | undefined;
   env: Record<string, string>;
   /** The variables that the config needs, and that the client must hand on. */
   variables: string[];

@@ -75,6 +75,7 @@ function settingsIn(document: Document, base: string, { log, redactor }: Diagnos
   };
   const usableItems = <Item, Value>(key: string, items: Item[] | undefined, read: (item: Item) => Value): Value[] =>
     (items ?? []).flatMap((item, index) => usable(`${key}[${index}]`, () => read(item)) ?? []);
+  const entries = [...Object.entries(commands), ...Object.entries(mcpServers), ...Object.entries(apis)];
   const trusted = typeof git === 'object' ? git.trusted : [];
   const unprotect = typeof files === 'object' ? files.unprotect : [];
 
@@ -107,6 +108,10 @@ function settingsIn(document: Document, base: string, { log, redactor }: Diagnos
     maxProgramsInAll: config.maxProgramsInAll,
     startupWaitMs: config.startupWaitMs ?? defaults.startupWaitMs,
     unusable,
+    entryNames: {
+      on: entries.flatMap(([name, entry]) => (isOff(entry) ? [] : name)),
+      off: entries.flatMap(([name, entry]) => (isOff(entry) ? name : [])),
+    },
     ownFiles: context.ownFiles,
   };
   declareSecrets(settings, redactor);

@@ -42,6 +42,8 @@ export interface Settings {
   apis: ApiSettings[];
   /** Entries that cannot be used, such as one with an unset variable. The others still serve. */
   unusable: { name: string; problem: string }[];
+  /** The names of the entries outside projects, by whether the config turns them off. */
+  entryNames?: { on: string[]; off: string[] } | undefined;
   /** Every project of the config. `inWorkspace` adds the entries of those that apply. */
   projects: ProjectSettings[];
   /** The projects that apply, the outermost first. Undefined until `inWorkspace` has chosen among some. */

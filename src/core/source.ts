@@ -61,13 +61,15 @@ export interface Source {
   status?(): SourceStatus;
   /** What `toolpier check` should say of it, and that stops nothing. */
   notes?(): string[];
+  /** Of an API: the operations of its spec that are not served. */
+  leftOut?(): readonly { operation: string; reason: string }[];
   /** Tries what a call would need and a start does not, for `toolpier check`. Returns the problem and its fix. */
   diagnose?(): Promise<string | undefined>;
   /** Settles when the first attempt ends, well or not; never rejects. */
   start?(host: SourceHost): Promise<void>;
   /** The end of what its process wrote on stderr. */
   stderr?(): string;
-  /** Drops its connections, so that new ones are made. */
-  restart?(): void;
+  /** Drops its connections, so that new ones are made. Settles when the next attempt ends, well or not; never rejects. */
+  restart?(): Promise<void>;
   close?(): Promise<void>;
 }

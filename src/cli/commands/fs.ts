@@ -17,7 +17,8 @@ export function addFs(program: Command): void {
   withExamples(withServingOptions(command), 'fs ~/notes --read-only-dir ~/docs', 'fs ./data --http 3335');
   command.action((folders: string[], options: FsOptions) => {
     const roots = [...rootsOf(folders, false), ...rootsOf(options.readOnlyDir ?? [], true)];
-    return serveStandIn(options, ({ files }) => ({
+    const launch = ['fs', ...roots.flatMap(({ path, readOnly }) => (readOnly ? ['--read-only-dir', path] : path))];
+    return serveStandIn(options, launch, ({ files }) => ({
       roots: roots.length > 0 ? roots : [{ path: WORKSPACE_FOLDER, readOnly: false }],
       git: false,
       files: files || { unprotect: [] },

@@ -18,7 +18,12 @@ export function addGit(program: Command): void {
   withExamples(withServingOptions(command), 'git -r ~/code/app', 'git -r . --read-only');
   command.action((options: GitOptions) => {
     const path = options.repository === undefined ? WORKSPACE_FOLDER : absolutePath(options.repository, process.cwd());
-    return serveStandIn(options, ({ git }) => ({
+    const launch = [
+      'git',
+      ...(options.repository === undefined ? [] : ['--repository', path]),
+      ...(options.trustRepository ? ['--trust-repository'] : []),
+    ];
+    return serveStandIn(options, launch, ({ git }) => ({
       roots: [{ path, readOnly: false }],
       git: { trusted: [...(git ? git.trusted : []), ...(options.trustRepository ? [path] : [])] },
       files: false,

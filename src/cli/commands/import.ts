@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { CLIENT_APPS } from '../../client-apps/client-apps.js';
 import type { ConnectFlags } from '../connect.js';
 import type { ImportFlags } from '../import.js';
-import { withConfigOption, withExamples } from '../options.js';
+import { withCommonOptions, withConfigOption, withExamples, withRootOption } from '../options.js';
 
 export function addImport(program: Command): void {
   const command = program
@@ -32,7 +32,12 @@ export function addConnect(program: Command): void {
     .option('--dry-run', 'only show the change')
     .addOption(new Option('--undo', 'put back every file that connect changed').conflicts('replace'))
     .option('--yes', 'do not ask');
-  withExamples(withConfigOption(command), 'connect cursor', 'connect claude-code --replace', 'connect cursor --undo');
+  withExamples(
+    withCommonOptions(withRootOption(command)),
+    'connect cursor',
+    'connect claude-code --replace',
+    'connect cursor --undo',
+  );
   command.action(async (name: string, flags: ConnectFlags) =>
     (await import('../connect.js')).connectClient(name, flags),
   );

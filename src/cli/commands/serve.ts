@@ -16,6 +16,7 @@ export function addServe(program: Command): void {
     serve(
       settingsReader({ file: options.config, lookForRestConfig: Boolean(options.http), roots: options.root ?? [] }),
       options,
+      [],
     ),
   );
 }

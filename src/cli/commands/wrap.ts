@@ -19,7 +19,8 @@ export function addWrap(program: Command): void {
   command.action((name: string, toolsFile: string | undefined, options: ServingOptions & { sandbox?: boolean }) => {
     const file = toolsFile === undefined ? undefined : absolutePath(toolsFile, process.cwd());
     const given = options.root?.map((folder) => ({ path: absolutePath(folder, process.cwd()), readOnly: false }));
-    return serveStandIn(options, ({ roots, ownFiles }, diagnostics) => ({
+    const launch = ['wrap', programOf(name), ...(file ? [file] : []), ...(options.sandbox ? ['--sandbox'] : [])];
+    return serveStandIn(options, launch, ({ roots, ownFiles }, diagnostics) => ({
       roots: given ?? (roots.length > 0 ? roots : [{ path: WORKSPACE_FOLDER, readOnly: false }]),
       git: false,
       files: false,
@@ -29,10 +30,12 @@ export function addWrap(program: Command): void {
   });
 }
 
+const programOf = (command: string): string => (command.includes('/') ? absolutePath(command, process.cwd()) : command);
+
 function wrapped(command: string, file: ToolsFile | undefined, isSandboxed = false): CommandSettings {
   return {
     name: basename(command),
-    command: command.includes('/') ? absolutePath(command, process.cwd()) : command,
+    command: programOf(command),
     tools: file?.tools,
     rawTool: 'run_cli',
     prefix: undefined,

@@ -4,9 +4,12 @@ import { messageOf } from '../../core/errors.js';
 import { stringifyExact } from '../../core/exact-json.js';
 import { bearerOf } from '../auth/identify.js';
 import { tokenDigest } from '../auth/token-digest.js';
-import { type Exchange, HttpError, queryOf, type Routes } from '../http/exchange.js';
+import { type Exchange, HttpError, type Routes } from '../http/exchange.js';
 import type { ConsoleApi } from './api.js';
+import { readingsOf, tokensInQuery } from './shapes/token.js';
 
+const REFUSAL =
+  'The console needs its own credential. Open the address that toolpier printed when it started. MCP is at /mcp.';
 const API_PATH = '/console/';
 /** Named here, so that the endpoints load only when the console is used. */
 const METHODS: Record<keyof ConsoleApi, 'GET' | 'POST'> = {
@@ -14,6 +17,13 @@ const METHODS: Record<keyof ConsoleApi, 'GET' | 'POST'> = {
 
   restart: 'POST',
   login: 'POST',
+  'login-answer': 'POST',
+  'login-cancel': 'POST',
+  logins: 'GET',
+  revoke: 'POST',
+  switch: 'POST',
+  reload: 'POST',
+  'left-out': 'GET',
 
   tools: 'GET',
   call: 'POST',
@@ -37,29 +47,29 @@ export function consoleAt(base: string, configured: string | undefined, app: App
     return loading;
   };
 
-  function admit(exchange: Exchange, given: string | null | undefined): void {
+  function admits(exchange: Exchange, readings: readonly string[]): boolean {
     exchange.response
       .setHeader('cache-control', 'no-store')
       .setHeader('referrer-policy', 'no-referrer')
       .setHeader('x-content-type-options', 'nosniff');
     // It is read anew each time, so that a reload withdraws a token at once.
     const { console: current } = app.settings.http;
-    if (current && timingSafeEqual(tokenDigest(given ?? ''), tokenDigest(current.token ?? madeUp))) return;
-    throw new HttpError(
-      401,
-      'The console needs its own credential. Open the address that toolpier printed when it started. MCP is at /mcp.',
-    );
+    if (!current) return false;
+    return readings.some((given) => timingSafeEqual(tokenDigest(given), tokenDigest(current.token ?? madeUp)));
   }
 
   async function page(exchange: Exchange): Promise<void> {
-    admit(exchange, queryOf(exchange).get('token'));
+    const isAdmitted = admits(exchange, tokensInQuery(exchange.request.url ?? ''));
+    // The page holds no data. A browser gets it anyway, to ask for the token or to find the rest of it after a `#`.
+    const isBrowser = exchange.header('accept')?.includes('text/html');
+    if (!isAdmitted && !(isBrowser && app.settings.http.console)) throw new HttpError(401, REFUSAL);
     const { html, policy } = (await import('./page.js')).consolePage();
     exchange.response.setHeader('content-security-policy', policy);
-    exchange.html(html);
+    exchange.html(html, isAdmitted ? 200 : 401);
   }
 
   const answering = (name: keyof ConsoleApi) => async (exchange: Exchange) => {
-    admit(exchange, bearerOf(exchange));
+    if (!admits(exchange, readingsOf(bearerOf(exchange) ?? ''))) throw new HttpError(401, REFUSAL);
     try {
       exchange.json(200, stringifyExact(await (await api())[name](exchange)));
     } catch (error) {

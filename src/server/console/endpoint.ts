@@ -4,6 +4,7 @@ import { type ServerOrApi, serversAndApis } from '../../config/settings.js';
 import type { Caller } from '../../core/caller.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { type Exchange, HttpError } from '../http/exchange.js';
+import type { LoginAttempts } from './login-attempts.js';
 
 /** What the console's endpoints work with. */
 export interface ConsoleContext {
@@ -13,6 +14,7 @@ export interface ConsoleContext {
   readonly caller: Caller;
   /** The address that toolpier listens on. */
   readonly base: string;
+  readonly loginAttempts: LoginAttempts;
 }
 
 /** Its result is sent as JSON. The types of the results are in `shapes/`, the only part of the server that the page imports. */
@@ -26,6 +28,6 @@ export async function bodyOf(exchange: Exchange): Promise<JsonObject> {
 
 export function serverNamed(app: App, name: unknown): ServerOrApi {
   const server = serversAndApis(app.settings).find((candidate) => candidate.name === name);
-  if (!server) throw new HttpError(404, 'There is no such server.');
+  if (!server) throw new HttpError(404, 'The config has no such server now.');
   return server;
 }

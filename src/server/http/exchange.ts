@@ -122,8 +122,8 @@ export class Exchange {
     return parseJson(Buffer.concat(chunks.splice(0)));
   }
 
-  html(html: string): void {
-    this.#end(200, 'text/html; charset=utf-8', html);
+  html(html: string, status = 200): void {
+    this.#end(status, 'text/html; charset=utf-8', html);
   }
 
   json(status: number, json: string): void {

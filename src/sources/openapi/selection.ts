@@ -17,6 +17,19 @@ export function selectedOperations({ operations }: ApiDescription, api: ApiSetti
     .map((operation) => without(operation.parameters.filter(isConfigured), operation));
 }
 
+/** Those that cannot be served, and those that the entry does not select. */
+export function unservedOperations(
+  { operations, leftOut }: ApiDescription,
+  selected: readonly Operation[],
+): ApiDescription['leftOut'] {
+  const served = new Set(selected.map(({ name }) => name));
+  const reason = 'The entry\'s "includeTools" or "excludeTools" leaves it out.';
+  return [
+    ...leftOut,
+    ...operations.filter(({ name }) => !served.has(name)).map(({ name }) => ({ operation: name, reason })),
+  ];
+}
+
 /** What `check` and `add` say of the operations that are not served. */
 export function selectionNotes({ operations, leftOut }: ApiDescription, api: ApiSettings): string[] {
   const names = operations.map(({ name }) => name);

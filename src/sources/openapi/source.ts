@@ -13,7 +13,7 @@ import { callersAccess, lacksLogin, sharedAccess, withoutQueryKeys } from './cre
 import type { ApiDescription, Operation } from './operation.js';
 import { baseUrlOf, readApi } from './read-api.js';
 import type { ApiAccess } from './request/access.js';
-import { selectedOperations, selectionNotes } from './selection.js';
+import { selectedOperations, selectionNotes, unservedOperations } from './selection.js';
 import { operationTool, type RunOperation } from './tool.js';
 
 const FIRST_RETRY_MS = 1000;
@@ -33,6 +33,7 @@ interface Served {
   run: RunOperation;
   summary: string;
   notes: string[];
+  leftOut: ApiDescription['leftOut'];
 }
 
 /** Presents the operations of an OpenAPI document as tools. */
@@ -64,8 +65,10 @@ export async function apiSource(
     const baseUrl = baseUrlOf(api, description);
     if (baseUrl === undefined) throw new Error('Its spec does not give the whole address of the API. Add "baseUrl".');
     const access = sharedAccess(api, baseUrl, services);
+    const operations = selectedOperations(description, api);
     served = {
-      operations: selectedOperations(description, api),
+      operations,
+      leftOut: unservedOperations(description, operations),
       run(operation, args, context) {
         const call = async (as: ApiAccess) => withoutQueryKeys(await callOperation(operation, args, as, context), as);
         return callers ? callers.use(context, (own) => call(callersAccess(access, own))) : call(access);
@@ -121,7 +124,8 @@ export async function apiSource(
       needsLogin = await lacksLogin(api, services).catch(() => false);
       return undefined;
     },
-    restart: () => void load(),
+    leftOut: () => served?.leftOut ?? [],
+    restart: () => load(),
     async start(given) {
       host = given;
       pins = watchPins?.(given, present);

@@ -48,7 +48,11 @@ export function upstreamSource(settings: ServerSettings, services: Services): So
     },
     status: () => held?.upstream.status ?? { state: 'starting' },
     stderr: () => held?.upstream.stderr ?? '',
-    restart: () => held?.upstream.restart(),
+    restart: async () => held?.upstream.restart(),
+    async diagnose() {
+      await held?.upstream.recheckLogin();
+      return undefined;
+    },
     async start(host) {
       if (isClosed) return;
       const changed: SourceHost['changed'] = (kind) => {

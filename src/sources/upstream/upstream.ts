@@ -199,9 +199,13 @@ export class Upstream {
     return this.services.redactor.redact(this.#stderr).slice(-STDERR_CHARS);
   }
 
-  restart(): void {
-    for (const instance of this.#pool.instances) instance.restart();
+  async restart(): Promise<void> {
     if (this.#phase === 'open' && this.#pool.instances.length === 0) this.#pool.start();
+    await Promise.all(this.#pool.instances.map((instance) => instance.restart()));
+  }
+
+  async recheckLogin(): Promise<void> {
+    await Promise.all(this.#pool.instances.map((instance) => instance.recheckLogin()));
   }
 
   /** Fetches a list again if its time to live is over. A server that is not running is not started for it. */

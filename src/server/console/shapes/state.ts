@@ -1,11 +1,12 @@
 import type { WaitingView } from './approvals.js';
-import type { SourceView } from './sources.js';
+import type { SourcesState } from './sources.js';
 
-export interface StateView extends WaitingView {
+export interface StateView extends SourcesState, WaitingView {
   version: string;
+  /** Differs after a restart. */
+  run: string;
   /** Changes when the tools do. */
   catalog: number;
-  sources: SourceView[];
   listedTokens: number;
   faults: string[];
   notes: string[];

@@ -1,30 +1,62 @@
-import type { ServerOrApi } from '../../../config/settings.js';
-import { messageOf } from '../../../core/errors.js';
+import { waitAtMost } from '../../../core/cancellation.js';
+import { codeOf, messageOf, UsageError } from '../../../core/errors.js';
+import type { Source } from '../../../core/source.js';
+import { HttpError, queryOf } from '../../http/exchange.js';
 import { bodyOf, type ConsoleContext, type Endpoint, serverNamed } from '../endpoint.js';
+import type { LeftOutView } from '../shapes/sources.js';
 
-export function sourceEndpoints({ app, admin }: ConsoleContext): Record<'restart' | 'login', Endpoint> {
-  /** The login goes on after this has returned its page. */
-  function loginPageOf(server: ServerOrApi): Promise<string | undefined> {
-    return new Promise((resolve, reject) => {
-      admin
-        .logIn(server, (page) => resolve(page.href))
-        .then(({ done }) => done)
-        .then(() => resolve(undefined))
-        .catch((error: unknown) => {
-          app.services.log.warn(`The login to "${server.name}" failed: ${messageOf(error)}`);
-          reject(error);
-        });
-    });
-  }
+const RESTART_WAIT_MS = 8000;
+
+type Name = 'restart' | 'switch' | 'reload' | 'left-out';
+
+export function sourceEndpoints({ app, admin }: ConsoleContext): Record<Name, Endpoint> {
+  const sourceNamed = (name: string): Source | undefined =>
+    app.gateway.sources.findLast((source) => source.name === name);
 
   return {
     async restart(exchange) {
-      admin.restart(serverNamed(app, (await bodyOf(exchange)).server));
+      const server = serverNamed(app, (await bodyOf(exchange)).server);
+      let hasEnded = false;
+      const restarting = admin.restart(server).then(() => {
+        hasEnded = true;
+      });
+      await waitAtMost(RESTART_WAIT_MS, restarting);
+      return { state: hasEnded ? sourceNamed(server.name)?.status?.().state : 'starting' };
+    },
+
+    async switch(exchange) {
+      const { name, project, isOn } = await bodyOf(exchange);
+      if (
+        typeof name !== 'string' ||
+        typeof isOn !== 'boolean' ||
+        !(project === undefined || typeof project === 'string')
+      )
+        throw new HttpError(400, 'Give "name", "isOn" and, for an entry in a project, "project".');
+      const { file, replaced } = app.settings;
+      if (!file || replaced)
+        throw new UsageError(
+          'This source comes from no config file, so it cannot be switched here. Start toolpier without it.',
+        );
+      const { notes } = await admin
+        .setEntryEnabled(file, { name, project, isGlobal: project === undefined }, isOn)
+        .catch((error: unknown) => {
+          const cause = codeOf(error)
+            ? `toolpier cannot write ${file} (${codeOf(error)}). Set "enabled" where that file is kept.`
+            : messageOf(error);
+          throw new UsageError(`"${name}" was not switched ${isOn ? 'on' : 'off'}. ${cause}`);
+        });
+      await app.configWatch?.catchUp();
+      const waiting = app.configWatch?.unapplied ? ['It takes effect once the config is loaded.'] : [];
+      return { notes: [...notes, ...waiting] };
+    },
+
+    async reload() {
+      await app.configWatch?.reload();
       return {};
     },
 
-    async login(exchange) {
-      return { page: await loginPageOf(serverNamed(app, (await bodyOf(exchange)).server)) };
+    'left-out'(exchange): readonly LeftOutView[] {
+      return sourceNamed(serverNamed(app, queryOf(exchange).get('server')).name)?.leftOut?.() ?? [];
     },
   };
 }

@@ -158,8 +158,9 @@ export function callersSource(settings: ServerSettings, services: Services, vari
       standIn,
     },
     status: () => ({ state: 'idle' }),
-    restart() {
-      for (const { upstream } of servers.values()) if (upstream?.status.state !== 'idle') upstream?.restart();
+    async restart() {
+      const running = [...servers.values()].filter(({ upstream }) => upstream?.status.state !== 'idle');
+      await Promise.all(running.map(({ upstream }) => upstream?.restart()));
     },
     async start(host) {
       if (isClosed) return;

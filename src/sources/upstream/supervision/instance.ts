@@ -114,8 +114,14 @@ export class Instance {
     if (this.options.owner()?.id === session) this.#supervisor.connection?.rootsChanged();
   }
 
-  restart(): void {
-    this.#supervisor.restart();
+  async restart(): Promise<void> {
+    await this.#supervisor.restart();
+    if (this.#supervisor.connection) await this.#sync?.toolsAttempt.opened;
+  }
+
+  /** Forgets a refused call once somebody has logged in. */
+  async recheckLogin(): Promise<void> {
+    if (await this.#loginProblem?.hasLoggedIn()) this.#loginProblem = undefined;
   }
 
   close(): Promise<void> {

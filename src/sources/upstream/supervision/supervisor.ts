@@ -72,10 +72,11 @@ export class Supervisor {
     void connection.close();
   }
 
-  restart(): void {
+  /** Settles when the next attempt has ended. `failure` says if it failed. */
+  async restart(): Promise<void> {
     this.#waits.clear();
     if (this.connection) this.abandon(this.connection);
-    this.#hurry?.abort();
+    await this.nextConnection(undefined).catch(() => {});
   }
 
   async close(): Promise<void> {
