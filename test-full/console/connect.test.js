@@ -23,6 +23,13 @@ test('the entry and the command keep the flags that narrow what runs', async ({ 
   expect((await box.run(command.split(' ').slice(1))).status).toBe(0);
   const written = JSON.parse(box.read('../home/.cursor/mcp.json')).mcpServers.toolpier;
   expect(written.args.slice(1)).toEqual([...config, ...flags]);
+
+  expect((await box.run(['connect', 'cursor', '--root', '.', ...config])).status).toBe(0);
+  const rewritten = JSON.parse(box.read('../home/.cursor/mcp.json')).mcpServers.toolpier;
+  expect(rewritten.args.slice(1)).toEqual([...config, ...flags.slice(0, -1), box.dir]);
+  expect((await box.run(['connect', 'cursor', '--profile', 'carful', ...config])).stderr).toContain(
+    'no profile "carful"',
+  );
 });
 
 test.for([

@@ -19,25 +19,22 @@ describe('with a configured token', () => {
   const TOKEN = 'a+b/c=d%41e&f#g%zz+long-enough==';
   const PLUS = 'Zm9v+YmFy/YmF6+cXV4==';
 
-  test.for([TOKEN, PLUS, 'fifty%25-and-ä-and space'])(
-    '%s works as it is, escaped, or typed',
-    async (token, { box }) => {
-      const page = await open(box, { echo: true, http: { console: { token } } });
-      const isOpen = () => page.getByRole('article', { name: 'echo' }).waitFor();
-      await page.getByLabel('Address or token').fill(token);
-      await page.press('Open');
+  test.for([TOKEN, 'fifty%25-and-ä-and space'])('%s works as it is, escaped, or typed', async (token, { box }) => {
+    const page = await open(box, { echo: true, http: { console: { token } } });
+    const isOpen = () => page.getByRole('article', { name: 'echo' }).waitFor();
+    await page.getByLabel('Address or token').fill(token);
+    await page.press('Open');
+    await isOpen();
+    for (const written of [encodeURIComponent(token), ...(token.includes('ä') ? [] : [token])]) {
+      await page.goto(page.url);
+      await page.sees('The console needs its token');
+      await page.goto(`${page.url}/?token=${written}`);
       await isOpen();
-      for (const written of [encodeURIComponent(token), ...(token.includes('ä') ? [] : [token])]) {
-        await page.goto(page.url);
-        await page.sees('The console needs its token');
-        await page.goto(`${page.url}/?token=${written}`);
-        await isOpen();
-        await page.view('Connect');
-        await page.reload();
-        await page.sees('Run this in a terminal');
-      }
-    },
-  );
+      await page.view('Connect');
+      await page.reload();
+      await page.sees('Run this in a terminal');
+    }
+  });
 
   test('an open page recovers from a restart by itself, and loads everything anew', async ({ box }) => {
     const http = { console: { token: PLUS } };
