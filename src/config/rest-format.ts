@@ -72,7 +72,7 @@ const googleSchema = z.object({
   search_engine_id: z.string().nullish(),
 });
 
-const fileSchema = z.object({
+export const restFileSchema = z.object({
   port: portSchema.nullish(),
   google_pse: googleSchema.nullish(),
   servers: serversSchema.nullish(),
@@ -80,7 +80,7 @@ const fileSchema = z.object({
 
 /** Settings from the file, if there is one, and from the variables for whatever it leaves out. */
 export function restSettings(document: Document | undefined, { log, redactor }: Diagnostics): Settings {
-  const file = document ? validate(fileSchema, document, checkFileKeys(document, log)) : {};
+  const file = document ? validate(restFileSchema, document, checkFileKeys(document, log)) : {};
   const defaults = emptySettings();
   const settings: Settings = {
     ...defaults,

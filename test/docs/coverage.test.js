@@ -13,12 +13,12 @@ const wordsOf = (code) => new Set(code.match(/[\w-]+/g));
 
 const commandsBelow = (parent, words) =>
   parent.commands.flatMap((command) => {
-    const name = `${words} ${command.name()}`;
+    const name = `${words} ${command.name()}`.trim();
     return [[name, command], ...commandsBelow(command, name)];
   });
 
-test.each(commandsBelow(createProgram(), 'toolpier'))('%s is in the manual, with its flags', (name, command) => {
-  const pages = codeByPage.filter((code) => code.includes(name));
+test.each(commandsBelow(createProgram(), ''))('toolpier %s is in the manual, with its flags', (name, command) => {
+  const pages = codeByPage.filter((code) => code.includes(`toolpier ${name}`) || code.includes(`\`${name} `));
   expect(pages).not.toEqual([]);
   const words = wordsOf(pages.join('\n'));
   const flags = command.options.filter(({ hidden }) => !hidden);

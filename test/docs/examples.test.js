@@ -2,6 +2,7 @@
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
+import { restFileSchema } from '../../src/config/rest-format.js';
 import { apiSchema, configSchema, serverSchema } from '../../src/config/schema.js';
 import { parameterSchema } from '../../src/config/tool-parameter.js';
 import { toolsFileSchema } from '../../src/config/tools-file.js';
@@ -10,7 +11,11 @@ import { blocksOf, PAGES, readPage } from './manual.js';
 const SCHEMAS = {
   config: configSchema,
   'entry of mcpServers': serverSchema,
-  'entry of apis': apiSchema,
+  'entry of apis': z.preprocess(
+    (part) => (part.headers || part.query ? { spec: 'openapi.json', ...part } : part),
+    apiSchema,
+  ),
+  'mcp-config.json': restFileSchema.strict(),
   'tools file': toolsFileSchema,
   parameter: parameterSchema,
   parameters: z.array(parameterSchema),

@@ -11,6 +11,7 @@ import { compare, expectShown } from './shown-output.js';
 import { serveTickets } from './tickets-api.js';
 
 const STEP = /^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)/gm;
+const SLOW_START = /^toolpier: waiting for .*\n/gm;
 
 /** Runs a command line, and gives its output at its end. A server is left running once it has printed what is shown. */
 async function run(box, command, shown) {
@@ -23,7 +24,7 @@ async function run(box, command, shown) {
   box.afterwards(() => child.kill() && closed);
   let printed = '';
   child.stdout.setEncoding('utf8').on('data', (chunk) => {
-    printed += chunk;
+    printed = (printed + chunk).replace(SLOW_START, '');
   });
   if (command.includes('--http')) await expect.poll(() => compare(shown, printed) ?? printed).toEqual([]);
   else await closed;

@@ -89,6 +89,6 @@ for (const [heading, provoke] of Object.entries(CAUSES)) {
   test(heading, async ({ box }) => {
     setUpReader(box);
     const printed = (await provoke(box)).replaceAll(box.home, '/home/me');
-    expectShown(`...\n...${quoted.get(heading)}...\n...`, printed, heading);
+    expectShown(`...\n...${quoted.get(heading)} ...\n...`, printed, heading);
   });
 }

@@ -1,5 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { UsageError } from '../../core/errors.js';
 import { log } from '../log.js';
@@ -56,8 +57,10 @@ export function addLearn(program: Command): void {
     if (learned.tools.length === 0)
       throw new UsageError(`${name} has no such subcommand: ${only.join(', ')}. Leave --only out to see them all.`);
     const { text, summary } = await (await import('../learned-file.js')).learnedFile(learned, name, flags);
-    if (output) await writeFile(output, text);
-    else print(text);
+    if (output) {
+      await mkdir(dirname(output), { recursive: true });
+      await writeFile(output, text);
+    } else print(text);
     log.info(summary);
   });
 }
