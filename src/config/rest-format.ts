@@ -154,7 +154,7 @@ function checkFileKeys(document: Document, log: Logger): ConfigProblem[] {
   const { value } = document;
   if (!isJsonObject(value)) return [];
   const objects: KeyedObject[] = [
-    { value, path: [], known: Object.keys(fileSchema.shape), level: 'restConfig' },
+    { value, path: [], known: Object.keys(restFileSchema.shape), level: 'restConfig' },
     { value: value.google_pse, path: ['google_pse'], known: Object.keys(googleSchema.shape), level: 'entry' },
     ...serverObjects(value.servers, ['servers']),
   ];

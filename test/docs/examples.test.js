@@ -21,15 +21,15 @@ const SCHEMAS = {
   parameters: z.array(parameterSchema),
 };
 
-/** An example that starts with one of these keys shows a reply, not a file that toolpier reads. */
-const REPLY_KEYS = ['content'];
+/** An example that starts with one of these keys shows a call's arguments or its result, not a file. */
+const CALL_KEYS = ['content', 'path', 'repo_path'];
 
 /** What is wrong with an example, by the schema that it comes closest to. */
 function problemsOf(text) {
   const errors = [];
   const value = parse(text.startsWith('"') ? `{${text}\n}` : text, errors, { allowTrailingComma: true });
   if (errors.length > 0) return [`not valid JSON at character ${errors[0].offset}`];
-  if (REPLY_KEYS.includes(Object.keys(value)[0])) return [];
+  if (CALL_KEYS.includes(Object.keys(value)[0])) return [];
   const problems = Object.entries(SCHEMAS).map(([kind, schema]) =>
     (schema.safeParse(value).error?.issues ?? []).map(({ path, message }) => `${kind}: ${path.join('.')}: ${message}`),
   );
