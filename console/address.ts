@@ -6,7 +6,7 @@ export interface Address {
   readonly parameters: URLSearchParams;
 }
 
-function currentAddress(): Address {
+export function currentAddress(): Address {
   const [view = '', ...query] = location.hash.slice(1).split('?');
   return { view, parameters: new URLSearchParams(query.join('?')) };
 }

@@ -7,7 +7,7 @@ import { Activity } from './views/activity.js';
 import { Approvals } from './views/approvals/index.js';
 import { Connect } from './views/connect.js';
 import { Sources } from './views/sources/index.js';
-import { Tools } from './views/tools.js';
+import { Tools } from './views/tools/index.js';
 
 const VIEWS = { Sources, Tools, Activity, Approvals, Connect };
 const THEMES = ['system', 'light', 'dark'];

@@ -26,7 +26,11 @@ const METHODS: Record<keyof ConsoleApi, 'GET' | 'POST'> = {
   'left-out': 'GET',
 
   tools: 'GET',
+  'tool-list': 'GET',
+  tool: 'GET',
   call: 'POST',
+  'watched-call': 'POST',
+  resource: 'POST',
 
   activity: 'GET',
 
@@ -71,7 +75,7 @@ export function consoleAt(base: string, configured: string | undefined, app: App
   const answering = (name: keyof ConsoleApi) => async (exchange: Exchange) => {
     if (!admits(exchange, readingsOf(bearerOf(exchange) ?? ''))) throw new HttpError(401, REFUSAL);
     try {
-      exchange.json(200, stringifyExact(await (await api())[name](exchange)));
+      exchange.finish(200, stringifyExact(await (await api())[name](exchange)));
     } catch (error) {
       throw error instanceof HttpError ? error : new HttpError(400, messageOf(error));
     }

@@ -4,6 +4,7 @@ import type { ConsoleContext } from './endpoint.js';
 import { LoginAttempts } from './login-attempts.js';
 import { activityEndpoints } from './views/activity.js';
 import { approvalEndpoints } from './views/approvals.js';
+import { callEndpoints } from './views/calls.js';
 import { connectEndpoints } from './views/connect.js';
 import { loginEndpoints } from './views/logins.js';
 import { sourceEndpoints } from './views/sources.js';
@@ -22,6 +23,7 @@ export function consoleApi(app: App, base: string) {
     ...sourceEndpoints(context),
     ...loginEndpoints(context),
     ...toolEndpoints(context),
+    ...callEndpoints(context),
     ...activityEndpoints(context),
     ...approvalEndpoints(context),
     ...connectEndpoints(context),

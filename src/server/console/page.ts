@@ -14,6 +14,7 @@ export function consolePage(): { html: string; policy: string } {
     `style-src ${hashOf(style)}`,
     "connect-src 'self'",
     'img-src data:',
+    'media-src data:',
     "base-uri 'none'",
     "form-action 'none'",
     "frame-ancestors 'none'",

@@ -1,39 +1,71 @@
-import { messageOf } from '../../../core/errors.js';
-import { type ToolResult, textResult } from '../../../core/result.js';
+import { isJsonObject, type JsonObject } from '../../../core/json.js';
+import type { CatalogEntry } from '../../../gateway/catalog.js';
 import { tokensOf } from '../../../gateway/list-cost.js';
-import { toolCallOf } from '../../../mcp/wire/tool-call.js';
-import { queryOf } from '../../http/exchange.js';
-import { bodyOf, type ConsoleContext, type Endpoint } from '../endpoint.js';
-import type { ToolView } from '../shapes/tools.js';
+import { type Exchange, HttpError, queryOf } from '../../http/exchange.js';
+import type { ConsoleContext, Endpoint } from '../endpoint.js';
+import type { ToolDetails, ToolList, ToolRow, ToolView } from '../shapes/tools.js';
 
-export function toolEndpoints({ app, caller }: ConsoleContext): Record<'tools' | 'call', Endpoint> {
+const ROW_DESCRIPTION_CHARS = 200;
+
+export function toolEndpoints({ app, caller }: ConsoleContext): Record<'tools' | 'tool-list' | 'tool', Endpoint> {
+  const { view } = app.gateway;
+
+  async function found(exchange: Exchange): Promise<readonly CatalogEntry[]> {
+    const query = queryOf(exchange).get('query')?.trim();
+    const all = view.reachable(caller);
+    if (!query) return all;
+    // A person also types part of a name, which the index does not find.
+    const part = query.toLowerCase();
+    const named = all.filter(({ name }) => name.toLowerCase().includes(part));
+    const whole = named.filter(({ name }) => name.length === part.length);
+    return [...new Set([...whole, ...named, ...(await view.search(query, caller))])];
+  }
+
+  function rowOf(entry: CatalogEntry): ToolRow {
+    const profile = view.profileOf(caller);
+    const alwaysAsks = profile.decide(entry).verdict === 'ask';
+    const rules = alwaysAsks ? [] : profile.argumentRulesOn(entry).filter(({ verdict }) => verdict === 'ask');
+    return {
+      name: entry.name,
+      source: entry.source.name,
+      description: entry.tool.description,
+      effect: entry.tool.effect,
+      needsApproval: alwaysAsks || rules.length > 0,
+      asksOnlyBy: rules.length > 0 ? rules.map(({ text }) => text) : undefined,
+    };
+  }
+
+  const viewOf = (entry: CatalogEntry): ToolView => ({
+    ...rowOf(entry),
+    tokens: tokensOf([entry]),
+    inputSchema: entry.definition.inputSchema,
+  });
+
   return {
-    async tools(exchange): Promise<ToolView[]> {
-      const query = queryOf(exchange).get('query')?.trim();
-      const { view } = app.gateway;
-      const all = view.reachable(caller);
-      // A person also types part of a name, which the index does not find.
-      const entries = query
-        ? new Set([...all.filter(({ name }) => name.includes(query)), ...(await view.search(query, caller))])
-        : all;
-      return [...entries].map((entry) => ({
-        name: entry.name,
-        source: entry.source.name,
-        description: entry.tool.description,
-        effect: entry.tool.effect,
-        needsApproval: view.profileOf(caller).decide(entry).verdict === 'ask',
-        tokens: tokensOf([entry]),
-        inputSchema: entry.definition.inputSchema,
-      }));
+    tools: async (exchange): Promise<ToolView[]> => (await found(exchange)).map(viewOf),
+
+    async 'tool-list'(exchange): Promise<ToolList> {
+      const entries = await found(exchange);
+      const rows = entries
+        .slice(0, Number(queryOf(exchange).get('limit') ?? Infinity))
+        .map(rowOf)
+        .map((row) => ({ ...row, description: row.description.slice(0, ROW_DESCRIPTION_CHARS) }));
+      return { total: entries.length, rows };
     },
 
-    async call(exchange): Promise<ToolResult> {
-      const body = await bodyOf(exchange);
-      const controller = new AbortController();
-      exchange.onInterrupt((reason) => controller.abort(reason));
-      return app.gateway
-        .callTool(caller, toolCallOf(body), { signal: controller.signal })
-        .catch((error: unknown) => textResult(messageOf(error), true));
+    tool(exchange): ToolDetails {
+      const name = queryOf(exchange).get('name');
+      const entry = view.reachable(caller).find((candidate) => candidate.name === name);
+      if (!entry)
+        throw new HttpError(404, `This profile has no tool "${name}" now. Choose another, or look at Sources.`);
+      return { ...viewOf(entry), unlisted: unlistedOf(entry) };
     },
   };
+}
+
+function unlistedOf({ tool, definition }: CatalogEntry): JsonObject {
+  const { properties } = tool.fullSchema?.() ?? {};
+  if (!isJsonObject(properties)) return {};
+  const listedOrFixed = { ...(definition.inputSchema.properties as JsonObject), ...tool.override?.arguments };
+  return Object.fromEntries(Object.entries(properties).filter(([name]) => !Object.hasOwn(listedOrFixed, name)));
 }
