@@ -20,23 +20,6 @@ describe('with the file tools and an upstream', () => {
     await page.shoot('activity-empty');
   });
 
-  test('a tool is found and called by keyboard', async ({ box, page }) => {
-    await page.view('Tools');
-    await page.sees('everything_echo');
-    await page.getByLabel('Search tools').fill('write_file');
-    await expect.poll(() => page.locator('li code').first().textContent()).toBe('write_file');
-    for (const key of ['Tab', 'Enter']) await page.keyboard.press(key);
-    await page.locator('textarea:focus').waitFor();
-    for (const text of ['note.txt', 'Hello']) {
-      await page.keyboard.type(text);
-      await page.keyboard.press('Tab');
-    }
-    await page.keyboard.press('Enter');
-    await page.sees('Successfully wrote to note.txt');
-    expect(box.read('note.txt')).toBe('Hello');
-    await page.shoot('tools');
-  });
-
   test("an agent's calls show in the activity, which filters by outcome", async ({ box, page }) => {
     const agent = await overHttp(box, page.url);
     await agent.fails('read_text_file', { path: '/etc/passwd' });

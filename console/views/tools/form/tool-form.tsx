@@ -1,5 +1,5 @@
-// No form library is used. Those that are well kept validate with Ajv, which needs `eval` for a schema that is only
-// known at run time, and hold numbers as doubles.
+// No form library fits: JSON Forms compiles schemas with `eval`, which the page's policy forbids, and both it and
+// react-jsonschema-form hold numbers as doubles, which round a long integer.
 import type { JSX, TargetedSubmitEvent } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { stringifyExact } from '../../../../src/core/exact-json.js';
