@@ -1,6 +1,7 @@
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { expect } from 'vitest';
+import { argumentPrinter } from '../../test/command/programs.js';
 import { sharedSetup } from '../../test/support/shared-setup.js';
 import { open } from './support.js';
 import { call, field, fill, openTool, region, tickets } from './tools-support.js';
@@ -27,7 +28,7 @@ async function echoingApi(box) {
     paths: { '/labels': { post } },
     components: { schemas: { Label: { allOf: [{ type: 'object', properties }, { required: ['name'] }] } } },
   });
-  return { spec, url: `http://127.0.0.1:${server.address().port}` };
+  return { spec, baseUrl: `http://127.0.0.1:${server.address().port}` };
 }
 
 const test = sharedSetup(async (box) => {
@@ -35,8 +36,7 @@ const test = sharedSetup(async (box) => {
     { name: 'port', flag: '--port', type: 'integer', oneOrMany: true },
     ...Array.from({ length: 40 }, (_, at) => ({ name: `option${at}`, flag: `--option${at}`, unlisted: true })),
   ];
-  const printer = box.write('print.mjs', "console.log(process.argv.slice(2).join(' '))");
-  const app = { command: process.execPath, args: [printer], tools: [{ name: 'start', parameters }] };
+  const app = { command: argumentPrinter(box), tools: [{ name: 'start', parameters }] };
   const config = {
     roots: [box.dir],
     mcpServers: { up: tickets(box) },
@@ -80,7 +80,7 @@ test('the schemas that Python servers write become fields', async ({ page }) => 
     owner: { email: 'a@example.com' },
     watchers: [{ email: 'b@example.com', age: 0 }],
     task: { name: 'b', parent: { name: 'a' }, children: [{ name: 'c' }] },
-    pet: { tricks: false },
+    pet: { kind: 'dog', tricks: false },
     counts: { open: 3 },
     extra: { any: [1] },
   };
@@ -153,10 +153,10 @@ test("an API's body has fields", async ({ page }) => {
 test("a program's option takes one value or many, and its unlisted options are found", async ({ page }) => {
   await openTool(page, 'start');
   await fill(page, { 'port 1': '80' });
-  expect(await call(page)).toContain('--port 80');
+  expect(await call(page)).toContain('["--port","80"]');
   await page.press('Add to port');
   await fill(page, { 'port 2': '443', 'Find more arguments': 'ION39' });
   await fill(page, { option39: 'on', 'Find more arguments': '' });
   expect(await field(page, 'option39').inputValue()).toBe('on');
-  expect(await call(page)).toContain('--port 80 --port 443 --option39 on');
+  expect(await call(page)).toContain('["--port","80","--port","443","--option39","on"]');
 });

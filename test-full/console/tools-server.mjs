@@ -17,7 +17,7 @@ const $defs = {
   Person: object({ email: string, age: orNull({ type: 'integer' }) }, 'email'),
   Task: object({ name: string, parent: orNull(ref('Task')), children: { type: 'array', items: ref('Task') } }, 'name'),
   Cat: { title: 'Cat', ...object({ lives: { type: 'integer' } }, 'lives') },
-  Dog: { title: 'Dog', ...object({ tricks: { type: 'boolean' } }, 'tricks') },
+  Dog: { title: 'Dog', ...object({ kind: { const: 'dog' }, tricks: { type: 'boolean' } }, 'kind', 'tricks') },
   Endless: object({ next: ref('Endless') }, 'next'),
   Loop: { anyOf: [ref('Loop'), ref('Loop')] },
 };

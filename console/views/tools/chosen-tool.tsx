@@ -28,9 +28,9 @@ export function ChosenTool({
   const card = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
     if (document.activeElement?.matches('input')) return;
-    card.current
-      ?.querySelector<HTMLElement>('form :is(textarea, input, select, [type=submit])')
-      ?.focus({ preventScroll: true });
+    // Never the Call button, which a second press of Enter would set off.
+    const first = (selector: string) => card.current?.querySelector<HTMLElement>(`form ${selector}`);
+    (first(':is(textarea, input, select)') ?? first('button'))?.focus({ preventScroll: true });
   }, [tool !== undefined]);
   return (
     <section ref={card} class="card chosen-tool" aria-label={name}>

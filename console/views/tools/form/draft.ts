@@ -45,6 +45,11 @@ export const isOpen = (draft: Draft, { path, isRequired }: Place): boolean =>
 export const isBlank = ({ text, items = [], fields }: Draft): boolean =>
   !text && !fields && items.every((item) => isBlank(item) && !item.sends);
 
+/** A required field that can have only one value, such as the tag of a union, starts with it. */
+export const textOf = (shape: Shape, { text, sends }: Draft, { isRequired }: Place): string =>
+  text ??
+  (isRequired && !sends && shape.kind === 'choice' && shape.values.length === 1 ? stringifyExact(shape.values[0]) : '');
+
 /** Undefined for a blank field. What is wrong is added to `faults`. */
 export function valueFrom(shape: Shape, draft: Draft, place: Place, faults: Fault[]): unknown {
   const { path, isRequired } = place;
@@ -59,7 +64,8 @@ export function valueFrom(shape: Shape, draft: Draft, place: Place, faults: Faul
 }
 
 function typedValue(shape: Shape, draft: Draft, place: Place, faults: Fault[]): unknown {
-  const { text = '', sends, items = [] } = draft;
+  const { sends, items = [] } = draft;
+  const text = textOf(shape, draft, place);
   if (sends === 'null') return null;
   if (shape.kind === 'either') return typedValue(shape.variants[draft.variant ?? 0] ?? ANY_JSON, draft, place, faults);
   if (sends === 'empty') return shape.kind === 'list' ? [] : '';

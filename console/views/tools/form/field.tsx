@@ -66,9 +66,9 @@ export function Field({ isBare, ...props }: FieldProps & { isBare?: boolean }): 
             value={draft.variant ?? 0}
             onChange={({ currentTarget }) => onChange({ variant: Number(currentTarget.value) })}
           >
-            {whole.variants.map(({ kind, title }, at) => (
+            {whole.variants.map((variant, at) => (
               <option key={at} value={at}>
-                {(kind === 'object' && title) || KIND_NAMES[kind]}
+                {variantName(variant)}
               </option>
             ))}
           </select>
@@ -109,4 +109,10 @@ export function Field({ isBare, ...props }: FieldProps & { isBare?: boolean }): 
       )}
     </div>
   );
+}
+
+function variantName(shape: Shape): string {
+  if (shape.kind !== 'object') return KIND_NAMES[shape.kind];
+  const required = shape.properties.filter(({ isRequired }) => isRequired).map(({ name }) => name);
+  return shape.title ?? (required.length > 0 ? `object with ${required.join(', ')}` : 'object');
 }

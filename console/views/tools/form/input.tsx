@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { stringifyExact } from '../../../../src/core/exact-json.js';
-import { labelOf } from './draft.js';
+import { labelOf, textOf } from './draft.js';
 import type { FieldProps } from './field.js';
 
 const PLACEHOLDERS = { null: 'null is sent', empty: 'An empty string is sent' };
@@ -17,7 +17,7 @@ export function Input({
   const placeholder = draft.sends ? PLACEHOLDERS[draft.sends] : '';
   const common = {
     id,
-    value: draft.text ?? '',
+    value: textOf(shape, draft, place),
     'aria-label': labelOf(place.path),
     'aria-required': place.isRequired,
     'aria-invalid': isFaulty,
