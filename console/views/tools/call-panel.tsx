@@ -39,7 +39,7 @@ export function CallPanel({ name, call }: { name: string; call: Call }): JSX.Ele
         <>
           <p class="note">Nothing has run. {approval.need} Approve it, then come back and call again.</p>
           <div class="line">
-            <a href={`#approvals?id=${encodeURIComponent(approval.id)}`}>Review request {approval.id}</a>
+            <a href="#approvals">Review request {approval.id}</a>
             <button type="button" onClick={() => startCall(name, call.args)}>
               Call again
             </button>
