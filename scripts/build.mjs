@@ -55,6 +55,7 @@ const bundles = await build([
   forNode({ sweeper: 'src/system/leftovers/sweeper.ts' }, 'cjs', 'cjs'),
   forNode({ keychain: 'src/system/keychain/worker.ts' }, 'cjs', 'cjs'),
   forNode({ 'script-thread': 'src/gateway/code/worker/main.ts' }, 'esm', 'js'),
+  forNode({ 'audit-thread': 'src/gateway/audit/search/worker.ts' }, 'esm', 'js'),
   forNode({ index: 'src/index.ts' }, 'esm', 'js'),
   { input: 'console/main.tsx', tsconfig: 'console/tsconfig.json', output: { dir: 'dist/console', minify: true } },
 ]);

@@ -4,14 +4,13 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { UsageError } from '../../core/errors.js';
 import { stringifyExact } from '../../core/exact-json.js';
 import type { JsonObject } from '../../core/json.js';
-import { globList } from '../../core/name-globs.js';
+import { dateOf, durationOf, matcherOf, OUTCOMES } from '../../gateway/audit/filter.js';
 import { AuditReader } from '../../gateway/audit/reader.js';
 import { painted } from '../colour.js';
 import { log, settingsFor } from '../log.js';
 import { type CommonOptions, withConfigOption, withExamples } from '../options.js';
 
 const POLL_MS = 250;
-const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const COLOURS = new Map<unknown, 'green' | 'red' | 'yellow'>([
   ['ok', 'green'],
   ['error', 'red'],
@@ -22,6 +21,7 @@ interface AuditFlags extends CommonOptions {
   tool?: string;
   caller?: string;
   outcome?: string;
+  text?: string;
   since?: number;
   last?: number;
   follow?: boolean;
@@ -34,7 +34,8 @@ export function addAudit(program: Command): void {
     .description('show the calls that were made')
     .option('--tool <GLOB>', 'only these tools')
     .option('--caller <GLOB>', 'only these callers')
-    .addOption(new Option('--outcome <OUTCOME>', 'only this outcome').choices(['ok', 'error', 'denied', 'cancelled']))
+    .addOption(new Option('--outcome <OUTCOME>', 'only this outcome').choices(OUTCOMES))
+    .option('--text <TEXT>', 'only lines that hold this text, in any case')
     .option('--since <TIME>', 'a date, or a time ago such as 30m, 12h or 7d', parseSince)
     .option('-n, --last <N>', 'only the last N; by default 50 on a terminal, else all', parseCount)
     .option('-f, --follow', 'go on showing new calls')
@@ -49,7 +50,7 @@ export function addAudit(program: Command): void {
     const { audit } = settingsFor({ file: flags.config });
     if (!audit) throw new UsageError('The config has "audit": false, so there is no log.');
     const reader = new AuditReader(audit);
-    const matches = filterOf(flags);
+    const matches = matcherOf(flags);
     const last = flags.last ?? (process.stdout.isTTY && flags.since === undefined ? 50 : undefined);
     const show = async (entry: JsonObject): Promise<void> => {
       if (!process.stdout.write(`${flags.json ? stringifyExact(entry) : lineOf(entry)}\n`))
@@ -66,20 +67,18 @@ export function addAudit(program: Command): void {
     }
     for (const entry of kept.slice(Math.max(0, kept.length - (last ?? 0)))) await show(entry);
     if (count === 0 && !flags.follow) log.info(`No call in ${audit.file} matches.`);
+    let damaged = 0;
+    const warnOfDamage = (): void => {
+      if (reader.damaged > damaged) log.warn(`Damaged lines of the audit log that are not shown: ${reader.damaged}.`);
+      damaged = reader.damaged;
+    };
+    warnOfDamage();
     while (flags.follow && process.stdout.writable) {
       await sleep(POLL_MS);
       for await (const entry of reader.read()) if (matches(entry)) await show(entry);
+      warnOfDamage();
     }
   });
-}
-
-function filterOf({ tool, caller, outcome, since }: AuditFlags): (entry: JsonObject) => boolean {
-  const isTool = globList([tool ?? '*']);
-  const isCaller = globList([caller ?? '*']);
-  return (entry) =>
-    Boolean(isTool([String(entry.tool ?? '')]) && isCaller([String(entry.caller ?? '')])) &&
-    (outcome === undefined || entry.outcome === outcome) &&
-    (since === undefined || Date.parse(String(entry.time)) >= since);
 }
 
 function lineOf({ v: _, time, event, ...entry }: JsonObject): string {
@@ -92,13 +91,9 @@ function lineOf({ v: _, time, event, ...entry }: JsonObject): string {
 }
 
 function parseSince(text: string): number {
-  const [, count, unit = ''] = /^(\d+) ?([smhd])$/.exec(text) ?? [];
-  const time = count
-    ? Date.now() - Number(count) * (UNIT_MS[unit] ?? 0)
-    : /^\d{4}-/.test(text)
-      ? Date.parse(text)
-      : Number.NaN;
-  if (Number.isNaN(time)) throw new InvalidArgumentError('Give a date such as 2026-01-15T09:00, or 30m, 12h or 7d.');
+  const ago = durationOf(text);
+  const time = ago === undefined ? dateOf(text) : Date.now() - ago;
+  if (time === undefined) throw new InvalidArgumentError('Give a date such as 2026-01-15T09:00, or 30m, 12h or 7d.');
   return time;
 }
 

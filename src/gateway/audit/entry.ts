@@ -4,6 +4,8 @@ import type { JsonObject } from '../../core/json.js';
 import type { Redactor } from '../../system/redactor.js';
 
 const TEXT_CHARS = 300;
+/** Kept of each end of an error: some programs give the cause first, and others last. */
+const ERROR_END_CHARS = 4000;
 const ARGUMENT_VALUES = 50;
 /** More than the longest secret, so that one which the cut would halve is still found. */
 const SEARCHED_CHARS = 16_384;
@@ -37,6 +39,14 @@ export interface AuditEntry {
 export function briefText(text: string, redactor: Redactor): string {
   const hidden = redactor.redact(text.slice(0, SEARCHED_CHARS));
   return hidden.length > TEXT_CHARS ? `${hidden.slice(0, TEXT_CHARS)}… (${text.length} characters)` : hidden;
+}
+
+/** Returns the error without secrets, and without its middle if it is long. */
+export function briefError(text: string, redactor: Redactor): string {
+  const hidden = redactor.redact(text);
+  const leftOut = hidden.length - 2 * ERROR_END_CHARS;
+  if (leftOut <= 0) return hidden;
+  return `${hidden.slice(0, ERROR_END_CHARS)}\n… (${leftOut} characters left out) …\n${hidden.slice(-ERROR_END_CHARS)}`;
 }
 
 export function briefValue(value: unknown, redactor: Redactor, budget = { values: ARGUMENT_VALUES }): unknown {

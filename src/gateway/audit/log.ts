@@ -7,7 +7,7 @@ import { stateFolder } from '../../system/paths/folders.js';
 import { isWithin } from '../../system/paths/real-path.js';
 import type { Diagnostics } from '../../system/services.js';
 import { noteWritable, warnOfUnwritable } from '../../system/state/unwritable.js';
-import { type AuditEntry, briefText, briefValue } from './entry.js';
+import { type AuditEntry, briefError, briefText, briefValue } from './entry.js';
 import { appendLines, rotateIfFull } from './files.js';
 
 const FORMAT_VERSION = 1;
@@ -46,7 +46,7 @@ export class AuditLog {
       ...entry,
       tool: entry.source ? entry.tool : briefText(entry.tool, redactor),
       arguments: isDetailed ? briefValue(entry.arguments, redactor) : undefined,
-      error: isDetailed && entry.error ? briefText(entry.error, redactor) : undefined,
+      error: isDetailed && entry.error ? briefError(entry.error, redactor) : undefined,
     };
   }
 

@@ -1,15 +1,12 @@
 import { type FileHandle, open } from 'node:fs/promises';
 import type { AuditSettings } from '../../config/settings.js';
 import { codeOf } from '../../core/errors.js';
-import { type JsonObject, parseJsonObject } from '../../core/json.js';
-import { lineReader } from '../../system/line-reader.js';
+import type { JsonObject } from '../../core/json.js';
+import { type AuditLine, FileCursor } from './file-cursor.js';
 import { auditFiles } from './files.js';
 
-const CHUNK_BYTES = 1 << 18;
-const LONGEST_LINE = 1 << 20;
 /** Enough of the first line to hold its time. */
 const HEAD_BYTES = 40;
-const LINE_START = '{"v":1,"time":"';
 
 interface OpenFile {
   handle: FileHandle;
@@ -20,8 +17,10 @@ interface OpenFile {
 
 /** Reads the audit log on from where it last stopped, across rotations. */
 export class AuditReader {
-  /** How far each file has been read. One that was just rotated may still get another process's lines. */
-  #places: Map<string, { offset: number }> | undefined;
+  /** Whether a file whose lines were read has since left the log. */
+  hasLostFile = false;
+  /** One for each file, since one that was just rotated may still get another process's lines. */
+  #cursors: Map<string, FileCursor> | undefined;
 
   /** Begins `backBytes` before the end. */
   constructor(
@@ -29,8 +28,18 @@ export class AuditReader {
     private readonly backBytes = Infinity,
   ) {}
 
-  /** The lines that have come since the last time, oldest first. One that is damaged is passed over. */
+  /** How many lines were passed over, because they could not be read. */
+  get damaged(): number {
+    return [...(this.#cursors?.values() ?? [])].reduce((sum, { damaged }) => sum + damaged, 0);
+  }
+
+  /** The entries that have come since the last time, oldest first. */
   async *read(): AsyncGenerator<JsonObject> {
+    for await (const lines of this.batches()) for (const { entry } of lines) yield entry;
+  }
+
+  /** The same in batches. A reader that is left after any of them goes on with the next. */
+  async *batches(): AsyncGenerator<AuditLine[]> {
     const files: OpenFile[] = [];
     try {
       // Rotation moves a file to a later name, so in this order it may be met twice, but is not missed.
@@ -38,26 +47,25 @@ export class AuditReader {
         const handle = await open(path).catch(absentAsUndefined);
         if (handle) files.unshift(await described(handle));
       }
-      const places = this.#placesIn(files);
-      for (const { handle, size, identity } of files) {
-        const place = places.get(identity);
-        if (place && place.offset < size) yield* linesFrom(handle, place);
-      }
+      const cursors = this.#cursorsIn(files);
+      for (const { handle, size, identity } of files) yield* cursors.get(identity)?.readOn(handle, size) ?? [];
     } finally {
       await Promise.all(files.map(({ handle }) => handle.close()));
     }
   }
 
-  #placesIn(files: readonly OpenFile[]): Map<string, { offset: number }> {
-    const known = this.#places;
+  #cursorsIn(files: readonly OpenFile[]): Map<string, FileCursor> {
+    const known = this.#cursors;
     let skip = known ? 0 : Math.max(0, files.reduce((sum, { size }) => sum + size, 0) - this.backBytes);
-    this.#places = new Map();
+    const cursors = new Map<string, FileCursor>();
     for (const { identity, size } of files) {
-      if (this.#places.has(identity)) continue;
-      this.#places.set(identity, known?.get(identity) ?? { offset: Math.min(skip, size) });
+      if (cursors.has(identity)) continue;
+      cursors.set(identity, known?.get(identity) ?? new FileCursor(identity, Math.min(skip, size)));
       skip = Math.max(0, skip - size);
     }
-    return this.#places;
+    for (const [identity, { hasRead }] of known ?? []) if (hasRead && !cursors.has(identity)) this.hasLostFile = true;
+    this.#cursors = cursors;
+    return cursors;
   }
 }
 
@@ -69,29 +77,6 @@ async function described(handle: FileHandle): Promise<OpenFile> {
   } catch (error) {
     await handle.close();
     throw error;
-  }
-}
-
-/** Moves `place` past each whole line. */
-async function* linesFrom(handle: FileHandle, place: { offset: number }): AsyncGenerator<JsonObject> {
-  const found: JsonObject[] = [];
-  const take = lineReader(LONGEST_LINE, {
-    line(bytes) {
-      const line = String(bytes);
-      // A line may have been appended to one that was torn.
-      const entry = parseJsonObject(line) ?? parseJsonObject(line.slice(Math.max(0, line.lastIndexOf(LINE_START))));
-      if (entry) found.push(entry);
-    },
-    overlong: () => {},
-  });
-  for (let position = place.offset; ; ) {
-    const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(CHUNK_BYTES), 0, CHUNK_BYTES, position);
-    if (bytesRead === 0) return;
-    const chunk = buffer.subarray(0, bytesRead);
-    take(chunk);
-    if (chunk.includes('\n')) place.offset = position + chunk.lastIndexOf('\n') + 1;
-    position += bytesRead;
-    yield* found.splice(0);
   }
 }
 

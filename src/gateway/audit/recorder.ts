@@ -81,8 +81,9 @@ export class Recorder {
   }
 
   end(record: CallRecord, result: JsonObject): void {
-    const [first] = result.isError && Array.isArray(result.content) ? result.content : [];
-    this.#endCall(record, result.isError ? 'error' : 'ok', typeof first?.text === 'string' ? first.text : undefined);
+    const blocks = result.isError && Array.isArray(result.content) ? result.content : [];
+    const texts = blocks.map((block) => block?.text).filter((text) => typeof text === 'string');
+    this.#endCall(record, result.isError ? 'error' : 'ok', texts.join('\n'));
   }
 
   /** Returns what the call is to throw. */

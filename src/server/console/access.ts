@@ -33,6 +33,7 @@ const METHODS: Record<keyof ConsoleApi, 'GET' | 'POST'> = {
   resource: 'POST',
 
   activity: 'GET',
+  history: 'GET',
 
   approval: 'POST',
   'approval-details': 'GET',

@@ -1,13 +1,16 @@
 import { AuditReader } from '../../../gateway/audit/reader.js';
+import { queryFrom } from '../../../gateway/audit/search/query.js';
+import { SearchThread } from '../../../gateway/audit/search/thread.js';
 import { KeyedQueue } from '../../../system/keyed-queue.js';
-import { queryOf } from '../../http/exchange.js';
+import { type Exchange, queryOf } from '../../http/exchange.js';
 import type { ConsoleContext, Endpoint } from '../endpoint.js';
-import type { ActivityView } from '../shapes/activity.js';
+import type { ActivityView, HistoryView } from '../shapes/activity.js';
 
 const ENTRIES_KEPT = 2000;
 const BYTES_READ_BACK = 2 << 20;
 
-export function activityEndpoints({ app }: ConsoleContext): Record<'activity', Endpoint> {
+export function activityEndpoints({ app }: ConsoleContext): Record<'activity' | 'history', Endpoint> {
+  const thread = new SearchThread();
   const turns = new KeyedQueue();
   let activity: { file: string; reader: AuditReader; entries: ActivityView['entries'] } | undefined;
   let lastSeq = 0;
@@ -26,5 +29,17 @@ export function activityEndpoints({ app }: ConsoleContext): Record<'activity', E
     return { isOn: true, entries: entries.slice(-ENTRIES_KEPT).filter((entry) => entry.seq > (seq || 0)) };
   }
 
-  return { activity: (exchange) => turns.run('', () => entriesAfter(Number(queryOf(exchange).get('after')))) };
+  async function history(exchange: Exchange): Promise<HistoryView> {
+    const { audit } = app.settings;
+    if (!audit) return { isOn: false };
+    const abandoned = new AbortController();
+    exchange.onInterrupt((reason) => abandoned.abort(reason));
+    const found = await thread.search(audit, queryFrom(queryOf(exchange)), abandoned.signal);
+    return { isOn: true, hasArguments: audit.arguments, ...found };
+  }
+
+  return {
+    history,
+    activity: (exchange) => turns.run('', () => entriesAfter(Number(queryOf(exchange).get('after')))),
+  };
 }
