@@ -23,39 +23,42 @@ interface ColumnsProps {
   title: string;
   figure: string;
   tone: string;
-  unit: string;
+  /** Says a value with its unit. */
+  format(value: number): string;
   /** One for each stretch of time, the oldest first. */
-  values: number[];
-  since: string;
+  columns: { label: string; value: number }[];
+  /** What stands under the two ends. */
+  from: string;
+  to: string;
 }
 
-export function Columns({ title, figure, tone, unit, values, since }: ColumnsProps): JSX.Element {
-  const most = Math.max(...values, 0);
+export function Columns({ title, figure, tone, format, columns, from, to }: ColumnsProps): JSX.Element {
+  const most = Math.max(...columns.map(({ value }) => value), 0);
   return (
     <figure class={`card chart ${tone}`}>
       <figcaption>
-        {title}
+        <span>{title}</span>
+        <small>peak {format(most)}</small>
         <strong>{figure}</strong>
       </figcaption>
       <svg
-        viewBox={`0 0 ${values.length * 10} ${HEIGHT}`}
+        viewBox={`0 0 ${columns.length * 10} ${HEIGHT}`}
         preserveAspectRatio="none"
         role="img"
-        aria-label={`${title} since ${since}, at most ${most} ${unit}`}
+        aria-label={`${title} from ${from} to ${to}, at most ${format(most)}`}
       >
-        {values.map((value, at) => {
+        {columns.map(({ label, value }, at) => {
           const height = value > 0 ? Math.max(2, (value / most) * HEIGHT) : 0;
           return (
             <rect key={at} x={at * 10 + 1} y={HEIGHT - height} width={8} height={height}>
-              <title>{`${value} ${unit}`}</title>
+              <title>{`${label}: ${format(value)}`}</title>
             </rect>
           );
         })}
       </svg>
       <div class="axis">
-        <span>{since}</span>
-        <span>peak {most.toLocaleString('en')}</span>
-        <span>now</span>
+        <span>{from}</span>
+        <span>{to}</span>
       </div>
     </figure>
   );

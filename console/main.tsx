@@ -3,7 +3,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { useAddress } from './address.js';
 import { Lost, TokenForm, UnappliedConfig, useConnection } from './connection.js';
 import { findToken } from './token.js';
-import { Activity } from './views/activity.js';
+import { Activity } from './views/activity/activity.js';
 import { Approvals } from './views/approvals/index.js';
 import { Connect } from './views/connect.js';
 import { Sources } from './views/sources/index.js';

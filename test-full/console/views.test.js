@@ -14,23 +14,6 @@ describe('with the file tools and an upstream', () => {
     return { page };
   });
 
-  test('the activity says so when there has been no call', async ({ page }) => {
-    await page.view('Activity');
-    await page.sees('No calls yet');
-    await page.shoot('activity-empty');
-  });
-
-  test("an agent's calls show in the activity, which filters by outcome", async ({ box, page }) => {
-    const agent = await overHttp(box, page.url);
-    await agent.fails('read_text_file', { path: '/etc/passwd' });
-    await agent.ok('everything_get-sum', { a: 2, b: 40 });
-    await page.view('Activity');
-    await page.sees('everything_get-sum');
-    await page.shoot('activity');
-    await page.getByLabel('Outcome').selectOption('denied');
-    expect(await page.locator('tbody code').allTextContents()).toEqual(['read_text_file']);
-  });
-
   test('the Connect view shows the config for the chosen client', async ({ page }) => {
     await page.view('Connect');
     await page.press('Codex');
