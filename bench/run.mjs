@@ -2,6 +2,7 @@
 
 import { cpus } from 'node:os';
 import { Scratch } from '../test/support/box.js';
+import { activity } from './activity.mjs';
 import { apiCalls } from './apis-call.mjs';
 import { apiList } from './apis-list.mjs';
 import { callers } from './callers.mjs';
@@ -29,6 +30,7 @@ const SECTIONS = {
   remote,
   scale,
   callers,
+  activity,
   apis: apiList,
 };
 
