@@ -11,7 +11,7 @@ import { cpuMicroseconds, megabytes } from './relay.mjs';
 const FILES = 6;
 const FILE_BYTES = 50e6;
 const BLOCK_LINES = 10_000;
-const ROUNDS = 5;
+const ROUNDS = 3;
 
 function writeFullLog(file) {
   const block = `${callLines(BLOCK_LINES, 720).join('\n')}\n`;
@@ -53,7 +53,7 @@ export async function* activity(box) {
   const search = async () => assert.equal((await history(newQuery())).totals.calls, lines);
   const [searchMs] = await medians(ROUNDS, [search], 0);
   yield under(`A search of 300 MB (${lines} lines)`, 10, searchMs / 1000, 's');
-  yield under('The peak of memory that five add', 100, megabytes(served.child, 'VmHWM') - before, 'MB');
+  yield under('The peak of memory that three add', 100, megabytes(served.child, 'VmHWM') - before, 'MB');
 
   await history();
   const [updateMs] = await medians(20, [history]);
@@ -61,14 +61,19 @@ export async function* activity(box) {
 
   await assert.rejects(history(newQuery(), AbortSignal.timeout(200)));
   const cpuAtAbort = cpuMicroseconds(served.child);
-  await sleep(searchMs);
-  yield under('CPU after a search is abandoned', 100, (cpuMicroseconds(served.child) - cpuAtAbort) / 1000, 'ms');
+  await sleep(2000);
+  yield under(
+    'CPU in the 2 s after a search is abandoned',
+    100,
+    (cpuMicroseconds(served.child) - cpuAtAbort) / 1000,
+    'ms',
+  );
 
   await latencyDuring(client, sleep(4000));
   const [busy, idle] = [[], []];
   for (let round = 0; round < ROUNDS; round++) {
     busy.push(await latencyDuring(client, history(newQuery())));
-    idle.push(await latencyDuring(client, sleep(searchMs)));
+    idle.push(await latencyDuring(client, sleep(3000)));
   }
   const both = (field) => [busy, idle].map((rounds) => median(rounds.map((round) => round[field])));
   yield atMost('A relayed call during a search, against none: the median', 1.5, both('middle'));

@@ -70,12 +70,13 @@ export class Pipeline implements CallRunner {
         ? hidingSecretsOfFailure(ran, config.services.redactor)
         : ran);
 
-      const result = entry
-        ? await outputs.cut(shapeOutput(output), this.#outputLimit(target, call), call, target.pageShare === 'data')
+      const whole = entry && shapeOutput(output);
+      const result = whole
+        ? await outputs.cut(whole, this.#outputLimit(target, call), call, target.pageShare === 'data')
         : (output as JsonObject);
       if (call.cancellation) throw call.cancellation.reason;
       if (result.resultType === 'input_required') await recorder.pause(record, params, result.requestState);
-      else recorder.end(record, result);
+      else recorder.end(record, whole?.isError ? whole : result);
       return resolver.resources.handOut(source, result, caller, profile, target.name);
     } catch (thrown) {
       const error = recorder.fail(record, thrown);

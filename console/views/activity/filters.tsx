@@ -23,9 +23,9 @@ export function Filters({
   const projects = (names?.project ?? []).map((folder): [string, string] => [folder, folder]);
   return (
     <search class="activity-filters">
-      <TextFilter label="Text" name="text" parameters={parameters} hint="In names, arguments and errors" />
-      <TextFilter label="Tool" name="tool" parameters={parameters} hint="A name, or git_*" suggestions={names?.tool} />
-      <TextFilter label="Caller" name="caller" parameters={parameters} hint="A name" suggestions={names?.caller} />
+      <TextFilter label="Text" name="text" parameters={parameters} hint="In any field" />
+      <TextFilter label="Tool" name="tool" parameters={parameters} hint="git_*" suggestions={names?.tool} />
+      <TextFilter label="Caller" name="caller" parameters={parameters} hint="any" suggestions={names?.caller} />
       <ChoiceFilter label="Outcome" name="outcome" parameters={parameters} options={OUTCOMES} />
       <ChoiceFilter label="Interface" name="via" parameters={parameters} options={INTERFACES} />
       {(projects.length > 0 || parameters.has('project')) && (

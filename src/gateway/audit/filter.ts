@@ -20,12 +20,10 @@ export interface AuditFilter {
   /** In any value of the line, in any case. */
   text?: string | undefined;
   since?: number | undefined;
-  /** The first millisecond that is not wanted. */
-  until?: number | undefined;
 }
 
 export function matcherOf(filter: AuditFilter): (entry: JsonObject) => boolean {
-  const { tool, caller, outcome, via, project, script, text, since, until } = filter;
+  const { tool, caller, outcome, via, project, script, text, since } = filter;
   const tests: ((entry: JsonObject) => boolean)[] = [];
   if (outcome) tests.push((entry) => (entry.event ? 'event' : entry.outcome) === outcome);
   if (via) tests.push((entry) => (entry.via ?? entry.by) === via);
@@ -34,7 +32,6 @@ export function matcherOf(filter: AuditFilter): (entry: JsonObject) => boolean {
   if (tool) tests.push(namedBy(tool, 'tool'));
   if (caller) tests.push(namedBy(caller, 'caller'));
   if (since !== undefined) tests.push((entry) => timeOf(entry) >= since);
-  if (until !== undefined) tests.push((entry) => timeOf(entry) < until);
   if (text) tests.push(holding(text.toLowerCase()));
   return (entry) => tests.every((test) => test(entry));
 }

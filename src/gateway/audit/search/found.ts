@@ -1,7 +1,7 @@
 // What a search of the audit log gives. The console's page imports these types too.
 
 export interface Row {
-  /** Sorts as the rows do, and stays the same while the log grows and rotates. */
+  /** Stays the same while the log grows and rotates. */
   id: string;
   entry: Record<string, unknown>;
 }

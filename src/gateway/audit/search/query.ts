@@ -3,9 +3,11 @@ import { type AuditFilter, dateOf, durationOf, OUTCOMES } from '../filter.js';
 
 const LONGEST_VALUE = 1000;
 const LONGEST_PERIOD_MS = 3650 * 86_400_000;
-const ROW_ID = /^\d{16}-[\w-]{8}-\d{10}$/;
+const ROW_ID = /^\d{1,16}-\w{8}-\d{1,12}$/;
 
 export interface AuditQuery extends AuditFilter {
+  /** The first millisecond that is not wanted. */
+  until?: number | undefined;
   /** A period that ends now, and moves on with the clock. */
   lastMs?: number | undefined;
   /** The id of the row that the page lies just before or after. With neither, it is the newest page. */

@@ -16,6 +16,9 @@ const NAMED_FIELDS = ['tool', 'caller', 'project'] as const;
 export class AuditSearch {
   readonly #reader: AuditReader;
   readonly #matches: (entry: JsonObject) => boolean;
+  /** Tested apart from the other filters, since parsing a line's time again would be much of a search's cost. */
+  readonly #since: number;
+  readonly #until: number;
   readonly #timeline: Timeline;
   readonly #page: Page;
   readonly #names = { tool: new Set<string>(), caller: new Set<string>(), project: new Set<string>() };
@@ -26,7 +29,9 @@ export class AuditSearch {
 
   constructor(settings: AuditSettings, query: AuditQuery) {
     this.#reader = new AuditReader(settings);
-    this.#matches = matcherOf(query);
+    this.#matches = matcherOf({ ...query, since: undefined });
+    this.#since = query.since ?? 0;
+    this.#until = query.until ?? Infinity;
     this.#timeline = new Timeline(query);
     this.#page = new Page(query);
   }
@@ -66,7 +71,8 @@ export class AuditSearch {
       return;
     }
     this.#note(entry, time);
-    if (time < this.#timeline.movingStart(now) || !this.#matches(entry)) return;
+    const isInPeriod = time >= Math.max(this.#since, this.#timeline.movingStart(now)) && time < this.#until;
+    if (!isInPeriod || !this.#matches(entry)) return;
     this.#timeline.add(entry, time, now);
     this.#page.add(line, time);
   }
