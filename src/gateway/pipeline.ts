@@ -76,7 +76,7 @@ export class Pipeline implements CallRunner {
         : (output as JsonObject);
       if (call.cancellation) throw call.cancellation.reason;
       if (result.resultType === 'input_required') await recorder.pause(record, params, result.requestState);
-      else recorder.end(record, whole?.isError ? whole : result);
+      else recorder.end(record, result, whole);
       return resolver.resources.handOut(source, result, caller, profile, target.name);
     } catch (thrown) {
       const error = recorder.fail(record, thrown);
