@@ -2,7 +2,7 @@
 // The git URL installs the last commit, not the working tree.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { copyFileSync } from 'node:fs';
+import { copyFileSync, readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
@@ -23,8 +23,9 @@ for (const [origin, specifierOf] of Object.entries(origins)) {
     box.write('package.json', { private: true, type: 'module' });
     run(box.dir, 'npm', 'install', '--no-audit', '--no-fund', '--loglevel=error', specifierOf(box));
     await useEveryKindOfTool(box);
+    await startAsTheRegistrySays(box);
     useTheLibrary(box);
-    console.log(`Installed from ${origin}: the program, the library and its types work`);
+    console.log(`Installed from ${origin}: the program, its registry entry, the library and its types work`);
   } finally {
     await box.clear();
   }
@@ -63,6 +64,38 @@ async function useEveryKindOfTool(box) {
   ];
   for (const [name, input, expected] of expectations)
     assert.match((await client.callTool({ name, arguments: input })).content[0].text, expected);
+}
+
+/** Starts the installed copy from server.json, as a client does: with no optional argument, and then with every one. */
+async function startAsTheRegistrySays(box) {
+  const entry = JSON.parse(readFileSync(inProject('server.json'), 'utf8'));
+  const [{ runtimeHint, identifier, version, packageArguments }] = entry.packages;
+  assert.equal(JSON.parse(box.read(`node_modules/${identifier}/package.json`)).mcpName, entry.name);
+
+  async function connectWith(args) {
+    const client = new Client({ name: 'try-install', version: '1' });
+    box.afterwards(() => client.close());
+    const command = ['--offline', '--no', '--', `${identifier}@${version}`, ...args];
+    await client.connect(new StdioClientTransport({ command: runtimeHint, args: command, cwd: box.dir, env: box.env }));
+    assert.equal(client.getServerVersion().version, entry.version);
+    return async (name, input = {}) => (await client.callTool({ name, arguments: input })).content[0].text;
+  }
+
+  const fixed = packageArguments.filter(({ type }) => type === 'positional').map(({ value }) => value);
+  const callPlain = await connectWith(fixed);
+  assert.match(await callPlain('git_status'), /note\.txt/);
+
+  const files = [box.write('../first/a.txt', 'in a root'), box.write('../second/b.txt', 'in a root')];
+  const answers = {
+    '--root': [box.path('../first'), box.path('../second')],
+    '--config': [box.write('../echo.json', { echo: true })],
+  };
+  const flags = packageArguments
+    .filter(({ type }) => type === 'named')
+    .flatMap(({ name }) => answers[name].map((value) => `${name}=${value}`));
+  const callConfigured = await connectWith([...fixed, ...flags]);
+  for (const path of files) assert.equal(await callConfigured('read_text_file', { path }), 'in a root');
+  assert.match(await callConfigured('echo', { message: 'configured' }), /configured/);
 }
 
 function useTheLibrary(box) {
