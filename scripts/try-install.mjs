@@ -33,6 +33,7 @@ for (const [origin, specifierOf] of Object.entries(origins)) {
 
 async function useEveryKindOfTool(box) {
   box.git('init', '-q');
+  box.write('.gitignore', 'node_modules/\n');
   const searxng = await box.mockServer((_, response) =>
     response.end('{"results":[{"title":"Pier","url":"https://example.test/","content":"c"}]}'),
   );
