@@ -76,7 +76,7 @@ async function startAsTheRegistrySays(box) {
   async function connectWith(args) {
     const client = new Client({ name: 'try-install', version: '1' });
     box.afterwards(() => client.close());
-    const command = ['--offline', '--no', '--', `${identifier}@${version}`, ...args];
+    const command = ['--offline', '--no-update-notifier', '--no', '--', `${identifier}@${version}`, ...args];
     await client.connect(new StdioClientTransport({ command: runtimeHint, args: command, cwd: box.dir, env: box.env }));
     assert.equal(client.getServerVersion().version, entry.version);
     return async (name, input = {}) => (await client.callTool({ name, arguments: input })).content[0].text;
