@@ -25,10 +25,10 @@ test('Restart says that it is under way, and how it ended', async ({ box }) => {
   await page.press('Restart');
   await page.sees('Restarting…');
   rmSync(box.path('held'));
-  await page.sees(/Restarted at .* It is ready\./);
+  await page.sees(/Restarted at .* It came back\./);
   box.write('broken', '');
   await page.press('Restart');
-  await page.sees('It failed again.');
+  await page.sees('It failed to come back.');
   await page.sees('database is locked');
 });
 
@@ -67,7 +67,8 @@ describe('with projects and an API', () => {
     await page.sees('"docs" is switched off in the config.');
     expect(saved().mcpServers.docs.enabled).toBe(false);
     expect(await agent.names()).not.toContain('docs_find');
-    await page.press('Switch on', rowOf(page, 'docs'));
+    await page.sees('Switch on', rowOf(page, 'docs'));
+    await page.keyboard.press('Enter');
     await page.sees('ready', rowOf(page, 'docs'));
     expect(saved().mcpServers.docs).toEqual(server);
     expect(await agent.names()).toContain('docs_find');

@@ -4,7 +4,7 @@ import type { StateView } from '../../../src/server/console/shapes/state.js';
 import { counted, Empty, Problem } from '../../parts.js';
 import { Logins } from './logins.js';
 import { Projects } from './projects.js';
-import { Source, SwitchedOffSource } from './source.js';
+import { Source } from './source.js';
 import { SwitchNotice, useSwitch } from './switch.js';
 
 export function Sources({ state }: { state: StateView }): JSX.Element {
@@ -39,13 +39,14 @@ export function Sources({ state }: { state: StateView }): JSX.Element {
         </Empty>
       ) : (
         <div class="card rows sources">
-          {rows.map((row) =>
-            'kind' in row ? (
-              <Source key={`${row.kind} ${row.name}`} source={row} flip={flip} />
-            ) : (
-              <SwitchedOffSource key={row.name} entry={row} flip={flip} />
-            ),
-          )}
+          {rows.map((row, at) => (
+            // Two sources may have one name.
+            <Source
+              key={rows.findIndex(({ name }) => name === row.name) === at ? row.name : at}
+              entry={row}
+              flip={flip}
+            />
+          ))}
         </div>
       )}
       {projects.length > 0 && <Projects projects={projects} flip={flip} />}

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import type { EntryView, SourceView } from '../../../src/server/console/shapes/sources.js';
 import { ask } from '../../api.js';
 import { Action, Badge, counted, Text } from '../../parts.js';
@@ -7,41 +7,51 @@ import { LeftOut } from './left-out.js';
 import { LogInButton, LoginProgress } from './login.js';
 import { type Flip, Switch } from './switch.js';
 
-const TONES = { ready: 'good', idle: 'plain', starting: 'wary', down: 'bad' };
+const TONES = { ready: 'good', idle: 'plain', starting: 'wary', down: 'bad', off: 'plain' };
 const RESTART_OUTCOMES = {
-  ready: 'It is ready.',
-  idle: 'The next call starts it.',
-  starting: 'It is still starting.',
-  down: 'It failed again.',
+  ready: 'It came back.',
+  idle: 'It was left for the next call to start.',
+  starting: 'It took too long to wait for, so watch its state.',
+  down: 'It failed to come back.',
 };
 
-export function Source({ source, flip }: { source: SourceView; flip: Flip }): JSX.Element {
-  const { name, state, faults, notes, stderr, leftOut } = source;
-  const [restarted, setRestarted] = useState<{ at: string; state: SourceView['state'] }>();
-  // The outcome goes when it no longer holds.
-  useEffect(() => setRestarted((last) => (last?.state === state ? last : undefined)), [state]);
+/** One component shows a source both on and off, so that its switch keeps the focus. */
+export function Source({ entry, flip }: { entry: SourceView | EntryView; flip: Flip }): JSX.Element {
+  const { name, project } = entry;
+  const source = 'kind' in entry ? entry : undefined;
+  const [restarted, setRestarted] = useState('');
   const restart = async (): Promise<void> => {
-    setRestarted(undefined);
-    const reply = await ask<Pick<SourceView, 'state'>>('restart', { server: name });
-    setRestarted({ at: new Date().toLocaleTimeString(), ...reply });
+    setRestarted('');
+    const { state } = await ask<Pick<SourceView, 'state'>>('restart', { server: name });
+    setRestarted(`Restarted at ${new Date().toLocaleTimeString()}. ${RESTART_OUTCOMES[state]}`);
   };
   return (
     <article aria-label={name}>
       <div class="line">
-        <Badge tone={TONES[state]}>{state}</Badge>
+        <Badge tone={TONES[source?.state ?? 'off']}>{source?.state ?? 'off'}</Badge>
         <h2>{name}</h2>
-        <span class="facts">{factsOf(source)}</span>
-        {source.canLogIn && <LogInButton server={name} />}
-        {source.canRestart && (
+        <span class="facts">
+          {source ? factsOf(source) : `switched off ${project ? `for ${project}` : 'in the config'}`}
+        </span>
+        {source?.canLogIn && <LogInButton server={name} />}
+        {source?.canRestart && (
           <Action run={restart} busy="Restarting…">
             Restart
           </Action>
         )}
-        {source.canSwitch && <Switch entry={source} isOn flip={flip} />}
+        {(source?.canSwitch ?? true) && <Switch entry={entry} isOn={source !== undefined} flip={flip} />}
       </div>
       <div role="status" class="facts">
-        {restarted && `Restarted at ${restarted.at}. ${RESTART_OUTCOMES[restarted.state]}`}
+        {source && restarted}
       </div>
+      {source && <Findings {...source} />}
+    </article>
+  );
+}
+
+function Findings({ name, faults, notes, login, leftOut, stderr }: SourceView): JSX.Element {
+  return (
+    <>
       {faults.map((fault) => (
         <p key={fault} class="problem">
           {fault}
@@ -52,7 +62,7 @@ export function Source({ source, flip }: { source: SourceView; flip: Flip }): JS
           {note}
         </p>
       ))}
-      {source.login && <LoginProgress server={name} attempt={source.login} />}
+      {login && <LoginProgress server={name} attempt={login} />}
       {leftOut > 0 && <LeftOut server={name} count={leftOut} />}
       {stderr && (
         <details>
@@ -60,20 +70,7 @@ export function Source({ source, flip }: { source: SourceView; flip: Flip }): JS
           <Text label={`stderr of ${name}`}>{stderr}</Text>
         </details>
       )}
-    </article>
-  );
-}
-
-export function SwitchedOffSource({ entry, flip }: { entry: EntryView; flip: Flip }): JSX.Element {
-  return (
-    <article aria-label={entry.name}>
-      <div class="line">
-        <Badge tone="plain">off</Badge>
-        <h2>{entry.name}</h2>
-        <span class="facts">switched off {entry.project ? `for ${entry.project}` : 'in the config'}</span>
-        <Switch entry={entry} isOn={false} flip={flip} />
-      </div>
-    </article>
+    </>
   );
 }
 

@@ -8,7 +8,7 @@ const NOTICE_MS = 10_000;
 
 export type Flip = (entry: EntryView, isOn: boolean) => Promise<void>;
 
-/** The outcome is kept outside the row, since a switch replaces it. */
+/** The outcome shows in one place, whichever list the switch is in. */
 export function useSwitch(): { flip: Flip; outcome: string } {
   const [outcome, setOutcome] = useState('');
   useEffect(() => {
