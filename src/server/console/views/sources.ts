@@ -5,7 +5,7 @@ import { HttpError, queryOf } from '../../http/exchange.js';
 import { bodyOf, type ConsoleContext, type Endpoint, serverNamed } from '../endpoint.js';
 import type { LeftOutView } from '../shapes/sources.js';
 
-const RESTART_WAIT_MS = 8000;
+const RESTART_WAIT_MS = 20_000;
 
 type Name = 'restart' | 'switch' | 'reload' | 'left-out';
 
