@@ -41,10 +41,16 @@ export function invalidArguments(
   issues: readonly Issue[],
 ): ToolError {
   const lines = issues.slice(0, ISSUES_SHOWN).map((issue) => `- ${explain(issue, args)}`);
-  return new ToolError(
-    [`Invalid arguments for ${tool}:`, ...lines, `It takes: ${signatureOf(schema)}`].join('\n'),
-    'invalid',
-  );
+  return new InvalidArguments(tool, [...lines, `It takes: ${signatureOf(schema)}`].join('\n'));
+}
+
+export class InvalidArguments extends ToolError {
+  constructor(
+    tool: string,
+    readonly problems: string,
+  ) {
+    super(`Invalid arguments for ${tool}:\n${problems}`, 'invalid');
+  }
 }
 
 /** A schema in one line: `{path: string, head?: integer}`. */

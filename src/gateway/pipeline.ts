@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { InvalidArguments } from '../core/arguments.js';
 import type { CallMethod } from '../core/endpoint.js';
 import { INVALID_PARAMS, RpcError, ToolError } from '../core/errors.js';
 import type { JsonObject } from '../core/json.js';
@@ -51,7 +52,7 @@ export class Pipeline implements CallRunner {
       let decision = authorize(target, profile);
       if (profile.hasRateLimit && record.isCounted)
         await running.waitBeforeRun(source, this.#rateLimits.take(profile, caller, config.services));
-      const args = await operation.validate(target.arguments);
+      const args = await validArguments(target);
       call.confinedPaths = operation.paths && (await confineArguments(operation.paths, args, call));
       if (entry && profile.hasArgumentRules) {
         if (needsRoots(profile, entry)) await call.roots();
@@ -120,4 +121,13 @@ export class Pipeline implements CallRunner {
 
 function checkedCall(args: JsonObject, { confinedPaths, confinedTo }: Call): CheckedCall {
   return { args, realPaths: confinedPaths, roots: confinedTo?.folders.map(({ path }) => path) };
+}
+
+/** A tool knows only its own name, and the caller only the one with its prefix or override. */
+async function validArguments({ operation, name, arguments: given }: Target): Promise<JsonObject> {
+  try {
+    return await operation.validate(given);
+  } catch (error) {
+    throw error instanceof InvalidArguments ? new InvalidArguments(name, error.problems) : error;
+  }
 }

@@ -31,7 +31,7 @@ describe('an API under rules and overrides', () => {
 
   test('sends nothing for a missing or unknown argument, or a denied one', async ({ client, forge }) => {
     const before = forge.seen.length;
-    expect(await client.fails('forge_issueGet', { id: null })).toContain('id: is required');
+    expect(await client.fails('forge_issueGet', { id: null })).toContain('for forge_issueGet:\n- id: is required');
     expect(await client.fails('forge_issueGet', { id: '1', ids: '2' })).toContain('no such argument');
     await client.fails('forge_issueGet', { id: '13' });
     expect(forge.seen).toHaveLength(before);

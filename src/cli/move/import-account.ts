@@ -88,7 +88,7 @@ function savings(lazy: readonly ServerSurvey[]): string[] {
   const tools = lazy.reduce((sum, survey) => sum + survey.tools.length, 0);
   const slowestMs = Math.max(...lazy.map(({ startMs = 0 }) => startMs));
   return [
-    `Saved: a session no longer starts ${counted(lazy.length, 'server')} or waits ${(slowestMs / 1000).toFixed(1)} s for the slowest. ` +
-      `The stored lists show ${counted(tools, 'tool')} at once, and a server starts on its first call.`,
+    `Saved: a session does not wait for ${counted(lazy.length, 'server')} to start, which took ${(slowestMs / 1000).toFixed(1)} s. ` +
+      `toolpier lists ${counted(tools, 'tool')} at once, and starts a server on its first call.`,
   ];
 }
