@@ -5,6 +5,7 @@ import { INVALID_PARAMS, RpcError, ToolError } from '../core/errors.js';
 import type { JsonObject } from '../core/json.js';
 import type { Roots } from '../core/roots.js';
 import { withUrlElicitations } from '../mcp/server/url-elicitation.js';
+import { errorTextOf } from './audit/error-text.js';
 import type { Recorder } from './audit/recorder.js';
 import type { Call, CallRunner } from './call.js';
 import { type GatewayConfig, profileOf } from './config.js';
@@ -72,12 +73,13 @@ export class Pipeline implements CallRunner {
         : ran);
 
       const whole = entry && shapeOutput(output);
+      const errorText = whole && errorTextOf(whole);
       const result = whole
         ? await outputs.cut(whole, this.#outputLimit(target, call), call, target.pageShare === 'data')
         : (output as JsonObject);
       if (call.cancellation) throw call.cancellation.reason;
       if (result.resultType === 'input_required') await recorder.pause(record, params, result.requestState);
-      else recorder.end(record, result, whole);
+      else recorder.end(record, result, errorText);
       return resolver.resources.handOut(source, result, caller, profile, target.name);
     } catch (thrown) {
       const error = recorder.fail(record, thrown);

@@ -134,6 +134,15 @@ test('a long error keeps both of its ends, with no part of a secret at a cut', a
   await (await overHttp(box, served.url)).fails('up_fail');
   await expect.poll(async () => (await history({ outcome: 'error' })).rows.length).toBe(1);
   const { error } = (await history({ outcome: 'error' })).rows[0].entry;
-  expect(error).toMatch(/Starta{3000}.*characters left out.*c{3000}End/s);
+  expect(error).toMatch(/Starta{3000}.*left out.*c{3000}End/s);
   expect([error.includes('zq'), error.length < 8100]).toEqual([false, true]);
+});
+
+test("a failed program's last words are logged, though the model gets only the start", async ({ box }) => {
+  const script = "console.error('Start' + 'x'.repeat(300_000) + 'Cause'); process.exitCode = 1";
+  const commands = { build: { command: process.execPath } };
+  const { history, served } = await serving(box, callLines(4, 1), {}, { roots: [box.dir], commands });
+  await (await overHttp(box, served.url)).fails('build_run', { args: [box.write('build.cjs', script)] });
+  const errors = async () => (await history({ outcome: 'error' })).rows.map(({ entry }) => entry.error);
+  await expect.poll(errors, { timeout: 10_000 }).toEqual([expect.stringMatching(/Startx.*left out.*xCause/s)]);
 });

@@ -44,9 +44,8 @@ export function briefText(text: string, redactor: Redactor): string {
 /** Returns the error without secrets, and without its middle if it is long. */
 export function briefError(text: string, redactor: Redactor): string {
   const hidden = redactor.redact(text);
-  const leftOut = hidden.length - 2 * ERROR_END_CHARS;
-  if (leftOut <= 0) return hidden;
-  return `${hidden.slice(0, ERROR_END_CHARS)}\n… (${leftOut} characters left out) …\n${hidden.slice(-ERROR_END_CHARS)}`;
+  if (hidden.length <= 2 * ERROR_END_CHARS) return hidden;
+  return `${hidden.slice(0, ERROR_END_CHARS)}\n… (the middle is left out) …\n${hidden.slice(-ERROR_END_CHARS)}`;
 }
 
 export function briefValue(value: unknown, redactor: Redactor, budget = { values: ARGUMENT_VALUES }): unknown {

@@ -80,10 +80,8 @@ export class Recorder {
     record.isCounted = paused.isCountedAgain;
   }
 
-  /** `whole` is the output before it was cut for the model, which may have lost an error's end. */
-  end(record: CallRecord, result: JsonObject, whole: Output = {}): void {
-    if (result.isError) this.#endCall(record, 'error', textIn(whole) ?? textIn(result));
-    else this.#endCall(record, 'ok', undefined);
+  end(record: CallRecord, result: JsonObject, errorText: string | undefined): void {
+    this.#endCall(record, result.isError ? 'error' : 'ok', errorText);
   }
 
   /** Returns what the call is to throw. */
@@ -144,15 +142,6 @@ export class Recorder {
     this.audit.call(entry);
     for (const observer of this.observers) observer.callEnded?.(entry);
   }
-}
-
-type Output = { parts?: unknown; content?: unknown };
-
-/** Undefined if there is none, or if some of it is so long that it is not held in memory. */
-function textIn({ parts, content }: Output): string | undefined {
-  if (Array.isArray(content))
-    return content.flatMap((block) => (typeof block?.text === 'string' ? block.text : [])).join('\n');
-  return Array.isArray(parts) && parts.every((part) => typeof part === 'string') ? parts.join('') : undefined;
 }
 
 /** A completion comes with each key that is typed, so it is neither counted nor recorded. */

@@ -51,7 +51,7 @@ function withText(block: ContentBlock, text: string): ContentBlock {
   return isJsonObject(block.resource) ? { ...block, resource: { ...block.resource, text } } : { ...block, text };
 }
 
-function isTextOutput(output: TextOutput | ToolResult): output is TextOutput {
+export function isTextOutput(output: TextOutput | ToolResult): output is TextOutput {
   return !('content' in output) && Array.isArray(output.parts);
 }
 
