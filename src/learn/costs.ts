@@ -10,8 +10,8 @@ const FEWEST_TO_SHARE = 4;
 
 /** Names that people use every day, in whichever program has them. */
 const EVERYDAY = new Set(
-  `all author body branch cached count data detach dry_run env field file filename filter follow force format global graph
-  grep head header ignore_case include interactive jq json label limit location max_count message method name name_only
+  `all author body branch cached count data detach dry_run env exclude field file filename filter follow force format global graph
+  grep gzip head header ignore_case include interactive jq json label limit location max_count message method name name_only
   oneline output patch publish quiet recursive request rm save_dev selector short silent since sort staged stat state tag
   tail title until url user volume workdir workspace`.split(/\s+/),
 );

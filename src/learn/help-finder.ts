@@ -3,6 +3,7 @@
 import { basename } from 'node:path';
 import type { HelpReader } from './help-reader.js';
 import { asGlobal, withManual } from './more-options.js';
+import { fullListRequest, withEveryday } from './more-subcommands.js';
 import { type Help, parseHelp } from './parse/help.js';
 import { linesOf } from './parse/lines.js';
 import type { OptionRow } from './parse/option-rows.js';
@@ -21,6 +22,8 @@ export interface HelpPage {
   help: Help;
   /** The program wanted to show a manual page that this machine lacks. */
   lacksManual?: boolean;
+  /** The command that lists the subcommands which this help leaves out. */
+  fullList?: string[];
 }
 
 export class HelpFinder {
@@ -50,6 +53,14 @@ export class HelpFinder {
       ...(path.length === 0 ? await this.#installedManuals(words, best) : []),
     ];
     return { ...best, help: more.reduce(withManual, best.help), lacksManual: NO_MANUAL.test(first.text) };
+  }
+
+  /** Adds the everyday subcommands that a program's main help leaves to a longer list. */
+  async withMoreSubcommands(words: readonly string[], page: HelpPage): Promise<HelpPage> {
+    const request = words.length === 1 && fullListRequest(page.text);
+    if (!request) return page;
+    const subcommands = withEveryday(page.help.subcommands, await this.reader.textOf(request));
+    return { ...page, help: { ...page.help, subcommands }, fullList: [...words, ...request] };
   }
 
   /** Returns the options for all subcommands that the main help leaves to another page. */

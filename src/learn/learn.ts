@@ -29,6 +29,8 @@ export interface LearnOptions {
 export interface Learned {
   tools: LearnedTool[];
   isSandboxed: boolean;
+  /** The command that lists more subcommands than were learned. */
+  fullList: string[] | undefined;
   /** Subcommands that were listed and are left out, and those whose manual could not be read. */
   skipped: { withoutHelp: string[]; overLimit: string[]; manuals: string[] };
 }
@@ -54,8 +56,9 @@ export async function learn(words: readonly string[], options: LearnOptions): Pr
       );
     }
     const walker = new SubcommandWalker(finder, options, words.length);
-    const tools = await walker.toolsOf(words, inheriting(top, await inheritedAt(words, top, finder)), []);
-    return { tools: withDistinctNames(tools), isSandboxed, skipped: walker.skipped };
+    const page = options.only.length === 0 && options.depth > 0 ? await finder.withMoreSubcommands(words, top) : top;
+    const tools = await walker.toolsOf(words, inheriting(page, await inheritedAt(words, top, finder)), []);
+    return { tools: withDistinctNames(tools), isSandboxed, fullList: page.fullList, skipped: walker.skipped };
   } finally {
     await rm(folder, { recursive: true, force: true });
     forget();

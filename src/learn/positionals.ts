@@ -33,8 +33,13 @@ export function positionalsOf(help: Help): PlacedPositional[] {
 }
 
 /** git shows as required what an option can stand in for, as in `git add --all`, and npm what has a default. */
-function isExact({ forms, bracketed }: Help, shown: readonly Positional[]): boolean {
-  const isVague = shown.some(({ name, isOneOfSeveral }) => name === 'action' || isOneOfSeveral);
+function isExact({ forms, bracketed, rows }: Help, shown: readonly Positional[]): boolean {
+  // grep's `--regexp` takes the place of its pattern.
+  const hasPatternOption = rows.some(({ flags }) => flags.some(({ name }) => name === '--regexp'));
+  const isVague = shown.some(
+    ({ name, isOneOfSeveral }) =>
+      name === 'action' || isOneOfSeveral || (hasPatternOption && /^patterns?$/i.test(name)),
+  );
   return forms.length === 1 && !forms[0]?.includes('[<options>]') && bracketed.length === 0 && !isVague;
 }
 

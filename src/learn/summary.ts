@@ -21,7 +21,7 @@ export function fileText(tools: readonly LearnedTool[], terminalEnv: Record<stri
 }
 
 export function summaryOf(
-  { tools, isSandboxed, skipped }: Learned,
+  { tools, isSandboxed, fullList, skipped }: Learned,
   costOf: CostOf,
   program: string,
   file = 'FILE',
@@ -30,6 +30,7 @@ export function summaryOf(
   const place = isSandboxed ? 'in the sandbox' : 'with no sandbox, since bubblewrap is not available';
   return [
     `learned ${tools.length} tool${tools.length === 1 ? '' : 's'} with ${options.length} options, ${place}.`,
+    fullList && `"${commandLine(fullList)}" lists more subcommands. Name those that you want with --only.`,
     skipped.withoutHelp.length > 0 && `Left out, as they gave no help: ${some(skipped.withoutHelp)}.`,
     skipped.manuals.length > 0 &&
       `Some options may be missing from ${some(skipped.manuals)}. Install man and the program's manual pages to learn them.`,

@@ -15,6 +15,14 @@ test('the learned git makes a commit', async ({ box }) => {
   expect(box.git('log', '--format=%an %s')).toBe('Ada -learned');
   expect(await client.ok('git_status', { porcelain: true, branch: true })).toBe('## main\n');
   expect(await client.ok('git_status', { porcelain: 'v2', branch: true })).toContain('# branch.head main');
+
+  // The main help leaves these out.
+  await client.ok('git_checkout', { b: 'topic' });
+  box.write('a.txt', 'b');
+  await client.ok('git_stash_push', { message: 'later' });
+  expect(await client.ok('git_stash_list')).toContain('On topic: later');
+  expect(tools.map(({ name }) => name)).not.toContain('git_fast_import');
+  expect(stderr).toContain('"git help -a" lists more subcommands');
 });
 
 test('ripgrep is one tool', async ({ box }) => {
@@ -70,4 +78,32 @@ test('a missing program is a usage error', async ({ box }) => {
 test('an existing file is replaced only with --force', async ({ box }) => {
   expect((await box.run(['learn', 'git', '-o', box.write('mine.json', 'edited')])).stderr).toContain('--force');
   expect(box.read('mine.json')).toBe('edited');
+});
+
+test.for([
+  ['offered', '  ...    See all commands with --list', ['prog_build', 'prog_fmt']],
+  ['not offered', '', ['prog_build']],
+])('the full list of subcommands is asked for only if the help offers it: %s', async ([, offer, names], { box }) => {
+  const program = script(
+    box,
+    `if (args === '--list') console.log('Commands:\\n  build  Build\\n  fmt  Format\\n  rare  Seldom\\n  tree  alias: run');
+     else if (args === '--help') console.log('Usage: prog COMMAND\\n\\nCommands:\\n  build  Build\\n${offer}');
+     else console.log('Usage: prog ' + process.argv[2] + '\\n  --check  Only check');`,
+  );
+  expect((await learned(box, program)).tools.map(({ name }) => name)).toEqual(names);
+});
+
+test.for([
+  ['two spaces after it', 'Count the lines of each file, and\nof all of them together.  A line ends\nat a break.'],
+  ['a short last line', 'Count the lines of each file, and of all of\nthem together.'],
+])('a description is a whole sentence, with %s', async ([, prose], { box }) => {
+  const help = `Usage: prog FILE\n${prose}\n\n  --all  Count all`;
+  const { tools } = await learned(box, script(box, `console.log(${JSON.stringify(help)})`));
+  expect(tools[0].description).toBe('Count the lines of each file, and of all of them together.');
+});
+
+test('--regexp takes the place of a pattern', async ({ box }) => {
+  const help = 'Usage: prog [OPTION]... PATTERNS [FILE]...\n  -e, --regexp=PATTERNS  use PATTERNS for matching';
+  const { client } = await learned(box, script(box, `console.log(args === '--help' ? ${JSON.stringify(help)} : args)`));
+  expect(await client.ok('prog', { regexp: ['a', '-b'], file: ['c'] })).toBe('--regexp=a --regexp=-b c\n');
 });

@@ -42,7 +42,10 @@ export function parseHelp(text: string, words: readonly string[]): Help {
 
 /** Returns the first sentence that is neither usage, a version nor a heading. */
 function summaryIn(lines: readonly Line[], isManual: boolean): string | undefined {
-  const start = lines.slice(0, 30);
+  // Two spaces after a sentence are not a gap between columns.
+  const start = lines
+    .slice(0, 30)
+    .map((line) => ({ ...line, text: line.text.replace(/(?<=\w\.) {2}(?=[A-Z])/g, ' ') }));
   if (isManual) return start.map(({ text }) => /^\S+ - (.*)/.exec(text)?.[1]).find(Boolean);
   const end = start.findIndex(({ text }) => FLAG.test(text));
   const isProse = ({ text, indent }: Line): boolean =>
@@ -51,7 +54,10 @@ function summaryIn(lines: readonly Line[], isManual: boolean): string | undefine
     !/^(usage|or|unknown|illegal|invalid|error|warning|copyright|license)\b|[[<]|:$|\d\.\d| {2}/i.test(text);
   const at = start.slice(0, end < 0 ? undefined : end).findIndex(isProse);
   if (at < 0) return undefined;
-  const paragraph = start.slice(at, at + 3).filter((_, offset, some) => some.slice(0, offset + 1).every(isProse));
+  const endsSentence = ({ text }: Line): boolean => /^[a-z]\S*( \S+)?\.$/.test(text);
+  const paragraph = start
+    .slice(at, at + 3)
+    .filter((_, offset, some) => some.slice(0, offset + 1).every((line) => isProse(line) || endsSentence(line)));
   const text = paragraph.map((line) => line.text).join(' ');
   return shorten(text.replace(/(?<=\w\.) [A-Z].*/, ''));
 }
