@@ -96,6 +96,14 @@ test('the schemas that Python servers write become fields', async ({ page }) => 
   await page.setViewportSize({ width: 1200, height: 760 });
 });
 
+test("a union's tag is sent though it has a default, and a field names its format", async ({ page }) => {
+  await openTool(page, 'up_pay');
+  await page.sees('text (date)');
+  await field(page, 'Kind of means').selectOption('Bank');
+  await fill(page, { 'means.iban': 'DE02' });
+  expect(argumentsIn(await call(page))).toEqual({ means: { by: 'bank', iban: 'DE02' } });
+});
+
 test('a schema that never ends opens a level at a time', async ({ page }) => {
   await openTool(page, 'up_circles');
   await page.press('Fill in endless.next.next.next');

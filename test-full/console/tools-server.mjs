@@ -18,6 +18,8 @@ const $defs = {
   Task: object({ name: string, parent: orNull(ref('Task')), children: { type: 'array', items: ref('Task') } }, 'name'),
   Cat: { title: 'Cat', ...object({ lives: { type: 'integer' } }, 'lives') },
   Dog: { title: 'Dog', ...object({ kind: { const: 'dog' }, tricks: { type: 'boolean' } }, 'kind', 'tricks') },
+  Card: { title: 'Card', ...object({ by: { const: 'card', default: 'card' }, number: string }, 'number') },
+  Bank: { title: 'Bank', ...object({ by: { const: 'bank', default: 'bank' }, iban: string }, 'iban') },
   Endless: object({ next: ref('Endless') }, 'next'),
   Loop: { anyOf: [ref('Loop'), ref('Loop')] },
 };
@@ -37,6 +39,13 @@ const schemas = {
     },
     'title',
     'owner',
+  ),
+  pay: object(
+    {
+      means: { discriminator: { propertyName: 'by' }, oneOf: [ref('Card'), ref('Bank')] },
+      due: orNull({ ...string, format: 'date' }),
+    },
+    'means',
   ),
   circles: object({ endless: ref('Endless'), loop: ref('Loop') }, 'endless'),
   note: object(

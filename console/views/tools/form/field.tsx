@@ -37,6 +37,8 @@ export function Field({ isBare, ...props }: FieldProps & { isBare?: boolean }): 
   const inner = { shape, draft, place, onChange: (next: Draft) => onChange({ ...next, sends: undefined }) };
   const isGroup = shape.kind === 'list' || shape.kind === 'object';
   const isShut = shape.kind === 'object' && !isOpen(draft, place);
+  const kind = shape.kind === 'list' && shape.takesOne ? 'one or more' : KIND_NAMES[shape.kind];
+  const format = shape.format ? ` (${shape.format})` : '';
   const preset = whole.default === undefined ? '' : ` · default ${stringifyExact(whole.default)}`;
   const toggle = (sends: Draft['sends'], name: string): JSX.Element => (
     <button
@@ -57,9 +59,7 @@ export function Field({ isBare, ...props }: FieldProps & { isBare?: boolean }): 
           </label>
         )}
         {!isBare && place.isRequired && <span class="required">required</span>}
-        {!isBare && (
-          <small>{(shape.kind === 'list' && shape.takesOne ? 'one or more' : KIND_NAMES[shape.kind]) + preset}</small>
-        )}
+        {!isBare && <small>{kind + format + preset}</small>}
         {whole.kind === 'either' && !draft.isJson && (
           <select
             aria-label={`Kind of ${label}`}

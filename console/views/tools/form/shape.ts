@@ -11,7 +11,13 @@ export type Control =
   | { kind: 'object'; properties: Property[]; other?: (() => Shape) | undefined }
   | { kind: 'either'; variants: Shape[] };
 
-export type Shape = Control & { isNullable?: boolean; title?: string; description?: string; default?: unknown };
+export type Shape = Control & {
+  isNullable?: boolean;
+  title?: string;
+  description?: string;
+  format?: string;
+  default?: unknown;
+};
 export type ShapeOf<Kind> = Shape & { kind: Kind };
 
 export interface Property {
@@ -96,7 +102,9 @@ function controlOf(schema: JsonObject, root: JsonObject): Control {
   const hasFields = schema.properties !== undefined || Object.keys(objectIn(other)).length > 0;
   if (type !== 'object' || !hasFields) return ANY_JSON;
   const declared = objectIn(schema.properties);
-  const required = listIn(schema.required).map(String);
+  // A server tells a union's variants apart by their tag, so it needs the tag even where that has a default.
+  const tag = Object.keys(declared).filter((name) => name === objectIn(schema.discriminator).propertyName);
+  const required = [...listIn(schema.required).map(String), ...tag];
   const properties = [...new Set([...Object.keys(declared), ...required])].map((name) => ({
     name,
     isRequired: required.includes(name),
@@ -119,10 +127,11 @@ function joined(variants: Shape[]): Shape {
   return isOneOrMany ? { ...list, takesOne: true } : { kind: 'either', variants };
 }
 
-function notesOf({ title, description, default: preset }: JsonObject): Omit<Shape, 'kind'> {
+function notesOf({ title, description, format, default: preset }: JsonObject): Omit<Shape, 'kind'> {
   return {
     ...(typeof title === 'string' && { title }),
     ...(typeof description === 'string' && { description }),
+    ...(typeof format === 'string' && { format }),
     ...(preset !== undefined && { default: preset }),
   };
 }
