@@ -1,4 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
+import { messageOf } from '../src/core/errors.js';
 import { parseExact, stringifyExact } from '../src/core/exact-json.js';
 import { authorization } from './token.js';
 
@@ -36,8 +37,6 @@ function brokenOff(signal?: AbortSignal): never {
   const isLate = signal.reason instanceof DOMException && signal.reason.name === 'TimeoutError';
   throw new Error(isLate ? 'toolpier took too long to answer. Check that it is still running.' : 'Cancelled.');
 }
-
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 export interface Loading<Value> {
   /** The last that came. It stays while the next is loading, and after a failure. */

@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { type Loading, messageOf } from './api.js';
+import { messageOf } from '../src/core/errors.js';
+import type { Loading } from './api.js';
 
 const SLOW_MS = 10_000;
 
@@ -24,6 +25,14 @@ export function Problem({ children }: Children): JSX.Element {
       {children}
     </p>
   );
+}
+
+export function Notes({ texts }: { texts: readonly string[] }): JSX.Element[] {
+  return texts.map((text) => (
+    <p key={text} class="note">
+      {text}
+    </p>
+  ));
 }
 
 /** Shows what `useLoaded` gave, so that a wait or a failure never looks like an empty list. */

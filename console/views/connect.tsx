@@ -4,7 +4,7 @@ import type { ClientView } from '../../src/server/console/shapes/connect.js';
 import type { StateView } from '../../src/server/console/shapes/state.js';
 import { setParameters, useAddress } from '../address.js';
 import { ask, useLoaded } from '../api.js';
-import { Action, Loaded, Text } from '../parts.js';
+import { Action, Loaded, Notes, Text } from '../parts.js';
 
 export function Connect({ state }: { state: StateView }): JSX.Element {
   const loading = useLoaded(() => ask<ClientView[]>('connect'), `${state.catalog} ${state.unapplied?.message}`);
@@ -43,11 +43,7 @@ function Ways({ title, file, command, stdio, http, kept, warnings }: ClientView)
           This toolpier was started with <code>{kept}</code>, and so is the one that {title} starts.
         </p>
       )}
-      {warnings.map((warning) => (
-        <p key={warning} class="note">
-          {warning}
-        </p>
-      ))}
+      <Notes texts={warnings} />
       {command && (
         <Snippet
           title="Run this in a terminal"

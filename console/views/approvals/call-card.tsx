@@ -1,14 +1,16 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
+import { messageOf } from '../../../src/core/errors.js';
 import { readDetails } from '../../../src/gateway/policy/call-details.js';
 import type { ApprovalView, CallDetails } from '../../../src/server/console/shapes/approvals.js';
-import { ask, messageOf } from '../../api.js';
-import { Badge, counted, Problem } from '../../parts.js';
+import { ask } from '../../api.js';
+import { counted, Problem } from '../../parts.js';
+import { CardTitle } from './card-title.js';
 import { Decision, type Standing } from './decision.js';
 import { Fields } from './field-list.js';
 import { argumentFields } from './fields.js';
 import { Folded, Source } from './folded.js';
-import { InvisibleWarning, Visible } from './visible.js';
+import { InvisibleWarning } from './visible.js';
 
 const STANDINGS = {
   waiting: { tone: 'wary', word: 'waiting' },
@@ -47,16 +49,7 @@ export function CallCard({ call, goneAt, now }: Props): JSX.Element {
 
   return (
     <article class={`card approval ${isWaiting ? '' : 'finished'}`} aria-label={`Call of ${tool}`}>
-      <div class="approval-title">
-        <Badge tone={STANDINGS[name].tone}>{STANDINGS[name].word}</Badge>
-        <h2>
-          <Visible text={caller} /> wants to call{' '}
-          <code>
-            <Visible text={tool} />
-          </code>
-          {project && <Visible text={` in ${project}`} />}
-        </h2>
-      </div>
+      <CardTitle standing={STANDINGS[name]} who={caller} verb="wants to call" tool={tool} project={project} />
       <p class="facts">
         Request {id}
         {isWaiting && ` · expires in ${counted(Math.max(1, Math.ceil((expiresAt - now) / 60_000)), 'minute')}`}

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { messageOf } from '../../api.js';
+import { messageOf } from '../../../src/core/errors.js';
 import { Problem } from '../../parts.js';
 import { SteadyButton } from './steady-button.js';
 

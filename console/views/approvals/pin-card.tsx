@@ -3,12 +3,12 @@ import { useEffect, useMemo, useState } from 'preact/hooks';
 import { type JsonObject, parseJsonObject } from '../../../src/core/json.js';
 import type { PinView, WaitingView } from '../../../src/server/console/shapes/approvals.js';
 import { ask } from '../../api.js';
-import { Badge } from '../../parts.js';
+import { CardTitle } from './card-title.js';
 import { Decision, type Standing } from './decision.js';
 import { Fields } from './field-list.js';
 import { changedFields } from './fields.js';
 import { Source } from './folded.js';
-import { InvisibleWarning, Visible } from './visible.js';
+import { InvisibleWarning } from './visible.js';
 
 const STANDINGS = {
   waiting: { tone: 'wary', word: 'withheld' },
@@ -56,16 +56,13 @@ export function PinCard({ pin, isGone, state }: { pin: PinView; isGone: boolean;
   const yes = name === 'waiting' ? 'Accept' : name === 'refused' ? 'Accept after all' : undefined;
   return (
     <article class={`card approval ${yes ? '' : 'finished'}`} aria-label={`Change of ${tool}`}>
-      <div class="approval-title">
-        <Badge tone={STANDINGS[name].tone}>{STANDINGS[name].word}</Badge>
-        <h2>
-          <Visible text={server} /> has {isNew ? 'added' : 'changed'}{' '}
-          <code>
-            <Visible text={tool} />
-          </code>
-          {project && <Visible text={` in ${project}`} />}
-        </h2>
-      </div>
+      <CardTitle
+        standing={STANDINGS[name]}
+        who={server}
+        verb={isNew ? 'has added' : 'has changed'}
+        tool={tool}
+        project={project}
+      />
       <p class="facts">
         Version {digest.slice(0, 10)}
         {!isNew && ', compared with the one accepted last'}

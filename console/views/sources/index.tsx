@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { EntryView, SourceView } from '../../../src/server/console/shapes/sources.js';
 import type { StateView } from '../../../src/server/console/shapes/state.js';
-import { counted, Empty, Problem } from '../../parts.js';
+import { counted, Empty, Notes, Problem } from '../../parts.js';
 import { Logins } from './logins.js';
 import { Projects } from './projects.js';
 import { Source } from './source.js';
@@ -28,11 +28,7 @@ export function Sources({ state }: { state: StateView }): JSX.Element {
       {faults.map((fault) => (
         <Problem key={fault}>{fault}</Problem>
       ))}
-      {notes.map((note) => (
-        <p key={note} class="note">
-          {note}
-        </p>
-      ))}
+      <Notes texts={notes} />
       {rows.length === 0 ? (
         <Empty title="Nothing is configured">
           Run <code>toolpier import</code> to bring in the servers that your clients have.

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { EntryView, SourceView } from '../../../src/server/console/shapes/sources.js';
 import { ask } from '../../api.js';
-import { Action, Badge, counted, Text } from '../../parts.js';
+import { Action, Badge, counted, Notes, Text } from '../../parts.js';
 import { LeftOut } from './left-out.js';
 import { LogInButton, LoginProgress } from './login.js';
 import { type Flip, Switch } from './switch.js';
@@ -57,11 +57,7 @@ function Findings({ name, faults, notes, login, leftOut, stderr }: SourceView): 
           {fault}
         </p>
       ))}
-      {notes.map((note) => (
-        <p key={note} class="note">
-          {note}
-        </p>
-      ))}
+      <Notes texts={notes} />
       {login && <LoginProgress server={name} attempt={login} />}
       {leftOut > 0 && <LeftOut server={name} count={leftOut} />}
       {stderr && (

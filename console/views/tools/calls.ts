@@ -1,8 +1,10 @@
 // The page's calls. They belong to no component, so they go on while another view or tool is shown.
+
+import { messageOf } from '../../../src/core/errors.js';
 import { parseExact } from '../../../src/core/exact-json.js';
 import type { JsonObject } from '../../../src/core/json.js';
 import type { CallEvent } from '../../../src/server/console/shapes/tools.js';
-import { messageOf, request } from '../../api.js';
+import { request } from '../../api.js';
 import { Kept } from './kept.js';
 
 /** A browser opens six connections to a host. Each call holds one, and the page needs the others. */

@@ -3,6 +3,7 @@ import type { App } from '../../app/app.js';
 import { type ServerOrApi, serversAndApis } from '../../config/settings.js';
 import type { Caller } from '../../core/caller.js';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
+import type { Source } from '../../core/source.js';
 import { type Exchange, HttpError } from '../http/exchange.js';
 import type { LoginAttempts } from './login-attempts.js';
 
@@ -30,4 +31,9 @@ export function serverNamed(app: App, name: unknown): ServerOrApi {
   const server = serversAndApis(app.settings).find((candidate) => candidate.name === name);
   if (!server) throw new HttpError(404, 'The config has no such server now.');
   return server;
+}
+
+/** A server may have the name of a built-in source, and then comes after it. */
+export function sourceOf(app: App, server: ServerOrApi): Source | undefined {
+  return app.gateway.sources.findLast(({ name }) => name === server.name);
 }

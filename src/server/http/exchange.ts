@@ -92,6 +92,13 @@ export class Exchange {
     if (this.#interruption) listener(this.#interruption);
   }
 
+  /** Aborts at an interruption. It takes the place of the listener that `onInterrupt` was given. */
+  interruptSignal(): AbortSignal {
+    const controller = new AbortController();
+    this.onInterrupt((reason) => controller.abort(reason));
+    return controller.signal;
+  }
+
   /** Throws an RpcError for a body that is too large or not JSON. */
   async readJson(): Promise<unknown> {
     const { request } = this;

@@ -29,12 +29,11 @@ async function listTools(gateway: Gateway, exchange: Exchange): Promise<void> {
 
 async function callTool(gateway: Gateway, exchange: Exchange): Promise<void> {
   const caller = exchange.caller('rest');
-  const controller = new AbortController();
-  exchange.onInterrupt((reason) => controller.abort(reason));
+  const signal = exchange.interruptSignal();
   try {
     const call = toolCallOf(await exchange.readJson());
     const result = await gateway.callTool(caller, call, {
-      signal: controller.signal,
+      signal,
       meta: traceContextIn(exchange.request.headers),
     });
     if (result.isError) throw new ToolError(textOf(result) || `${call.name} failed, and gave no reason.`);

@@ -1,7 +1,8 @@
 // What a person has typed for a value, and the way from that to JSON and back.
+
+import { messageOf } from '../../../../src/core/errors.js';
 import { isJsonNumber, numberFrom, parseExact, stringifyExact } from '../../../../src/core/exact-json.js';
 import { isJsonObject } from '../../../../src/core/json.js';
-import { messageOf } from '../../../api.js';
 import { ANY_JSON, type Shape, type ShapeOf } from './shape.js';
 
 /** Required objects are open from the start only to this depth, since one may contain itself. */

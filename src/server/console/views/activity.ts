@@ -32,9 +32,7 @@ export function activityEndpoints({ app }: ConsoleContext): Record<'activity' | 
   async function history(exchange: Exchange): Promise<HistoryView> {
     const { audit } = app.settings;
     if (!audit) return { isOn: false };
-    const abandoned = new AbortController();
-    exchange.onInterrupt((reason) => abandoned.abort(reason));
-    const found = await thread.search(audit, queryFrom(queryOf(exchange)), abandoned.signal);
+    const found = await thread.search(audit, queryFrom(queryOf(exchange)), exchange.interruptSignal());
     return { isOn: true, hasArguments: audit.arguments, ...found };
   }
 

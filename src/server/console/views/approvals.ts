@@ -2,7 +2,7 @@ import { isForEachCaller, type ServerOrApi, serversAndApis } from '../../../conf
 import { messageOf } from '../../../core/errors.js';
 import { isCut } from '../../../gateway/policy/approvals.js';
 import { HttpError, queryOf } from '../../http/exchange.js';
-import { bodyOf, type ConsoleContext, type Endpoint, serverNamed } from '../endpoint.js';
+import { bodyOf, type ConsoleContext, type Endpoint, serverNamed, sourceOf } from '../endpoint.js';
 import type { CallDetails, PinView, WaitingView } from '../shapes/approvals.js';
 
 const gone = (): HttpError =>
@@ -65,7 +65,7 @@ export async function waitingIn(context: ConsoleContext): Promise<WaitingView> {
 
 async function changesOf(server: ServerOrApi, { app, admin }: ConsoleContext): Promise<PinView[]> {
   const changes = await admin.pendingToolChanges(server);
-  const source = app.gateway.sources.findLast(({ name }) => name === server.name);
+  const source = sourceOf(app, server);
   const isKnown = source?.status?.().state === 'ready' && !isForEachCaller(server);
   const entries = isKnown ? app.gateway.view.catalog.entriesOf(source) : [];
   const served = new Set(entries.flatMap(({ tool }) => (tool.withheld ? [] : tool.name)));

@@ -4,7 +4,6 @@ import type { JsonObject } from '../../../core/json.js';
 import { type ToolResult, textResult } from '../../../core/result.js';
 import { ApprovalNeeded } from '../../../gateway/policy/approve.js';
 import { toolCallOf } from '../../../mcp/wire/tool-call.js';
-import type { Exchange } from '../../http/exchange.js';
 import { bodyOf, type ConsoleContext, type Endpoint } from '../endpoint.js';
 import type { CallEvent, CallProgress } from '../shapes/tools.js';
 
@@ -12,7 +11,9 @@ export function callEndpoints({ app, caller }: ConsoleContext): Record<'call' | 
   const { gateway } = app;
   return {
     async call(exchange): Promise<ToolResult> {
-      return gateway.callTool(caller, toolCallOf(await bodyOf(exchange)), { signal: signalOf(exchange) }).catch(failed);
+      return gateway
+        .callTool(caller, toolCallOf(await bodyOf(exchange)), { signal: exchange.interruptSignal() })
+        .catch(failed);
     },
 
     /** Answers with an event stream. Closing it cancels the call. */
@@ -21,7 +22,7 @@ export function callEndpoints({ app, caller }: ConsoleContext): Record<'call' | 
       const progress = (update: CallProgress): void => void exchange.event(stringifyExact({ progress: update }), true);
       exchange.openEvents();
       try {
-        return { result: await gateway.callTool(caller, call, { signal: signalOf(exchange), progress }) };
+        return { result: await gateway.callTool(caller, call, { signal: exchange.interruptSignal(), progress }) };
       } catch (error) {
         if (!(error instanceof ApprovalNeeded)) return { result: failed(error) };
         return { approval: { id: error.id, need: app.services.redactor.redact(error.need) } };
@@ -30,15 +31,9 @@ export function callEndpoints({ app, caller }: ConsoleContext): Record<'call' | 
 
     async resource(exchange): Promise<JsonObject> {
       const { uri } = await bodyOf(exchange);
-      return gateway.openCall(caller, { signal: signalOf(exchange) }).run('resources/read', { uri });
+      return gateway.openCall(caller, { signal: exchange.interruptSignal() }).run('resources/read', { uri });
     },
   };
 }
 
 const failed = (error: unknown): ToolResult => textResult(messageOf(error), true);
-
-function signalOf(exchange: Exchange): AbortSignal {
-  const controller = new AbortController();
-  exchange.onInterrupt((reason) => controller.abort(reason));
-  return controller.signal;
-}

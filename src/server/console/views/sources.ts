@@ -1,8 +1,7 @@
 import { waitAtMost } from '../../../core/cancellation.js';
 import { codeOf, messageOf, UsageError } from '../../../core/errors.js';
-import type { Source } from '../../../core/source.js';
 import { HttpError, queryOf } from '../../http/exchange.js';
-import { bodyOf, type ConsoleContext, type Endpoint, serverNamed } from '../endpoint.js';
+import { bodyOf, type ConsoleContext, type Endpoint, serverNamed, sourceOf } from '../endpoint.js';
 import type { LeftOutView } from '../shapes/sources.js';
 
 const RESTART_WAIT_MS = 20_000;
@@ -10,9 +9,6 @@ const RESTART_WAIT_MS = 20_000;
 type Name = 'restart' | 'switch' | 'reload' | 'left-out';
 
 export function sourceEndpoints({ app, admin }: ConsoleContext): Record<Name, Endpoint> {
-  const sourceNamed = (name: string): Source | undefined =>
-    app.gateway.sources.findLast((source) => source.name === name);
-
   return {
     async restart(exchange) {
       const server = serverNamed(app, (await bodyOf(exchange)).server);
@@ -21,7 +17,7 @@ export function sourceEndpoints({ app, admin }: ConsoleContext): Record<Name, En
         hasEnded = true;
       });
       await waitAtMost(RESTART_WAIT_MS, restarting);
-      return { state: hasEnded ? sourceNamed(server.name)?.status?.().state : 'starting' };
+      return { state: hasEnded ? sourceOf(app, server)?.status?.().state : 'starting' };
     },
 
     async switch(exchange) {
@@ -56,7 +52,7 @@ export function sourceEndpoints({ app, admin }: ConsoleContext): Record<Name, En
     },
 
     'left-out'(exchange): readonly LeftOutView[] {
-      return sourceNamed(serverNamed(app, queryOf(exchange).get('server')).name)?.leftOut?.() ?? [];
+      return sourceOf(app, serverNamed(app, queryOf(exchange).get('server')))?.leftOut?.() ?? [];
     },
   };
 }
