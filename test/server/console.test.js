@@ -52,3 +52,13 @@ test('a configured console token works and is not printed', async ({ box }) => {
   const { url, child } = await serveHttp(box, box.config({ http: { console: { token: TOKENS.bo } } }));
   expect([(await http(`${url}/?token=${TOKENS.bo}`)).status, child.log.includes(TOKENS.bo)]).toEqual([200, false]);
 });
+
+test('the console offers run_code to a profile that allows scripts', async ({ box }) => {
+  const { url, consoleUrl } = await serveHttp(box, box.config({ echo: true, profiles: { default: { code: true } } }));
+  const headers = { authorization: `Bearer ${new URL(consoleUrl).searchParams.get('token')}` };
+  expect((await http(`${url}/console/tool?name=run_code`, { headers })).json.inputSchema.properties).toHaveProperty(
+    'code',
+  );
+  const body = { name: 'run_code', arguments: { code: 'return 6 * 7' } };
+  expect((await http(`${url}/console/call`, { headers, body })).json.content).toEqual([{ type: 'text', text: '42' }]);
+});

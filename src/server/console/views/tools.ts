@@ -1,5 +1,6 @@
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import type { CatalogEntry } from '../../../gateway/catalog.js';
+import { GET_SIGNATURES, RUN_CODE } from '../../../gateway/code/name.js';
 import { tokensOf } from '../../../gateway/list-cost.js';
 import { type Exchange, HttpError, queryOf } from '../../http/exchange.js';
 import type { ConsoleContext, Endpoint } from '../endpoint.js';
@@ -10,9 +11,14 @@ const ROW_DESCRIPTION_CHARS = 200;
 export function toolEndpoints({ app, caller }: ConsoleContext): Record<'tools' | 'tool-list' | 'tool', Endpoint> {
   const { view } = app.gateway;
 
+  const offered = (): CatalogEntry[] => [
+    ...view.reachable(caller),
+    ...view.listed(caller).filter(({ name }) => name === RUN_CODE || name === GET_SIGNATURES),
+  ];
+
   async function found(exchange: Exchange): Promise<readonly CatalogEntry[]> {
     const query = queryOf(exchange).get('query')?.trim();
-    const all = view.reachable(caller);
+    const all = offered();
     if (!query) return all;
     // A person also types part of a name, which the index does not find.
     const part = query.toLowerCase();
@@ -55,7 +61,7 @@ export function toolEndpoints({ app, caller }: ConsoleContext): Record<'tools' |
 
     tool(exchange): ToolDetails {
       const name = queryOf(exchange).get('name');
-      const entry = view.reachable(caller).find((candidate) => candidate.name === name);
+      const entry = offered().find((candidate) => candidate.name === name);
       if (!entry)
         throw new HttpError(404, `This profile has no tool "${name}" now. Choose another, or look at Sources.`);
       return { ...viewOf(entry), unlisted: unlistedOf(entry) };
