@@ -3,7 +3,7 @@
 import { dirname } from 'node:path';
 import { entriesOf } from '../config/values.js';
 import { escaped } from '../config/variables.js';
-import { canonicalJson, isJsonObject, type JsonObject } from '../core/json.js';
+import { canonicalJson, isJsonObject, type JsonObject, objectOf } from '../core/json.js';
 import { absolutePath } from '../system/paths/folders.js';
 import { hasAddress } from './dialects/dialect.js';
 import type { ConfigFile } from './files/config-file.js';
@@ -84,8 +84,6 @@ function covers({ name, entry: configured }: ConfiguredServer, server: FoundServ
     limitsToolsLike(configured, filled)
   );
 }
-
-const objectOf = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
 
 const withReferences = (env: unknown, names: unknown): JsonObject => ({
   ...Object.fromEntries(asList(names).map((name) => [name, `\${${name}}`])),

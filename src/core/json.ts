@@ -32,3 +32,6 @@ export function visibleJson(value: unknown): string {
       .join('');
   return canonicalJson(value, 2).replace(/[\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\x7f-\x9f]/gu, escaped);
 }
+
+/** Takes anything else as an empty object. */
+export const objectOf = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});

@@ -28,3 +28,6 @@ const MEDIA_TYPES: Readonly<Record<string, string>> = {
 
 export const mediaTypeOfFile = (path: string): string =>
   MEDIA_TYPES[extname(path).toLowerCase()] ?? 'application/octet-stream';
+
+/** Without parameters, and in lower case. */
+export const essenceOf = (mediaType: string): string => (mediaType.split(';', 1)[0] ?? '').trim().toLowerCase();

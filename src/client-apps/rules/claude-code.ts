@@ -2,6 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { objectOf } from '../../core/json.js';
 import { carryHooks, frontMatterOf, keepNamedByAgent, withheldFromAgent } from './hooks.js';
 import { below, pathGlob } from './path-globs.js';
 import { bindOwnTools, carryLists, permissionLists, UNDERSCORED } from './permission-lists.js';
@@ -10,7 +11,6 @@ import {
   inHome,
   itemsOf,
   managed,
-  objectOf,
   onThisSystem,
   type Place,
   personal,

@@ -3,21 +3,11 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { entriesOf } from '../../config/values.js';
-import type { JsonObject } from '../../core/json.js';
+import { type JsonObject, objectOf } from '../../core/json.js';
 import { BUILT_INS, CHANGING, GIT_CHANGES, toolsForCommand } from './built-ins.js';
 import { carryHooks } from './hooks.js';
 import { UNDERSCORED } from './permission-lists.js';
-import {
-  committed,
-  itemsOf,
-  managed,
-  objectOf,
-  type Place,
-  placesIn,
-  type RuleFile,
-  textsOf,
-  usersOwn,
-} from './places.js';
+import { committed, itemsOf, managed, type Place, placesIn, type RuleFile, textsOf, usersOwn } from './places.js';
 import type { RulePlan } from './plan.js';
 import type { MovingServer } from './types.js';
 

@@ -1,7 +1,7 @@
 // Gemini CLI turns its settings into policy rules, of which the highest priority wins. The moved rules become a policy file.
 
 import { dirname, join } from 'node:path';
-import type { JsonObject } from '../../core/json.js';
+import { type JsonObject, objectOf } from '../../core/json.js';
 import { BUILT_INS, EDITING, LISTING, READING, SEARCHING, toolsForCommand, toolsForCommandRegex } from './built-ins.js';
 import { carryHooks, frontMatterOf, keepNamedByAgent } from './hooks.js';
 import { hideIgnored } from './path-globs.js';
@@ -9,7 +9,6 @@ import {
   committed,
   itemsOf,
   managed,
-  objectOf,
   onThisSystem,
   type Place,
   placesIn,

@@ -1,8 +1,9 @@
 // Hooks and agents name tools in programs and prose, which cannot be rewritten with certainty.
 
 import { entriesOf } from '../../config/values.js';
+import { objectOf } from '../../core/json.js';
 import { EDITING, GIT_CHANGES, regexMatches } from './built-ins.js';
-import { itemsOf, objectOf, type Place, type RuleFile, textsOf } from './places.js';
+import { itemsOf, type Place, type RuleFile, textsOf } from './places.js';
 import type { RulePlan } from './plan.js';
 import type { MovingServer } from './types.js';
 

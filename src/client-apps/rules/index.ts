@@ -1,5 +1,6 @@
 // Carries a client's rules on tools, paths and editing over to toolpier.
 
+import { objectOf } from '../../core/json.js';
 import { listWithRest } from '../../core/wording.js';
 import { discoveryOf, searchesByItself } from '../discovery.js';
 import type { ConfigFile } from '../files/config-file.js';
@@ -11,7 +12,7 @@ import { cursorRules } from './cursor.js';
 import { geminiRules } from './gemini.js';
 import { lookAlikesOf } from './look-alikes.js';
 import { opencodeRules } from './opencode.js';
-import { objectOf, textsOf } from './places.js';
+import { textsOf } from './places.js';
 import { RulePlan } from './plan.js';
 import { hasRules, type ProfileRules, withCopyOf, withDirect, withProjectRules, withRules } from './profiles.js';
 import type { CarriedRules, MovingServer, RulesRequest } from './types.js';

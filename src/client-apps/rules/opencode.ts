@@ -2,12 +2,12 @@
 
 import { dirname, join } from 'node:path';
 import { entriesOf } from '../../config/values.js';
-import { isJsonObject } from '../../core/json.js';
+import { isJsonObject, objectOf } from '../../core/json.js';
 import { portableCharacters } from '../../core/portable-names.js';
 import { BUILT_INS, CHANGING, EDITING, LISTING, SEARCHING, toolsForCommand } from './built-ins.js';
 import { frontMatterOf, keepNamedByAgent, withheldFromAgent } from './hooks.js';
 import { pathGlob } from './path-globs.js';
-import { committed, managed, objectOf, onThisSystem, type Place, placesIn, type RuleFile, usersOwn } from './places.js';
+import { committed, managed, onThisSystem, type Place, placesIn, type RuleFile, usersOwn } from './places.js';
 import type { RulePlan, Verdict } from './plan.js';
 import type { MovingServer } from './types.js';
 import { literalStart, matches, remainders } from './wildcards.js';

@@ -2,7 +2,6 @@
 
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
-import { isJsonObject, type JsonObject } from '../../core/json.js';
 import type { ConfigFile } from '../files/config-file.js';
 
 export { inHome, inXdg } from '../places.js';
@@ -49,6 +48,5 @@ export function placesIn(folder: Place, ending: string): Place[] {
 export const onThisSystem = (linux: string, macOS: string): string => (process.platform === 'darwin' ? macOS : linux);
 export const isWithin = (folder: string, outer: string): boolean => (folder + sep).startsWith(join(outer, sep));
 
-export const objectOf = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
 export const itemsOf = (value: unknown): unknown[] => (value === undefined || value === null ? [] : [value].flat());
 export const textsOf = (value: unknown): string[] => itemsOf(value).filter((item) => typeof item === 'string');

@@ -3,12 +3,12 @@
 import { realpathSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { entriesOf } from '../../config/values.js';
-import type { JsonObject } from '../../core/json.js';
+import { type JsonObject, objectOf } from '../../core/json.js';
 import { digestOf } from '../../system/digest.js';
 import { absolutePath } from '../../system/paths/folders.js';
 import type { ConfigFile } from '../files/config-file.js';
 import { withEdit } from './edits.js';
-import { itemsOf, objectOf, textsOf } from './places.js';
+import { itemsOf, textsOf } from './places.js';
 import { matches } from './wildcards.js';
 
 const LISTS = ['deny', 'ask', 'hidePaths'] as const;

@@ -1,10 +1,9 @@
 // What a moved server's tools are called in toolpier, and whose tools a pattern over those names would also cover.
 
 import { entriesOf } from '../../config/values.js';
-import type { JsonObject } from '../../core/json.js';
+import { type JsonObject, objectOf } from '../../core/json.js';
 import { KEPT_OF_LONG_NAME, portableCharacters, portableName } from '../../core/portable-names.js';
 import { BUILT_INS } from './built-ins.js';
-import { objectOf } from './places.js';
 import type { MovingServer, RulesRequest } from './types.js';
 import { isWildcard, literalStart, matches, remainders } from './wildcards.js';
 

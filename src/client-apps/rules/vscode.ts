@@ -2,9 +2,10 @@
 
 import { dirname, join } from 'node:path';
 import { entriesOf } from '../../config/values.js';
+import { objectOf } from '../../core/json.js';
 import { EDITING, toolsForCommand, toolsForCommandRegex } from './built-ins.js';
 import { frontMatterOf, keepNamedByAgent } from './hooks.js';
-import { committed, objectOf, placesIn, type RuleFile, usersOwn } from './places.js';
+import { committed, placesIn, type RuleFile, usersOwn } from './places.js';
 import type { RulePlan, ToolRule } from './plan.js';
 
 const ELIGIBLE = 'chat.tools.eligibleForAutoApproval';

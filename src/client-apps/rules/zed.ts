@@ -1,10 +1,10 @@
 // Zed's tool permissions decide what is asked for, and its agent profiles decide which tools there are.
 
 import { entriesOf } from '../../config/values.js';
-import type { JsonObject } from '../../core/json.js';
+import { type JsonObject, objectOf } from '../../core/json.js';
 import { BUILT_INS, EDITING, LISTING, SEARCHING, toolsForCommand, toolsForCommandRegex } from './built-ins.js';
 import { pathGlob } from './path-globs.js';
-import { committed, itemsOf, objectOf, type RuleFile, textsOf, usersOwn } from './places.js';
+import { committed, itemsOf, type RuleFile, textsOf, usersOwn } from './places.js';
 import type { RulePlan, Verdict } from './plan.js';
 
 const PERMISSIONS = ['agent', 'tool_permissions', 'tools'];

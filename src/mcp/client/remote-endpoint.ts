@@ -1,8 +1,10 @@
 // Errors here quote no path, query or error page, since each of them may hold a key.
+
 import { validateHeaderName, validateHeaderValue } from 'node:http';
 import type { RemoteTransportSettings } from '../../config/settings.js';
 import { keepingCookies } from '../../system/http/cookies.js';
 import type { HttpRequest, HttpResponse, SendHttp } from '../../system/http-client.js';
+import { essenceOf } from '../../system/media-types.js';
 import { unavailable } from './connection.js';
 import { obeyingRetryAfter, type Waits } from './waits.js';
 
@@ -61,5 +63,6 @@ function redirectTarget({ url, method }: HttpRequest, response: HttpResponse): U
 }
 
 export function mediaTypeOf(response: HttpResponse): string | undefined {
-  return response.header('content-type')?.split(';')[0]?.trim().toLowerCase();
+  const contentType = response.header('content-type');
+  return contentType && essenceOf(contentType);
 }

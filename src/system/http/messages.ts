@@ -18,6 +18,8 @@ export interface HttpResponse {
   /** Gives the body expanded, and settles when it ends. An error that `onChunk` throws ends the request. */
   read(onChunk: (chunk: Buffer) => void): Promise<void>;
   /** Throws a BodyTooLargeError past `maxBytes`. */
+  bytes(maxBytes: number): Promise<Buffer>;
+  /** The same, as UTF-8. */
   text(maxBytes: number): Promise<string>;
   discard(): void;
 }

@@ -41,7 +41,7 @@ export class ResponseHandler implements Dispatcher.DispatchHandler, HttpResponse
     return readExpanded(encoding, (onSent) => this.#readAsSent(onSent), onChunk).finally(() => this.discard());
   }
 
-  async text(maxBytes: number): Promise<string> {
+  async bytes(maxBytes: number): Promise<Buffer> {
     const chunks: Buffer[] = [];
     let size = 0;
     await this.read((chunk) => {
@@ -49,7 +49,11 @@ export class ResponseHandler implements Dispatcher.DispatchHandler, HttpResponse
       if (size > maxBytes) throw new BodyTooLargeError(maxBytes);
       chunks.push(chunk);
     });
-    const text = Buffer.concat(chunks).toString();
+    return Buffer.concat(chunks, size);
+  }
+
+  async text(maxBytes: number): Promise<string> {
+    const text = (await this.bytes(maxBytes)).toString();
     return text.startsWith('\ufeff') ? text.slice(1) : text;
   }
 

@@ -1,10 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
+import { essenceOf } from '../../../system/media-types.js';
 
 const TEXT_TYPE = /^text\/|[/+](json|xml|yaml)$|\/(x-)?(ndjson|jsonl|json-seq|yaml|javascript|www-form-urlencoded)$/;
 const CHARSET = /;\s*charset\s*=\s*"?([^\s";]+)/i;
-
-export const essenceOf = (contentType: string): string => (contentType.split(';')[0] ?? '').trim().toLowerCase();
 
 /** Undefined unless the reply is text. An API that serves files gives its text files a binary type too. */
 export function textIn(bytes: Buffer, contentType: string): string | undefined {

@@ -1,5 +1,5 @@
 import type { ContentBlock } from '../../../core/result.js';
-import { essenceOf } from './decode.js';
+import { essenceOf } from '../../../system/media-types.js';
 
 /** The images that models take. One that is given another kind, or a wrong type, refuses the whole request. */
 const IMAGE_STARTS: readonly [mimeType: string, start: RegExp][] = [

@@ -2,11 +2,12 @@ import { STATUS_CODES } from 'node:http';
 import { messageOf, ToolError } from '../../../core/errors.js';
 import type { ContentBlock, TextOutput, ToolResult } from '../../../core/result.js';
 import { adviceToWait, retryAfterMs } from '../../../system/http/retry-after.js';
-import { BodyTooLargeError, type HttpResponse, UnreachableError } from '../../../system/http-client.js';
+import { type HttpResponse, UnreachableError } from '../../../system/http-client.js';
+import { essenceOf } from '../../../system/media-types.js';
 import type { Operation } from '../operation.js';
 import type { ApiAccess } from '../request/access.js';
 import { onlyReads, type Reply } from '../request/redirects.js';
-import { essenceOf, textIn } from './decode.js';
+import { textIn } from './decode.js';
 import { mediaBlockOf } from './media.js';
 import { nextPageNote } from './next-page.js';
 
@@ -26,7 +27,7 @@ export async function resultOf(reply: Reply, asked: Asked): Promise<TextOutput |
   const { operation, api, wantsData } = asked;
   // A redirect that gets here led nowhere. 304 answers a conditional request.
   if (response.status >= 300 && response.status !== 304) return failureOf(reply, asked);
-  const bytes = await bytesOf(response).catch((error: unknown) => {
+  const bytes = await response.bytes(MAX_REPLY_BYTES).catch((error: unknown) => {
     throw unread(error, response, operation);
   });
   const contentType = response.header('content-type') ?? '';
@@ -45,21 +46,10 @@ export async function resultOf(reply: Reply, asked: Asked): Promise<TextOutput |
   return { content };
 }
 
-async function bytesOf(response: HttpResponse): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  await response.read((chunk) => {
-    size += chunk.length;
-    if (size > MAX_REPLY_BYTES) throw new BodyTooLargeError(MAX_REPLY_BYTES);
-    chunks.push(chunk);
-  });
-  return Buffer.concat(chunks, size);
-}
-
 async function failureOf(reply: Reply, { operation, api }: Asked): Promise<TextOutput> {
   const { response, request } = reply;
   const contentType = response.header('content-type') ?? '';
-  const body = await bytesOf(response).then(
+  const body = await response.bytes(MAX_REPLY_BYTES).then(
     (bytes) => textIn(bytes, contentType) ?? `[The body is ${sizeAndType(bytes, contentType)}.]`,
     (error: unknown) => `[The body could not be read. ${problemOf(error)}]`,
   );

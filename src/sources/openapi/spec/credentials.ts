@@ -1,7 +1,7 @@
-import type { JsonObject } from '../../../core/json.js';
+import { type JsonObject, objectOf } from '../../../core/json.js';
 import type { WantedCredential } from '../operation.js';
 import type { Listed, Spec } from './spec.js';
-import { listOf, objectOf, shortened, textOf } from './values.js';
+import { listOf, shortened, textOf } from './values.js';
 
 /** The ways to authenticate that the spec offers, most used first. */
 export function credentialsOf(spec: Spec, listed: readonly Listed[]): WantedCredential[] {

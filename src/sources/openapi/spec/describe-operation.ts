@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../core/json.js';
+import { type JsonObject, objectOf } from '../../../core/json.js';
 import type { Operation } from '../operation.js';
 import { UnusableError } from './errors.js';
 import { acceptOf } from './media-types.js';
@@ -9,7 +9,7 @@ import { inputSchemaOf } from './schema/input-schema.js';
 import type { Shapes } from './schema/shapes.js';
 import type { Listed, Spec } from './spec.js';
 import { swaggerRequestBody } from './swagger.js';
-import { objectOf, shortened, textsOf } from './values.js';
+import { shortened, textsOf } from './values.js';
 
 const LONGEST_DESCRIPTION = 1000;
 const LONGEST_PATH = 2000;

@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '../../../core/json.js';
+import { isJsonObject, type JsonObject, objectOf } from '../../../core/json.js';
 import type { ApiDescription, Operation } from '../operation.js';
 import { credentialsOf } from './credentials.js';
 import { describeOperation } from './describe-operation.js';
@@ -8,7 +8,7 @@ import { toolNames } from './names.js';
 import { Shapes } from './schema/shapes.js';
 import { ownServersIn, serverUrlOf } from './servers.js';
 import type { Listed, Spec } from './spec.js';
-import { objectOf, shortened } from './values.js';
+import { shortened } from './values.js';
 
 const METHODS = ['get', 'put', 'post', 'delete', 'options', 'head', 'patch', 'trace', 'query'];
 

@@ -1,9 +1,9 @@
-import type { JsonObject } from '../../../core/json.js';
+import { type JsonObject, objectOf } from '../../../core/json.js';
 import type { BodyField, RequestBody } from '../operation.js';
 import { isJson, isMediaType, isText } from './media-types.js';
 import { serializationOf } from './parameters.js';
 import type { Shape, Shapes } from './schema/shapes.js';
-import { objectOf, textOf } from './values.js';
+import { textOf } from './values.js';
 
 export const FILE_SCHEMA: JsonObject = {
   type: 'object',

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
-import { Deadline, deadlineSignal } from '../../../core/deadline.js';
+import { waitAtMost } from '../../../core/cancellation.js';
+import { deadlineSignal } from '../../../core/deadline.js';
 import { messageOf } from '../../../core/errors.js';
 import { identity } from '../../../core/identity.js';
 import { isJsonObject } from '../../../core/json.js';
@@ -83,7 +84,7 @@ async function loadWhole(options: LoadOptions, onLate: (refreshed: ApiDescriptio
     if (!signal.aborted) log.warn(`Using the stored copy of a spec. ${messageOf(error)}`);
     return stored.description;
   });
-  const inTime = await within(PATIENCE_MS, refreshing);
+  const inTime = await Promise.race([refreshing, waitAtMost(PATIENCE_MS, refreshing).then(() => undefined)]);
   if (inTime) return inTime;
   refreshing
     .then((description) => description !== stored.description && !signal.aborted && onLate(description))
@@ -110,11 +111,4 @@ async function readUnlessStored(origin: Origin, stored: Stored | undefined): Pro
   const [{ readFiles }, { describe }] = await Promise.all([import('./read-files.js'), import('./describe.js')]);
   const { spec, versions } = await readFiles(origin, main);
   return { release: identity.version, versions, description: describe(spec, main.url) };
-}
-
-function within<Value>(ms: number, work: Promise<Value>): Promise<Value | undefined> {
-  return new Promise((settle) => {
-    const deadline = new Deadline(ms, () => settle(undefined));
-    work.then(settle).finally(() => deadline.cancel());
-  });
 }

@@ -1,3 +1,5 @@
+import { essenceOf } from '../../../system/media-types.js';
+
 const MEDIA_TYPE = /^[\w!#$&^.+*-]+\/[\w!#$&^.+*-]+ *(;[ -~]*)?$/;
 const LONGEST_MEDIA_TYPE = 200;
 const MOST_ACCEPTED = 10;
@@ -7,9 +9,6 @@ export const MULTIPART = 'multipart/form-data';
 
 /** Whether it can stand in a header. */
 export const isMediaType = (text: string): boolean => text.length <= LONGEST_MEDIA_TYPE && MEDIA_TYPE.test(text);
-
-/** Without parameters, and in lower case. */
-export const essenceOf = (mediaType: string): string => (mediaType.split(';', 1)[0] ?? '').trim().toLowerCase();
 
 export const isJson = (mediaType: string): boolean => /[/+]json$/.test(essenceOf(mediaType));
 

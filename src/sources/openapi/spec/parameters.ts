@@ -1,11 +1,11 @@
-import type { JsonObject } from '../../../core/json.js';
+import { type JsonObject, objectOf } from '../../../core/json.js';
 import type { Parameter, Serialization } from '../operation.js';
 import { UnusableError } from './errors.js';
 import { LIMITS } from './limits.js';
 import type { Input } from './schema/input-schema.js';
 import type { Spec } from './spec.js';
 import { swaggerSchemaOf, swaggerSerializationOf } from './swagger.js';
-import { flagOf, listOf, objectOf, shortened, textOf } from './values.js';
+import { flagOf, listOf, shortened, textOf } from './values.js';
 
 export const HTTP_TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 const LONGEST_NAME = 500;

@@ -1,4 +1,4 @@
-import { type HttpResponse, type SendHttp, UnreachableError } from '../../../system/http-client.js';
+import { BodyTooLargeError, type HttpResponse, type SendHttp, UnreachableError } from '../../../system/http-client.js';
 import { BadFileError, SpecError } from './errors.js';
 import { LIMITS } from './limits.js';
 import { type Origin, outOfBounds, type SpecFile, tooLarge } from './origin.js';
@@ -72,13 +72,8 @@ function refusal(status: number, label: string): SpecError {
   );
 }
 
-async function bodyOf(response: HttpResponse, label: string): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  await response.read((chunk) => {
-    size += chunk.length;
-    if (size > LIMITS.bytes) throw tooLarge(label);
-    chunks.push(chunk);
+function bodyOf(response: HttpResponse, label: string): Promise<Buffer> {
+  return response.bytes(LIMITS.bytes).catch((error: unknown) => {
+    throw error instanceof BodyTooLargeError ? tooLarge(label) : error;
   });
-  return Buffer.concat(chunks);
 }

@@ -1,11 +1,12 @@
-import type { JsonObject } from '../../../core/json.js';
+import { type JsonObject, objectOf } from '../../../core/json.js';
+import { essenceOf } from '../../../system/media-types.js';
 import type { RequestBody } from '../operation.js';
 import { UnusableError } from './errors.js';
 import { FILE_SCHEMA, formOf } from './form-fields.js';
-import { essenceOf, FORM, isJson, isMediaType, isText, MULTIPART } from './media-types.js';
+import { FORM, isJson, isMediaType, isText, MULTIPART } from './media-types.js';
 import type { Input } from './schema/input-schema.js';
 import type { Shape, Shapes } from './schema/shapes.js';
-import { flagOf, objectOf, shortened, textOf } from './values.js';
+import { flagOf, shortened, textOf } from './values.js';
 
 interface Choice {
   readonly requestBody: RequestBody;

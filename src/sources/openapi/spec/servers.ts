@@ -1,6 +1,7 @@
+import { objectOf } from '../../../core/json.js';
 import { withoutLastSlash } from './base-url.js';
 import type { Listed, Spec } from './spec.js';
-import { listOf, objectOf, textOf, textsOf } from './values.js';
+import { listOf, textOf, textsOf } from './values.js';
 
 /** The spec's first server. One that names none is served from where it lies. */
 export function serverUrlOf(spec: Spec, listed: readonly Listed[], location: URL): string | undefined {

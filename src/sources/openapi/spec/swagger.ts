@@ -1,9 +1,11 @@
 // Swagger 2.0's parameters and bodies, in the terms of OpenAPI 3.
-import type { JsonObject } from '../../../core/json.js';
+
+import { type JsonObject, objectOf } from '../../../core/json.js';
+import { essenceOf } from '../../../system/media-types.js';
 import type { Serialization } from '../operation.js';
-import { essenceOf, FORM, MULTIPART } from './media-types.js';
+import { FORM, MULTIPART } from './media-types.js';
 import type { Spec } from './spec.js';
-import { flagOf, objectOf, textsOf } from './values.js';
+import { flagOf, textsOf } from './values.js';
 
 const DELIMITED = new Map<unknown, Serialization['style']>([
   ['ssv', 'spaceDelimited'],

@@ -1,5 +1,4 @@
 // Real specs are not valid, so a value of the wrong type counts as absent.
-import { isJsonObject, type JsonObject } from '../../../core/json.js';
 
 const FLAGS = new Map<unknown, boolean>([
   [true, true],
@@ -8,7 +7,6 @@ const FLAGS = new Map<unknown, boolean>([
   ['false', false],
 ]);
 
-export const objectOf = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
 export const listOf = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : []);
 export const textOf = (value: unknown): string | undefined =>
   typeof value === 'string' && value !== '' ? value : undefined;

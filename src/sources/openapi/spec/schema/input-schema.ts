@@ -1,5 +1,4 @@
-import type { JsonObject } from '../../../../core/json.js';
-import { objectOf } from '../values.js';
+import { type JsonObject, objectOf } from '../../../../core/json.js';
 import type { Shape, Shapes } from './shapes.js';
 import { type Detail, OverBudget, SchemaWriter } from './writer.js';
 

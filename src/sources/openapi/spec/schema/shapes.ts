@@ -1,8 +1,8 @@
-import { isJsonObject, type JsonObject } from '../../../../core/json.js';
+import { isJsonObject, type JsonObject, objectOf } from '../../../../core/json.js';
 import { UnusableError } from '../errors.js';
 import { LIMITS, withCommas } from '../limits.js';
 import type { Spec } from '../spec.js';
-import { listOf, objectOf, textsOf } from '../values.js';
+import { listOf, textsOf } from '../values.js';
 
 /**
  * One level of a schema, with its `$ref` and `allOf` merged in. Where the parts disagree one of them is taken, so it
