@@ -112,3 +112,11 @@ test.for([
   const { error } = toolsFileSchema.safeParse({ tools: [{ name: 't', subcommand: 'log', parameters }] });
   expect(error.issues[0].message).toMatch(reason);
 });
+
+test('an argument error names a renamed tool with unlisted options by its new name', async ({ box }) => {
+  const tools = [{ name: 'log', parameters: LOG }];
+  const app = { command: argumentPrinter(box), tools, overrides: { log: { name: 'history' } } };
+  const config = box.write('../renamed.json', { roots: [box.dir], git: false, files: false, commands: { app } });
+  const client = await overStdio(box, ['serve', '--config', config]);
+  expect(await client.fails('history', { max_count: 'x' })).toContain('Invalid arguments for history:');
+});

@@ -1,8 +1,7 @@
 // A program may have hundreds of options. Those marked `unlisted` cost a model nothing until it asks for them.
 import { FIND_OPTIONS } from '../../config/parameter-order.js';
 import type { Parameter } from '../../config/tool-parameter.js';
-import { invalidArguments, signatureOf, typeOf } from '../../core/arguments.js';
-import { ToolError } from '../../core/errors.js';
+import { InvalidArguments, invalidArguments, signatureOf, typeOf } from '../../core/arguments.js';
 import type { JsonObject } from '../../core/json.js';
 import { nameWords, nearestNames } from '../../core/nearest.js';
 import type { Tool } from '../../core/tool.js';
@@ -76,9 +75,9 @@ export function withUnlistedOptions(make: ToolMaker, parameters: readonly Parame
       try {
         return await whole().validate(args);
       } catch (error) {
-        if (!(error instanceof ToolError)) throw error;
-        const message = error.message.replace(signatureOf(whole().inputSchema), () => signatureOf(inputSchema));
-        throw new ToolError(message, error.kind);
+        if (!(error instanceof InvalidArguments)) throw error;
+        const problems = error.problems.replace(signatureOf(whole().inputSchema), () => signatureOf(inputSchema));
+        throw new InvalidArguments(tool.name, problems);
       }
     },
     run(args, context) {
