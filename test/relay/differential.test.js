@@ -45,16 +45,19 @@ test.for([
   'a %s client on %s sees through toolpier what it would see directly',
   { timeout: 90_000 },
   async ([kind, transport], { box }) => {
-    const url = transport === 'http' && (await listeningServer(box));
+    // Each side gets its own, since one session's resource there replaces another's of the same name.
+    const ownServer = () => transport === 'http' && listeningServer(box);
     // On HTTP the server logs outside any call, and 2026-07-28 has no stream for that.
     const hearsIdleLogs = kind === 'legacy' || transport === 'stdio';
     // The server speaks only the legacy versions, so that is what the direct client speaks.
     async function directly(heard = []) {
+      const url = await ownServer();
       const options = listening('legacy', heard);
       const client = await (url ? overHttp(box, url, options) : overStdio(box, [], { ...options, bin: SERVER, env }));
       return runScript(client, heard, { isModern: false, names: OWN_NAMES, hearsIdleLogs });
     }
     async function relayed(heard = []) {
+      const url = await ownServer();
       const every = {
         ...(url ? { type: 'http', url: `${url}/mcp`, isolate: true } : { ...everything, env }),
         repairSchemas: false,
